@@ -1,0 +1,1 @@
+"""Claims about a served result, and the verdicts on them."""

@@ -1,0 +1,90 @@
+"""The bytes of a body.
+
+The encoding is JSON in UTF-8 with sorted keys, no white space, only the escapes that JSON requires, and no
+field that is at its default. Text that is not valid UTF-8 is `{"base64": ...}`. A stored body is that
+encoding with `"salt":"<32 hex digits>",` put first.
+"""
+
+import json
+import re
+from base64 import b64decode, b64encode
+from typing import Any
+
+from pydantic import ValidationError
+
+from projections.events import catalogue
+from projections.events.base import Body
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False)
+_SALT = re.compile(rb'\{"salt":"[0-9a-f]{32}",')
+
+
+class BadBody(ValueError):
+    """The bytes are not a body of their type."""
+
+
+def text_of(data: bytes) -> str:
+    """Any bytes as text, losing nothing."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def bytes_of(text: str) -> bytes:
+    """The bytes that `text_of` was given. Other lone surrogates become their three-byte forms."""
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "surrogatepass")
+
+
+def encode(body: Body) -> bytes:
+    fields = body.__pydantic_serializer__.to_python(body, exclude_defaults=True)
+    try:
+        return _ENCODER.encode(fields).encode()
+    except UnicodeEncodeError:
+        return _ENCODER.encode(_wrapped(fields)).encode()
+
+
+def salted(encoding: bytes, salt: bytes) -> bytes:
+    rest = b"}" if encoding == b"{}" else b"," + encoding[1:]
+    return b'{"salt":"' + salt.hex().encode() + b'"' + rest
+
+
+def unsalted(stored: bytes) -> bytes:
+    """The encoding within a stored body. Bytes that do not open with a salt are returned whole."""
+    salt = _SALT.match(stored)
+    return b"{" + stored[salt.end() :] if salt else stored
+
+
+def decode(event_type: str, stored: bytes) -> Body:
+    """Raises BadBody, or catalogue.NewerRelease for a type or verdict that this release does not know."""
+    try:
+        # Quotes within a string are escaped, so these bytes can only be the start of a wrapper.
+        fields = json.loads(stored.decode(), object_hook=_unwrapped if b'"base64"' in stored else None)
+    except (ValueError, RecursionError) as error:
+        raise BadBody(f"it is not one JSON object in UTF-8 ({error})") from None
+    if not isinstance(fields, dict) or not isinstance(fields.pop("salt", None), str):
+        raise BadBody("it is not a JSON object with a salt")
+    try:
+        return catalogue.model_of(event_type, fields.get("kind")).model_validate(fields)
+    except ValidationError as error:
+        first = error.errors(include_url=False, include_input=False)[0]
+        raise BadBody(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+
+
+def _wrapped(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _wrapped(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [_wrapped(element) for element in value]
+    if isinstance(value, str):
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            return {"base64": b64encode(bytes_of(value)).decode()}
+    return value
+
+
+def _unwrapped(members: dict[str, Any]) -> object:
+    if len(members) == 1 and isinstance(encoded := members.get("base64"), str):
+        return text_of(b64decode(encoded, validate=True))
+    return members

@@ -1,0 +1,1 @@
+"""Captured sources, and what was looked for in them."""

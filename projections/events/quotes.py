@@ -1,0 +1,1 @@
+"""One sentence held against one receipt."""

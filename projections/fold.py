@@ -1,0 +1,138 @@
+"""A run's state, and the verdict that an event calls for. Recording and replay both call `Fold.step`.
+
+A fold holds no bodies. It reads earlier events through `History`, and only when a verdict needs them, so
+appending to a long run costs the same as appending to a short one.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from typing import Protocol, cast
+
+from projections.events.base import Body, Event, Verdict
+from projections.events.catalogue import NewerRelease
+from projections.events.conversation import ResultServed, receipt_id, receipt_index
+from projections.events.runs import RunOpened, VersionsRaised
+from projections.ruleset import Refused, RuleSet
+from projections.versions import RULE_SETS
+
+_RULES_DECLARED = "rules.declared"
+# The events that decide which later ones call for a verdict, and under which version.
+_CONTROL = frozenset({RunOpened.TYPE, VersionsRaised.TYPE, _RULES_DECLARED})
+_VERSION = re.compile(r"([a-z]+)/([1-9][0-9]{0,5})")
+
+
+class History(Protocol):
+    """The recorded events of one run."""
+
+    def event(self, index: int) -> Event[Body] | None:
+        """The event at this index of the log, if it belongs to the run."""
+
+    def events(self, types: Collection[str], after: int, before: int) -> Iterable[Event[Body]]:
+        """The run's events of these types, strictly between two indexes, in order."""
+
+
+class Fold:
+    """Also the RunContext of its rule sets."""
+
+    def __init__(self, run: str, history: History) -> None:
+        self.run = run
+        self._history = history
+        self._opened: RunOpened | None = None
+        self._versions: dict[str, int] = {}
+        self._ruled = False
+        self._seen = -1
+        self._horizon = -1
+        # Each rule set in use, with the index up to which it has been folded.
+        self._rule_sets: dict[str, tuple[RuleSet, int]] = {}
+
+    def catch_up(self, last: int) -> None:
+        """Take in the run up to its event `last`, as far as others recorded it without this fold."""
+        if last > self._seen:
+            for event in self._history.events(_CONTROL, self._seen, last + 1):
+                self._control(event.body)
+            self._seen = last
+
+    def judges(self, body: Body) -> str | None:
+        """The rule set that must see this body now, if any. A result is judged only under declared rules."""
+        return body.JUDGED_BY if self._ruled or not isinstance(body, ResultServed) else None
+
+    def step(self, event: Event[Body]) -> Verdict | None:
+        """Fold the run's next input. Raises Refused or NewerRelease."""
+        body = event.body
+        if body.TYPE in _CONTROL:
+            self._control(body)
+        if self._opened is None:
+            raise Refused("a run must begin with run.opened")
+        verdict = None
+        if name := self.judges(body):
+            rule_set = self._folded(name, event.index)
+            verdict = rule_set.step(event)
+            self._rule_sets[name] = rule_set, event.index
+        self._seen = event.index
+        return verdict
+
+    def rule_set(self, name: str) -> RuleSet:
+        """A rule set's state after all that this fold has taken in."""
+        return self._folded(name, self._seen + 1)
+
+    @property
+    def opened(self) -> RunOpened:
+        assert self._opened is not None
+        return self._opened
+
+    @property
+    def versions(self) -> Mapping[str, int]:
+        return self._versions
+
+    def earlier(self, index: int) -> Event[Body] | None:
+        event = self._history.event(index) if 0 <= index < self._horizon else None
+        return None if event is None or isinstance(event.body, Verdict) else event
+
+    def result(self, receipt: str) -> Event[ResultServed] | None:
+        index = receipt_index(receipt)
+        event = None if index is None or receipt != receipt_id(self.run, index) else self.earlier(index)
+        return cast(Event[ResultServed], event) if event and isinstance(event.body, ResultServed) else None
+
+    def _folded(self, name: str, before: int) -> RuleSet:
+        if name not in self._versions:
+            raise Refused(f"this run pins no version of the {name} rules")
+        rule_set, after = self._rule_sets.get(name) or (RULE_SETS[name][self._versions[name]](self), -1)
+        if rule_set.reads and after < self._seen:
+            for event in self._history.events(rule_set.reads, after, before):
+                self._horizon = event.index
+                # An earlier version may have allowed what this one refuses.
+                with suppress(Refused):
+                    rule_set.step(event)
+        self._horizon = before
+        self._rule_sets[name] = rule_set, before - 1
+        return rule_set
+
+    def _control(self, body: Body) -> None:
+        if isinstance(body, RunOpened):
+            if self._opened is not None:
+                raise Refused("the run is already open")
+            self._pin(body.versions)
+            self._opened = body
+        elif isinstance(body, VersionsRaised):
+            self._pin(body.versions)
+        else:
+            self._ruled = True
+
+    def _pin(self, versions: Iterable[str]) -> None:
+        pinned = dict(self._versions)
+        for rules in versions:
+            match = _VERSION.fullmatch(rules)
+            if not match:
+                raise Refused(f"{rules!r} is not the name and version of a rule set")
+            name, version = match[1], int(match[2])
+            if version not in RULE_SETS.get(name, ()):
+                raise NewerRelease(
+                    f"{rules} is unknown to this release of claimledger; a newer one is needed"
+                )
+            if version < pinned.get(name, 0):
+                raise Refused(f"{rules} is lower than the version that the run already has")
+            pinned[name] = version
+        self._versions = pinned
+        # One rule set can call another, so all are folded afresh under the new versions.
+        self._rule_sets.clear()
