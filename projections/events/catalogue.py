@@ -12,9 +12,19 @@ class NewerRelease(Exception):
 
 
 def _modules() -> tuple[ModuleType, ...]:
-    from projections.events import claims, conversation, evidence, lifecycle, log, quotes, runs, standing
+    from projections.events import (
+        claims,
+        conversation,
+        evidence,
+        lifecycle,
+        log,
+        quotes,
+        runs,
+        standing,
+        traces,
+    )
 
-    return (log, runs, conversation, claims, quotes, standing, evidence, lifecycle)
+    return (log, runs, conversation, claims, quotes, standing, evidence, lifecycle, traces)
 
 
 @cache

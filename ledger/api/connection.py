@@ -1,0 +1,112 @@
+"""An open ledger's store, keys and writer, as the rest of the API uses them."""
+
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from ledger.errors import DamageError, InputError
+from ledger.log.note import Signer
+from ledger.store.directory import Directory
+from ledger.store.keyring import Keyring, Passphrase
+from ledger.store.sqlite_session import read_only
+from ledger.store.sqlite_snapshot import ChangedWhileReading
+from ledger.store.tables import Session, Store, Tables
+from ledger.store.views import Views
+
+if TYPE_CHECKING:
+    from ledger.store.transaction import Transaction
+    from ledger.store.writer import Writer
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Creation:
+    """How to make the ledger if it is missing. `announce` is called if this process is the one that does."""
+
+    origin: str | None = None
+    database: str | None = None
+    announce: Callable[[], None] | None = None
+
+
+class Connection:
+    """Connects when first used, so that input which is refused does not even create the ledger."""
+
+    def __init__(
+        self,
+        directory: Directory,
+        creation: Creation | None = None,
+        *,
+        read_only: bool = False,
+        signer: Signer | None = None,
+        passphrase: Passphrase = None,
+    ) -> None:
+        self.directory = directory
+        self.keyring = Keyring(directory, signer, passphrase)
+        self.read_only = read_only
+        self.created = False
+        self._creation = creation
+        self._store: Store | None = None
+        self._writer: Writer | None = None
+        self._closed = False
+        self._connecting = threading.RLock()
+
+    def store(self) -> Store:
+        if self._closed:
+            raise InputError("This ledger has been closed.")
+        return self._store or self._connect()
+
+    def commit(self, work: Callable[["Transaction"], T], *, alone: bool = False) -> T:
+        """See `Writer.commit`."""
+        self.store()
+        if self._writer is None:
+            raise read_only()
+        return self._writer.commit(work, alone=alone)
+
+    def read(self, work: Callable[[Session], T]) -> T:
+        """Run `work` on a consistent view, whose read models are up to date. It may be run again."""
+        for _ in range(2):
+            try:
+                return self._read(work)
+            except ChangedWhileReading:
+                continue
+        return self._read(work)
+
+    def close(self) -> None:
+        self._closed = True
+        if self._store:
+            self._store.close()
+
+    def _read(self, work: Callable[[Session], T]) -> T:
+        with self.store().reading() as session:
+            if Views(session).position() != Tables(session).size():
+                raise DamageError("The read models do not match the log. Run verify, then rebuild.")
+            return work(session)
+
+    def _connect(self) -> Store:
+        with self._connecting:
+            if self._store:
+                return self._store
+            if self._creation and not self.directory.exists():
+                self._create(self._creation)
+            # A folder that we cannot write to can still be read.
+            self.read_only = self.read_only or (
+                self.directory.settings().database is None and not os.access(self.directory.path, os.W_OK)
+            )
+            store = self.directory.store(read_only=self.read_only)
+            if not self.read_only:
+                from ledger.store.seen import Seen
+                from ledger.store.writer import Writer
+
+                self._writer = Writer(store, self.keyring, Seen(self.directory.path))
+            self._store = store
+            return store
+
+    def _create(self, creation: Creation) -> None:
+        from ledger.store.creation import create_ledger
+
+        self.created = create_ledger(self.directory, self.keyring, creation.origin, creation.database)
+        if self.created and creation.announce:
+            creation.announce()

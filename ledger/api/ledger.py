@@ -1,0 +1,73 @@
+"""An open ledger."""
+
+from contextlib import AbstractContextManager
+from typing import Self
+
+from ledger.api import idempotency
+from ledger.api.citing import Citing
+from ledger.api.connection import Connection, Creation
+from ledger.api.content import as_name
+from ledger.api.disclosing import Disclosing
+from ledger.api.importing import Importing
+from ledger.api.operating import Operating
+from ledger.api.sourced_claims import SourcedClaims
+from ledger.api.witnessing import Witnessing
+from ledger.errors import ConflictError
+from ledger.files import StrPath
+from ledger.log.note import Signer
+from ledger.store.directory import Directory
+
+
+class Ledger(Citing, Disclosing, Importing, Operating, SourcedClaims, Witnessing):
+    """A signed log in a directory. It is safe across threads and forks, and many processes can write."""
+
+    @classmethod
+    def open(
+        cls,
+        path: StrPath,
+        *,
+        create: bool = False,
+        origin: str | None = None,
+        database: str | None = None,
+        signer: Signer | None = None,
+        passphrase: str | None = None,
+        read_only: bool = False,
+    ) -> Self:
+        """Open the ledger in a directory.
+
+        With `create`, a missing one is made: named `origin`, and kept in the PostgreSQL `database` if one is
+        given. The key is the directory's key file, unlocked by `passphrase` or CLAIMLEDGER_PASSPHRASE, unless
+        a `signer` holds it. Reading needs no key, and with `read_only` changes nothing on disk.
+        """
+        directory = Directory(path)
+        creation = Creation(origin, database) if create else None
+        connection = Connection(
+            directory, creation, read_only=read_only, signer=signer, passphrase=passphrase
+        )
+        connection.store()
+        settings = directory.settings()
+        if origin not in (None, settings.origin) or database not in (None, settings.database):
+            connection.close()
+            raise ConflictError(
+                f"{directory.name} is already the ledger {settings.origin}, with other settings."
+            )
+        return cls(connection)
+
+    def idempotent(self, key: str, request: bytes = b"") -> AbstractContextManager[None]:
+        """Within this block, writes that were already made under `key` return what they returned then.
+
+        That holds across processes and restarts. The same key with another `request` is a ConflictError.
+        """
+        return idempotency.idempotent(as_name(key, "idempotency key"), request)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Ledger({self._connection.directory.name!r})"

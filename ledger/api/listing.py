@@ -1,0 +1,178 @@
+"""Runs, events and verdicts as they are recorded. Listing trusts the database: `verify` is what checks it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ledger.api.connection import Connection
+from ledger.errors import NotFoundError
+from ledger.log.entry import LOG_RUN
+from ledger.store.history import entry_of, event_of, listed_row
+from ledger.store.tables import Row, Session, Tables
+from ledger.store.views import RunRow, Tagger, Views
+from projections.events.base import VERDICT, Body, Verdict
+from projections.events.conversation import ResultServed, receipt_id, receipt_index
+from projections.events.runs import RunOpened
+from projections.events.standing import AnswerServed
+
+_PAGE = 200
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    id: str
+    # None once the run is erased.
+    name: str | None
+    opened: str
+    updated: str
+    events: int
+    results: int
+    answers: int
+    # How many verdicts have each outcome, and how many of them a person should look at.
+    outcomes: dict[str, int]
+    adverse: int
+    imported: bool
+    erased: bool
+    held: bool
+
+
+@dataclass(frozen=True)
+class EventRecord:
+    index: int
+    run: str
+    time: str
+    type: str
+    # None where the run was erased.
+    body: Body | None
+    receipt: str | None
+    entry: str
+
+
+@dataclass(frozen=True)
+class VerdictRecord:
+    index: int
+    run: str
+    run_name: str
+    time: str
+    rules: str
+    kind: str
+    outcome: str
+    adverse: bool
+    asserted: bool
+    detail: str
+    verdict: Verdict
+
+
+def find_run(session: Session, reference: str) -> RunRow:
+    """By name, or else by id."""
+    views = Views(session)
+    found = views.find(Tagger(Tables(session))("run", reference))
+    run = found[0].run if found else reference
+    row = views.run(run) if re.fullmatch("[0-9a-f]{32}", run) and run != LOG_RUN else None
+    if row is None:
+        raise NotFoundError(f"There is no run {reference!r}. `claimledger runs` lists them.")
+    return row
+
+
+def opening(session: Session, run: RunRow) -> RunOpened | None:
+    """None if the run was erased."""
+    body = None if run.erased is not None else read_event(session, run.first).body
+    return body if isinstance(body, RunOpened) else None
+
+
+def read_event(session: Session, index: int) -> EventRecord:
+    row = Tables(session).row(index)
+    if row is None:
+        raise NotFoundError(
+            f"There is no event {index}. The log has {Tables(session).size()}, counted from 0."
+        )
+    return _record(session, row)
+
+
+def read_receipt(session: Session, receipt: str) -> EventRecord:
+    index = receipt_index(receipt)
+    row = None if index is None else Tables(session).row(index)
+    record = _record(session, row) if row else None
+    if record is None or record.receipt != receipt:
+        raise NotFoundError(
+            f"This ledger has no receipt {receipt[:80]!r}. `claimledger show RUN` lists a run's."
+        )
+    return record
+
+
+def summary(session: Session, run: RunRow) -> RunSummary:
+    views = Views(session)
+    counts, opened = views.counts(run), opening(session, run)
+    outcomes: Counter[str] = Counter()
+    adverse = 0
+    for index in views.indexes(run, [VERDICT]) if opened else ():
+        if isinstance(verdict := read_event(session, index).body, Verdict):
+            outcomes[verdict.outcome] += 1
+            adverse += verdict.adverse
+    return RunSummary(
+        id=run.id,
+        name=opened.name if opened else None,
+        opened=entry_of(listed_row(session, run.first)).time,
+        updated=entry_of(listed_row(session, run.last)).time,
+        events=sum(counts.values()),
+        results=counts.get(ResultServed.TYPE, 0),
+        answers=counts.get(AnswerServed.TYPE, 0),
+        outcomes=dict(sorted(outcomes.items())),
+        adverse=adverse,
+        imported=bool(opened and opened.imported),
+        erased=run.erased is not None,
+        held=run.held is not None,
+    )
+
+
+def run_rows(connection: Connection) -> Iterator[RunRow]:
+    """In the order opened. No transaction is left open between pages, so a slow caller blocks nothing."""
+    after = 0
+    while page := connection.read(lambda session, after=after: Views(session).runs(after, _PAGE)):  # type: ignore[misc]
+        yield from page
+        after = page[-1].first
+
+
+def events(connection: Connection, run: RunRow, types: list[str] | None = None) -> Iterator[EventRecord]:
+    def page(indexes: list[int]) -> list[EventRecord]:
+        return connection.read(lambda session: [_record(session, listed_row(session, i)) for i in indexes])
+
+    indexes = connection.read(lambda session: Views(session).indexes(run, types))
+    for start in range(0, len(indexes), 16):
+        yield from page(indexes[start : start + 16])
+
+
+def verdicts(connection: Connection, run: RunRow) -> Iterator[VerdictRecord]:
+    opened = connection.read(lambda session: opening(session, run))
+    for event in events(connection, run, [VERDICT]) if opened else ():
+        if opened and isinstance(verdict := event.body, Verdict):
+            yield VerdictRecord(
+                event.index,
+                run.id,
+                opened.name,
+                event.time,
+                verdict.rules,
+                verdict.kind,
+                verdict.outcome,
+                verdict.adverse,
+                verdict.asserted,
+                verdict.detail,
+                verdict,
+            )
+
+
+def _record(session: Session, row: Row) -> EventRecord:
+    entry = entry_of(row)
+    erased = (
+        row.body is None and (run := Views(session).run(entry.run)) is not None and run.erased is not None
+    )
+    return EventRecord(
+        index=row.position,
+        run=entry.run,
+        time=entry.time,
+        type=entry.type,
+        body=None if erased else event_of(row, entry).body,
+        receipt=receipt_id(entry.run, row.position) if entry.type == ResultServed.TYPE else None,
+        entry=row.entry.decode(),
+    )

@@ -1,0 +1,7 @@
+"""Having the log's checkpoint cosigned."""
+
+from ledger.api.ledger_base import LedgerBase
+
+
+class Witnessing(LedgerBase):
+    pass

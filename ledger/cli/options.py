@@ -1,0 +1,75 @@
+"""The options that commands share, and the ledger that they lead to."""
+
+import os
+import sys
+from getpass import getpass
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ledger.cli.output import warn
+from ledger.files import read_bytes, read_text, unicode_encoding
+
+if TYPE_CHECKING:
+    from ledger.api.connection import Creation
+    from ledger.api.ledger import Ledger
+
+DEFAULT_RUN = "default"
+
+LedgerOption = Annotated[
+    str | None,
+    typer.Option(
+        "--ledger", metavar="DIR", help="The ledger. Default: $CLAIMLEDGER_DIR, else ./.claimledger."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+RunOption = Annotated[str, typer.Option("--run", metavar="NAME", help="The run to record in.")]
+RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or id.")]
+
+
+def ledger_path(option: str | None) -> str:
+    return option or os.environ.get("CLAIMLEDGER_DIR") or ".claimledger"
+
+
+def for_reading(option: str | None) -> "Ledger":
+    """It must exist. Nothing on disk changes, and no private key is needed."""
+    return _ledger(option, read_only=True)
+
+
+def for_writing(option: str | None) -> "Ledger":
+    """It must exist."""
+    return _ledger(option)
+
+
+def for_recording(option: str | None) -> "Ledger":
+    """A missing one is made when it is first used, so read the input before that."""
+    from ledger.api.connection import Creation
+
+    return _ledger(option, Creation(announce=lambda: warn(f"Created a new ledger in {ledger_path(option)}.")))
+
+
+def _ledger(option: str | None, creation: "Creation | None" = None, *, read_only: bool = False) -> "Ledger":
+    from ledger.api.connection import Connection
+    from ledger.api.ledger import Ledger
+    from ledger.store.directory import Directory
+
+    ask = (lambda: getpass("Passphrase of the ledger's key: ")) if sys.stdin and sys.stdin.isatty() else None
+    connection = Connection(Directory(ledger_path(option)), creation, read_only=read_only, passphrase=ask)
+    if creation is None:
+        connection.store()
+    return Ledger(connection)
+
+
+def text_argument(text: str) -> str:
+    """The words themselves, or standard input for "-"."""
+    return read_text("-") if text == "-" else text
+
+
+def content_of(file: str) -> str | bytes:
+    """A result's exact bytes. UTF-16 and UTF-32, which no model is served, are decoded first."""
+    data = read_bytes(file, unzip=False)
+    encoding = unicode_encoding(data)
+    try:
+        return data.decode(encoding) if encoding and encoding != "utf-8-sig" else data
+    except UnicodeDecodeError:
+        return data

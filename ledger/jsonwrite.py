@@ -1,0 +1,105 @@
+"""Python values as JSON text, with every number spelled as its owner spelled it."""
+
+import dataclasses
+import json
+import numbers
+from collections.abc import Iterator, Mapping, Sequence, Set
+from datetime import date, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from pathlib import PurePath
+from uuid import UUID
+
+from ledger.errors import InputError
+from projections.exactjson import Number, Unreadable
+
+_FAST = {flag: json.JSONEncoder(ensure_ascii=flag).encode for flag in (False, True)}
+
+
+def json_text(value: object, *, ascii_only: bool = False, lenient: bool = False) -> str:
+    """Write plain values, dataclasses, pydantic models, Decimals, dates and the like.
+
+    An object may give its own JSON form through `__json__()`. Dataclass fields that start with `_` are left
+    out. Anything else is an InputError or, when `lenient`, is written as its `repr`.
+    """
+    write = _FAST[ascii_only]
+    try:
+        return write(value)
+    except (TypeError, ValueError, RecursionError):
+        pass
+    pieces: list[str] = []
+    # A loop and not recursion, since a result is never refused for its depth.
+    pending: list[tuple[Iterator[tuple[str, object]], str, object]] = [(iter([("", value)]), "", None)]
+    enclosing: set[int] = set()
+    while pending:
+        members, closer, owner = pending[-1]
+        lead, original = next(members, (None, None))
+        if lead is None:
+            pieces.append(closer)
+            enclosing.discard(id(owner))
+            pending.pop()
+            continue
+        pieces.append(lead)
+        if id(original) in enclosing:
+            if not lenient:
+                raise InputError("The value contains itself, so it cannot be written as JSON.")
+            original = "<itself>"
+        member = _simplified(original, lenient)
+        if isinstance(member, Mapping):
+            keyed = [(f"{write(_key(key))}: ", each) for key, each in member.items()]
+            brackets = "{}"
+        elif isinstance(member, list):
+            keyed, brackets = [("", each) for each in member], "[]"
+        else:
+            pieces.append(member.text if isinstance(member, Number | Unreadable) else write(member))
+            continue
+        pieces.append(brackets[0])
+        separated = [(", " + key if i else key, each) for i, (key, each) in enumerate(keyed)]
+        pending.append((iter(separated), brackets[1], original))
+        enclosing.add(id(original))
+    return "".join(pieces)
+
+
+def _key(key: object) -> str:
+    simple = _simplified(key, lenient=True)
+    if isinstance(simple, str):
+        return simple
+    return json_text(simple, lenient=True)
+
+
+def _simplified(value: object, lenient: bool) -> object:
+    """One step nearer to JSON: a scalar, a Number, or a mapping or list of anything."""
+    if isinstance(value, Enum):
+        return _simplified(value.value, lenient)
+    if value is None or isinstance(value, str | bool | float | Number | Unreadable | Mapping | list):
+        return value
+    if isinstance(value, numbers.Integral):
+        # `str` refuses an integer of over 4,300 digits, and Decimal does not.
+        return Number(str(Decimal(int(value))))
+    if isinstance(value, Decimal):
+        return Number(str(value)) if value.is_finite() else float("nan") if value.is_nan() else float(value)
+    if isinstance(value, bytes | bytearray | memoryview):
+        return bytes(value).decode("utf-8", "surrogateescape")
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, UUID | PurePath | timedelta):
+        return str(value)
+    if isinstance(value, Sequence):
+        return list(value)
+    if isinstance(value, Set):
+        return sorted(value, key=repr)
+    if not isinstance(value, type):
+        # Our own results, then pydantic models, then NumPy's arrays and scalars.
+        for method in ("__json__", "model_dump", "tolist"):
+            if callable(getattr(type(value), method, None)):
+                return _simplified(getattr(value, method)(), lenient)
+        if dataclasses.is_dataclass(value):
+            return public_fields(value)
+    if lenient:
+        return repr(value)
+    raise InputError(f"A {type(value).__name__} cannot be written as JSON. Pass JSON text or plain values.")
+
+
+def public_fields(instance: object) -> dict[str, object]:
+    names = [field.name for field in dataclasses.fields(instance)]  # type: ignore[arg-type]
+    return {name: getattr(instance, name) for name in names if not name.startswith("_")}

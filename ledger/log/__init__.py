@@ -1,0 +1,1 @@
+"""Notes, entries, checkpoints, tiles, keys and witnesses. Nothing here knows of claims."""

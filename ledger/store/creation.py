@@ -1,0 +1,71 @@
+"""Making a ledger. Any number of processes may try at once, and a crash half way is finished by the next."""
+
+import os
+
+from ledger.errors import ConflictError, InputError
+from ledger.files import sync_directory
+from ledger.log.entry import MAX_ORIGIN, valid_origin
+from ledger.log.note import VerifierKey
+from ledger.store.directory import FORMAT, Directory, Settings
+from ledger.store.head import Head, key_in_force
+from ledger.store.keyring import Keyring
+from ledger.store.tables import Session, Tables
+from ledger.store.transaction import Transaction
+from ledger.store.views import project
+from projections.events.log import LogOpened
+from projections.merkle import Frontier
+
+
+def check_origin(origin: str | None) -> None:
+    if origin is not None and not valid_origin(origin):
+        raise InputError(
+            f"{origin!r} cannot be a log's origin. Use a name like example.com/support: at most {MAX_ORIGIN}"
+            ' bytes, with no space or "+", and not starting with "claimledger/".'
+        )
+
+
+def create_ledger(directory: Directory, keyring: Keyring, origin: str | None, database: str | None) -> bool:
+    """False if the directory already was a ledger. A database that holds a log is joined, given its key."""
+    check_origin(origin)
+    settings = Settings(origin or f"local/{os.urandom(6).hex()}", database)
+    store = directory.store(settings)
+    try:
+        if database:
+            store.create()
+        with directory.locked():
+            if directory.exists():
+                return False
+            store.create()
+            with store.writing() as session:
+                empty = Tables(session).size() == 0
+                key = (
+                    _open_log(session, keyring, settings.origin) if empty else _join(session, keyring, origin)
+                )
+            directory.write_vkey(key)
+            directory.write_settings(Settings(key.name, database))
+            sync_directory(directory.path.parent)
+            return True
+    finally:
+        store.close()
+
+
+def _open_log(session: Session, keyring: Keyring, origin: str) -> VerifierKey:
+    head = Head(keyring.first(origin), Frontier())
+    transaction = Transaction(head)
+    transaction.begin(session, head)
+    transaction.append_own(
+        LogOpened(format=FORMAT, key=str(head.signer.key), lookup_key=os.urandom(32).hex())
+    )
+    transaction.finish()
+    return head.signer.key
+
+
+def _join(session: Session, keyring: Keyring, origin: str | None) -> VerifierKey:
+    for _ in project(session):
+        pass
+    key = key_in_force(session)
+    if origin not in (None, key.name):
+        raise ConflictError(
+            f"The database already holds the log {key.name}. Use that origin, or another database."
+        )
+    return keyring.signer_for(key).key

@@ -1,0 +1,108 @@
+"""A ledger's directory, and the settings in its `ledger.toml`."""
+
+import fcntl
+import json
+import os
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.errors import InputError, MissingExtraError, NotFoundError, StorageError
+from ledger.files import StrPath, read_text, write_atomically
+from ledger.log.note import FormatError, VerifierKey
+from ledger.store.tables import Store
+
+FORMAT = 1
+SETTINGS = "ledger.toml"
+PUBLIC_KEY = "log.vkey"
+DATABASE = "ledger.db"
+
+
+@dataclass(frozen=True)
+class Settings:
+    origin: str
+    # The address of a PostgreSQL database, without its password. None means `ledger.db`.
+    database: str | None = None
+
+
+class Directory:
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path).absolute()
+        self.name = os.fspath(path)
+
+    def exists(self) -> bool:
+        """The settings are written last, so a ledger that has them is whole."""
+        return os.path.isfile(self.path / SETTINGS)
+
+    def settings(self) -> Settings:
+        file = self.path / SETTINGS
+        if not self.exists():
+            raise NotFoundError(
+                f"There is no ledger at {self.name}. Name one with --ledger, or run `claimledger init`."
+            )
+        try:
+            fields = tomllib.loads(read_text(file, limit=1 << 20))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{file}: {error}. Restore it from your backup.") from None
+        version, origin, database = fields.get("format"), fields.get("origin"), fields.get("database")
+        if isinstance(version, int) and version > FORMAT:
+            raise InputError(f"{file}: format {version} needs a newer release of claimledger.")
+        if version != FORMAT or not isinstance(origin, str) or not isinstance(database, str | None):
+            raise InputError(
+                f'{file}: it must give format = {FORMAT} and an "origin". Restore it from your backup.'
+            )
+        return Settings(origin, database)
+
+    def write_settings(self, settings: Settings) -> None:
+        lines = [f"format = {FORMAT}", f"origin = {json.dumps(settings.origin, ensure_ascii=False)}"]
+        if settings.database:
+            lines.append(f"database = {json.dumps(settings.database, ensure_ascii=False)}")
+        write_atomically(self.path / SETTINGS, "\n".join([*lines, ""]).encode())
+
+    def vkey(self) -> VerifierKey:
+        """The key that the directory names. Only a copy from elsewhere says who the signer is."""
+        file = self.path / PUBLIC_KEY
+        try:
+            return VerifierKey.parse(read_text(file, limit=4096).strip())
+        except FormatError as error:
+            raise FormatError(f"{file}: {error}.") from None
+
+    def write_vkey(self, key: VerifierKey) -> None:
+        write_atomically(self.path / PUBLIC_KEY, f"{key}\n".encode())
+
+    def store(self, settings: Settings | None = None, *, read_only: bool = False) -> Store:
+        """With `read_only`, nothing on disk is changed, and the folder need not be writable."""
+        database = (settings or self.settings()).database
+        if database:
+            try:
+                from ledger.store.postgres import PostgresStore
+            except ImportError:
+                raise MissingExtraError("postgres") from None
+            return PostgresStore(database, read_only=read_only)
+        if read_only:
+            from ledger.store.sqlite_snapshot import SQLiteSnapshot
+
+            return SQLiteSnapshot(self.path / DATABASE)
+        from ledger.store.sqlite import SQLiteStore
+
+        return SQLiteStore(self.path / DATABASE)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Makes the folder if need be, and keeps other processes from creating or re-keying it meanwhile."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(self.path, os.O_RDONLY)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+                yield
+            finally:
+                # Closing alone would leave it locked for as long as a forked child lives.
+                fcntl.flock(descriptor, fcntl.LOCK_UN)
+                os.close(descriptor)
+        except (FileExistsError, NotADirectoryError):
+            raise InputError(f"{self.name} is a file. A ledger is a folder: name another.") from None
+        except OSError as error:
+            raise StorageError(f"{error.filename or self.name}: {error.strerror}.") from None

@@ -1,0 +1,53 @@
+"""Statements and failures on an SQLite connection."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ledger.errors import DamageError, InputError, LedgerError, StorageError
+from ledger.store.tables import NewRow
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+
+
+def failure(path: Path, error: Exception) -> LedgerError:
+    """Tells a database that is damaged from a machine that failed."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+    if isinstance(error, OSError):
+        return StorageError(f"{path}: {error.strerror}.")
+    if code in _DAMAGE:
+        return DamageError(f"{path} is damaged: {error}.")
+    return StorageError(f"{path}: {error}.")
+
+
+def address(path: Path, options: str) -> str:
+    return f"{path.absolute().as_uri()}?{options}"
+
+
+class SQLiteSession:
+    """Reads. The recorder's own session adds the writes."""
+
+    blob = "BLOB"
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+
+    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        return self.connection.execute(statement, parameters).fetchall()
+
+    def stream(self, statement: str, parameters: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
+        return self.connection.execute(statement, parameters)
+
+    def execute_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        self.connection.executemany(statement, rows)
+
+    def insert(self, rows: Sequence[NewRow]) -> None:
+        raise read_only()
+
+    def track(self, size: int) -> None:
+        raise read_only()
+
+
+def read_only() -> InputError:
+    return InputError("This ledger was opened read-only.")

@@ -1,0 +1,151 @@
+"""The stored log, within one transaction. The SQL is the same on every database.
+
+Entries are one `eventsourcing` sequence whose version is the entry's index, so the primary key forbids a
+fork. Row i of `tree` holds the leaf hash of entry i and the hash of each subtree that it completes.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
+
+from ledger.errors import DamageError
+from projections.merkle import HASH_SIZE
+
+SEQUENCE = "log"
+LOG_TABLES = ("stored_events", "bodies", "tree", "checkpoint", "witnessed")
+
+
+def log_schema(integer: str, blob: str) -> list[str]:
+    return [
+        f"CREATE TABLE IF NOT EXISTS bodies (idx {integer} PRIMARY KEY, body {blob} NOT NULL)",
+        f"CREATE TABLE IF NOT EXISTS tree (idx {integer} PRIMARY KEY, hashes {blob} NOT NULL)",
+        f"CREATE TABLE IF NOT EXISTS checkpoint (id {integer} PRIMARY KEY, note {blob} NOT NULL)",
+        f"CREATE TABLE IF NOT EXISTS witnessed (size {integer} PRIMARY KEY, note {blob} NOT NULL)",
+    ]
+
+
+class NewRow(NamedTuple):
+    position: int
+    type: str
+    entry: bytes
+    body: bytes | None
+    hashes: bytes
+
+
+class Row(NamedTuple):
+    """As stored, and so not to be trusted. `body` is None where there is none."""
+
+    position: int
+    entry: bytes
+    body: bytes | None
+    hashes: bytes | None
+
+
+class Session(Protocol):
+    """One open transaction. Statements take `?` for their parameters."""
+
+    @property
+    def blob(self) -> str:
+        """The database's name for a column of bytes."""
+
+    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]: ...
+
+    def stream(self, statement: str, parameters: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
+        """Like `query`, holding few rows at a time."""
+
+    def execute_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None: ...
+
+    def insert(self, rows: Sequence[NewRow]) -> None:
+        """Append entries, with their bodies and hashes, through the recorder."""
+
+    def track(self, size: int) -> None:
+        """Note that the read models cover this many entries."""
+
+
+class Store(Protocol):
+    """The seam between a ledger and its database. Failures are StorageError or DamageError."""
+
+    def reading(self) -> AbstractContextManager[Session]:
+        """A consistent view that blocks no writer."""
+
+    def writing(self) -> AbstractContextManager[Session]:
+        """Holds the write lock throughout. Leaving it without an error commits, durably."""
+
+    def create(self) -> None:
+        """Make whichever tables are missing."""
+
+    def scrub(self, patience: float) -> None:
+        """Remove what the database still holds of deleted rows, waiting this many seconds for readers."""
+
+    def close(self) -> None: ...
+
+
+class Tables:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def checkpoint(self) -> bytes | None:
+        rows = self.session.query(f"SELECT CAST(note AS {self.session.blob}) FROM checkpoint WHERE id = 0")
+        return rows[0][0] if rows else None
+
+    def store_checkpoint(self, note: bytes) -> None:
+        self.session.query(
+            "INSERT INTO checkpoint VALUES (0, ?) ON CONFLICT (id) DO UPDATE SET note = excluded.note",
+            (note,),
+        )
+
+    def size(self) -> int:
+        """One more than the highest index of an entry."""
+        statement = "SELECT MAX(originator_version) FROM stored_events WHERE originator_id = ?"
+        last = self.session.query(statement, (SEQUENCE,))[0][0]
+        if last is not None and not isinstance(last, int):
+            raise DamageError("The database holds an entry whose index is not a number.")
+        return 0 if last is None else last + 1
+
+    def counts(self) -> tuple[int, int, int]:
+        """How many rows of entries, of bodies and of hashes there are, strays included."""
+        entries, bodies, hashes = (
+            self.session.query(f"SELECT COUNT(*) FROM {table}")[0][0] for table in LOG_TABLES[:3]
+        )
+        return entries, bodies, hashes
+
+    def rows(self, start: int, stop: int) -> Iterator[Row]:
+        """The entries from `start` up to `stop` that exist, in order."""
+        blob = self.session.blob
+        statement = (
+            f"SELECT e.originator_version, CAST(COALESCE(e.state, '') AS {blob}), CAST(b.body AS {blob}),"
+            f" CAST(t.hashes AS {blob}) FROM stored_events e"
+            " LEFT JOIN bodies b ON b.idx = e.originator_version"
+            " LEFT JOIN tree t ON t.idx = e.originator_version"
+            " WHERE e.originator_id = ? AND e.originator_version >= ? AND e.originator_version < ?"
+            " ORDER BY e.originator_version"
+        )
+        fetch = self.session.query if stop - start == 1 else self.session.stream
+        return map(Row._make, fetch(statement, (SEQUENCE, start, stop)))
+
+    def row(self, index: int) -> Row | None:
+        return next(self.rows(index, index + 1), None) if 0 <= index < 2**62 else None
+
+    def node(self, level: int, n: int) -> bytes:
+        """The stored tree, as a `merkle.Nodes` function."""
+        statement = f"SELECT CAST(hashes AS {self.session.blob}) FROM tree WHERE idx = ?"
+        rows = self.session.query(statement, (((n + 1) << level) - 1,))
+        found: bytes = (rows[0][0] or b"")[level * HASH_SIZE : (level + 1) * HASH_SIZE] if rows else b""
+        if len(found) != HASH_SIZE:
+            raise DamageError(
+                f"The stored tree lacks hash {n} of level {level}. Run verify to see the damage."
+            )
+        return found
+
+    def witnessed(self) -> list[tuple[int, bytes]]:
+        """Earlier checkpoints with their cosignatures, by size."""
+        statement = (
+            f"SELECT size, CAST(COALESCE(note, '') AS {self.session.blob}) FROM witnessed ORDER BY size"
+        )
+        return [(size, note) for size, note in self.session.query(statement)]
+
+    def store_witnessed(self, size: int, note: bytes) -> None:
+        self.session.query(
+            "INSERT INTO witnessed VALUES (?, ?) ON CONFLICT (size) DO UPDATE SET note = excluded.note",
+            (size, note),
+        )

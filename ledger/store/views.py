@@ -1,0 +1,203 @@
+"""The read models. They can be dropped and rebuilt from the log, and no audit reads them.
+
+They hold no content: a run's name is found through a keyed hash, and read from its `run.opened`. So erasing
+a run's bodies leaves no copy here.
+"""
+
+import hmac
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from ledger.errors import DamageError
+from ledger.log.entry import NO_HASH, parse_entry
+from ledger.store.tables import Session, Tables
+from projections.events.base import Body, Input
+from projections.events.encoding import BadBody, bytes_of, decode
+from projections.events.log import HoldPlaced, HoldReleased, LogOpened, RunErased
+from projections.events.runs import ImportMarked, RunOpened
+from projections.merkle import leaf_hash
+
+VIEWS = "views"
+VIEW_TABLES = ("runs", "run_events", "lookups")
+_PAGE = 500
+_RUN_COLUMNS = "id, first_idx, last_idx, head, erased, held"
+
+
+def view_schema(integer: str, blob: str, clustered: str = "") -> list[str]:
+    return [
+        f"CREATE TABLE IF NOT EXISTS runs (id TEXT PRIMARY KEY, first_idx {integer} NOT NULL,"
+        f" last_idx {integer} NOT NULL, head {blob} NOT NULL, erased {integer}, held {integer}){clustered}",
+        "CREATE UNIQUE INDEX IF NOT EXISTS runs_in_order ON runs (first_idx)",
+        f"CREATE TABLE IF NOT EXISTS run_events (run {integer}, type TEXT, idx {integer},"
+        f" PRIMARY KEY (run, type, idx)){clustered}",
+        f"CREATE TABLE IF NOT EXISTS lookups (tag TEXT, idx {integer}, run TEXT NOT NULL, detail TEXT,"
+        f" PRIMARY KEY (tag, idx)){clustered}",
+    ]
+
+
+@dataclass(slots=True)
+class RunRow:
+    id: str
+    # The index of its first event, which also stands for the run in `run_events`.
+    first: int
+    last: int = -1
+    # The leaf hash of its last entry.
+    head: bytes = NO_HASH
+    # The index of the `run.erased`, and of the `hold.placed` that is in force.
+    erased: int | None = None
+    held: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    run: str
+    index: int
+    detail: str | None
+
+
+class Tagger:
+    """Keyed hashes, by which a name or a conversation can be recognised without being kept."""
+
+    def __init__(self, tables: Tables) -> None:
+        row = tables.row(0)
+        try:
+            opened = decode(LogOpened.TYPE, row.body if row and row.body else b"")
+            assert isinstance(opened, LogOpened)
+            self._key = bytes.fromhex(opened.lookup_key)
+        except ValueError:
+            raise DamageError("The log's first event is missing or damaged. Run verify.") from None
+
+    def __call__(self, purpose: str, value: str | bytes) -> str:
+        data = value if isinstance(value, bytes) else bytes_of(value)
+        return hmac.digest(self._key, purpose.encode() + b"\n" + data, "sha256")[:16].hex()
+
+
+class Views:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def position(self) -> int:
+        """How many entries the read models cover."""
+        rows = self._session.query(
+            "SELECT notification_id FROM tracking WHERE application_name = ?", (VIEWS,)
+        )
+        return rows[0][0] if rows else 0
+
+    def run(self, run: str) -> RunRow | None:
+        rows = self._session.query(f"SELECT {_RUN_COLUMNS} FROM runs WHERE id = ?", (run,))
+        return RunRow(*rows[0]) if rows else None
+
+    def runs(self, after: int, limit: int) -> list[RunRow]:
+        """The runs first seen after this index, in order. The log's own run is first seen at 0."""
+        statement = f"SELECT {_RUN_COLUMNS} FROM runs WHERE first_idx > ? ORDER BY first_idx LIMIT ?"
+        return [RunRow(*row) for row in self._session.query(statement, (after, limit))]
+
+    def find(self, tag: str) -> list[Found]:
+        """The events filed under a keyed hash, in order."""
+        statement = "SELECT run, idx, detail FROM lookups WHERE tag = ? ORDER BY idx"
+        return [Found(*row) for row in self._session.query(statement, (tag,))]
+
+    def counts(self, run: RunRow) -> dict[str, int]:
+        """How many events of each type the run has."""
+        statement = "SELECT type, COUNT(*) FROM run_events WHERE run = ? GROUP BY type ORDER BY type"
+        return dict(self._session.query(statement, (run.first,)))
+
+    def indexes(
+        self, run: RunRow, types: Collection[str] | None = None, after: int = -1, before: int = 2**62
+    ) -> list[int]:
+        """The run's events of these types, or of all, strictly between two indexes."""
+        among = "" if types is None else f" AND type IN ({', '.join('?' * len(types))})"
+        statement = f"SELECT idx FROM run_events WHERE run = ?{among} AND idx > ? AND idx < ? ORDER BY idx"
+        return [
+            index for (index,) in self._session.query(statement, (run.first, *(types or ()), after, before))
+        ]
+
+    def latest(self, run: RunRow, event_type: str) -> int | None:
+        statement = "SELECT MAX(idx) FROM run_events WHERE run = ? AND type = ?"
+        index: int | None = self._session.query(statement, (run.first, event_type))[0][0]
+        return index
+
+    def clear(self) -> None:
+        for table in VIEW_TABLES:
+            self._session.query(f"DELETE FROM {table}")
+        self._session.query("DELETE FROM tracking WHERE application_name = ?", (VIEWS,))
+
+
+class ViewChanges:
+    """What new events do to the read models. Writing and rebuilding both go through here."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._runs: dict[str, RunRow] = {}
+        self._events: list[tuple[int, str, int]] = []
+        self._lookups: list[tuple[str, int, str, str | None]] = []
+        self._orders: list[tuple[str, tuple[int | None, str]]] = []
+
+    def add(self, run: RunRow, index: int, event_type: str, leaf: bytes) -> None:
+        run.last, run.head = index, leaf
+        self._runs[run.id] = run
+        self._events.append((run.first, event_type, index))
+
+    def file(self, run: str, index: int, body: Body, tag: Tagger) -> None:
+        """File what a body can be looked up by, and carry out what it orders."""
+        if isinstance(body, Input) and body.once:
+            key, _, request = body.once.partition(":")
+            self._lookups.append((key, index, run, request))
+        if isinstance(body, RunOpened):
+            self._lookups.append((tag("run", body.name), index, run, None))
+        elif isinstance(body, ImportMarked):
+            self._lookups.extend((each, index, run, None) for each in body.lookups)
+        elif isinstance(body, RunErased):
+            self._orders.append(("DELETE FROM lookups WHERE idx < ? AND run = ?", (index, body.target)))
+            self._orders.append(("UPDATE runs SET erased = ? WHERE id = ?", (index, body.target)))
+            self._lookups.extend((each, index, body.target, None) for each in body.lookups)
+        elif isinstance(body, HoldPlaced | HoldReleased):
+            held = index if isinstance(body, HoldPlaced) else None
+            self._orders.append(("UPDATE runs SET held = ? WHERE id = ?", (held, body.target)))
+
+    def flush(self) -> None:
+        session = self._session
+        session.execute_many(
+            "INSERT INTO runs (id, first_idx, last_idx, head) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET last_idx = excluded.last_idx, head = excluded.head",
+            [(run.id, run.first, run.last, run.head) for run in self._runs.values()],
+        )
+        session.execute_many("INSERT INTO run_events VALUES (?, ?, ?)", self._events)
+        if self._lookups:
+            session.execute_many(
+                "INSERT INTO lookups VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", self._lookups
+            )
+        for statement, parameters in self._orders:
+            session.query(statement, parameters)
+        self._runs, self._events, self._lookups, self._orders = {}, [], [], []
+
+
+_FILED_TYPES = frozenset(
+    model.TYPE for model in (RunOpened, ImportMarked, RunErased, HoldPlaced, HoldReleased)
+)
+
+
+def project(session: Session) -> Iterator[int]:
+    """Bring the read models up to the end of the log, giving the position after each page."""
+    tables, views, changes = Tables(session), Views(session), ViewChanges(session)
+    size, position = tables.size(), views.position()
+    if position > size:
+        views.clear()
+        position = 0
+    tag = Tagger(tables) if position < size else None
+    while tag and position < size:
+        runs: dict[str, RunRow] = {}
+        stop = min(position + _PAGE, size)
+        for row in tables.rows(position, stop):
+            entry = parse_entry(row.entry)
+            if entry.run not in runs:
+                runs[entry.run] = views.run(entry.run) or RunRow(entry.run, row.position)
+            changes.add(runs[entry.run], row.position, entry.type, leaf_hash(row.entry))
+            if row.body and (entry.type in _FILED_TYPES or b'"once":' in row.body):
+                try:
+                    changes.file(entry.run, row.position, decode(entry.type, row.body), tag)
+                except BadBody as error:
+                    raise DamageError(f"The body of entry {row.position} is damaged: {error}.") from None
+        changes.flush()
+        session.track(position := stop)
+        yield position

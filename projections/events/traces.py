@@ -1,0 +1,1 @@
+"""Spans received from a tracer."""
