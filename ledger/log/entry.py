@@ -53,15 +53,14 @@ class Entry(NamedTuple):
         last = f"key {self.key}\n" if self.key else f"target {self.target}\n" if self.target else ""
         return _TEXT % (
             self.origin.encode(),
-                self.position,
-                b2a_base64(self.prev),
-                self.run.encode(),
-                b2a_base64(self.run_prev),
-                self.time.encode(),
-                self.type.encode(),
-                b2a_base64(self.body_hash),
-                last.encode(),
-            )
+            self.position,
+            b2a_base64(self.prev),
+            self.run.encode(),
+            b2a_base64(self.run_prev),
+            self.time.encode(),
+            self.type.encode(),
+            b2a_base64(self.body_hash),
+            last.encode(),
         )
 
 
