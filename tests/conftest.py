@@ -97,3 +97,29 @@ def cli_process():
         return Outcome(done.returncode, done.stdout, done.stderr)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    from tests import postgres
+
+    if not postgres.programs():
+        pytest.skip("PostgreSQL is not installed")
+    server = postgres.Server()
+    yield server
+    server.remove()
+
+
+@pytest.fixture
+def postgres(postgres_server, monkeypatch):
+    """The address of an empty database, whose password is in the environment."""
+    from tests.postgres import PASSWORD
+
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    return postgres_server.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """Runs the test on each store. It is the `database=` of Ledger.open."""
+    return request.getfixturevalue("postgres") if request.param == "postgres" else None

@@ -10,9 +10,8 @@ from ledger.errors import DamageError, InputError
 from ledger.log.note import Signer
 from ledger.store.directory import Directory
 from ledger.store.keyring import Keyring, Passphrase
-from ledger.store.sqlite_session import read_only
 from ledger.store.sqlite_snapshot import ChangedWhileReading
-from ledger.store.tables import Session, Store, Tables
+from ledger.store.tables import Session, Store, Tables, read_only
 from ledger.store.views import Views
 
 if TYPE_CHECKING:

@@ -42,7 +42,6 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "hold": ("erasing:hold", "Keep a run from being erased."),
         "release": ("erasing:release", "Lift a hold."),
         "witness": ("witnessing:app", "Run a witness, or have one cosign the log."),
-        "backup": ("upkeep:backup", "Copy the database while it is in use."),
         "load": ("upkeep:load", "Fill a new ledger from an export."),
         "rebuild": ("upkeep:rebuild", "Make the read models again from the log."),
     },

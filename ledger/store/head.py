@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ledger.errors import DamageError
 from ledger.log.checkpoint import Checkpoint, parse_checkpoint
-from ledger.log.entry import LOG_RUN, NO_HASH
+from ledger.log.entry import KEY_TYPES, LOG_RUN, NO_HASH, Entry
 from ledger.log.note import NoteSigner, VerifierKey
 from ledger.store.history import entry_of, listed_row
 from ledger.store.keyring import Keyring
@@ -27,6 +27,13 @@ class Head:
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint(self.signer.key.name, self.frontier.size, self.frontier.root())
+
+
+def key_entries(session: Session) -> list[Entry]:
+    """The entries that name each key the log has had, in order."""
+    views = Views(session)
+    own = views.run(LOG_RUN)
+    return [entry_of(listed_row(session, index)) for index in (views.indexes(own, KEY_TYPES) if own else [0])]
 
 
 def key_in_force(session: Session) -> VerifierKey:

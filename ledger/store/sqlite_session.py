@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ledger.errors import DamageError, InputError, LedgerError, StorageError
-from ledger.store.tables import NewRow
+from ledger.errors import DamageError, LedgerError, StorageError
+from ledger.store.tables import NewRow, read_only
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
@@ -16,6 +16,8 @@ def failure(path: Path, error: Exception) -> LedgerError:
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
     if isinstance(error, OSError):
         return StorageError(f"{path}: {error.strerror}.")
+    if str(error).startswith("no such table"):
+        return DamageError(f"{path} is damaged: {error}. If that is a read model, run rebuild.")
     if code in _DAMAGE:
         return DamageError(f"{path} is damaged: {error}.")
     return StorageError(f"{path}: {error}.")
@@ -47,7 +49,3 @@ class SQLiteSession:
 
     def track(self, size: int) -> None:
         raise read_only()
-
-
-def read_only() -> InputError:
-    return InputError("This ledger was opened read-only.")

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from ledger.errors import DamageError, StorageError
 from ledger.store import forks
-from ledger.store.sqlite_session import SQLiteSession, address, failure, read_only
-from ledger.store.tables import LOG_TABLES, Session
+from ledger.store.sqlite_session import SQLiteSession, address, failure
+from ledger.store.tables import LOG_TABLES, Session, read_only
 
 _ATTEMPTS = 5
 

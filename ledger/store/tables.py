@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
-from ledger.errors import DamageError
+from ledger.errors import DamageError, InputError
 from projections.merkle import HASH_SIZE
 
 SEQUENCE = "log"
@@ -78,6 +78,10 @@ class Store(Protocol):
         """Remove what the database still holds of deleted rows, waiting this many seconds for readers."""
 
     def close(self) -> None: ...
+
+
+def read_only() -> InputError:
+    return InputError("This ledger is open for reading only.")
 
 
 class Tables:

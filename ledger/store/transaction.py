@@ -16,7 +16,7 @@ from projections import versions
 from projections.events.base import VERDICT, Body, Event, Input, Verdict
 from projections.events.catalogue import NewerRelease
 from projections.events.encoding import decode, encode, salted
-from projections.events.log import KeyRotated
+from projections.events.log import KeyRotated, RunErased
 from projections.events.runs import Imported, RunOpened
 from projections.fold import Fold
 from projections.merkle import leaf_hash
@@ -139,9 +139,14 @@ class Transaction:
         self._retiring, self.head.signer = self.head.signer, successor
         return index
 
-    def forget(self, run: str) -> None:
-        """Drop what is held in memory of a run's content."""
-        self._runs.pop(run, None)
+    def erase(self, run: RunRow, by: str, reason: str) -> int:
+        """End a run and delete its bodies. What the database keeps of deleted rows is for `Store.scrub`."""
+        lookups = tuple(Views(self.session()).lasting_tags(run))
+        index = self.append_own(RunErased(target=run.id, by=by, reason=reason, lookups=lookups))
+        statement = "DELETE FROM bodies WHERE idx IN (SELECT idx FROM run_events WHERE run = ?)"
+        self.session().query(statement, (run.first,))
+        self._runs.pop(run.id, None)
+        return index
 
     def finish(self) -> bool:
         """Store the checkpoint. False if nothing was appended."""
@@ -182,14 +187,14 @@ class Transaction:
             if row is None or run == LOG_RUN:
                 raise NotFoundError(f"There is no run with the id {run}.")
             if row.erased is not None:
-                self.forget(run)
+                self._runs.pop(run, None)
                 raise ConflictError(f"Run {run} was erased, which ended it. Record under another name.")
             opened = opened or self._keep(row)
             opened.row, opened.current = row, True
             try:
                 opened.fold.catch_up(row.last)
             except (Refused, NewerRelease) as error:
-                self.forget(run)
+                self._runs.pop(run, None)
                 raise LedgerError(f"Run {run} cannot be written to: {error}.") from None
         self._runs.move_to_end(run)
         return opened

@@ -97,6 +97,11 @@ class Views:
         statement = "SELECT run, idx, detail FROM lookups WHERE tag = ? ORDER BY idx"
         return [Found(*row) for row in self._session.query(statement, (tag,))]
 
+    def lasting_tags(self, run: RunRow) -> list[str]:
+        """The keyed hashes of its name and import identities, but not of idempotency keys."""
+        statement = "SELECT DISTINCT tag FROM lookups WHERE run = ? AND detail IS NULL"
+        return sorted(tag for (tag,) in self._session.query(statement, (run.id,)))
+
     def counts(self, run: RunRow) -> dict[str, int]:
         """How many events of each type the run has."""
         statement = "SELECT type, COUNT(*) FROM run_events WHERE run = ? GROUP BY type ORDER BY type"

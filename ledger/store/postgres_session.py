@@ -1,0 +1,92 @@
+"""Connections, statements and failures on PostgreSQL."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from ledger.errors import DamageError, InputError, LedgerError, StorageError
+from ledger.store.tables import NewRow, read_only
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+_CONNECT_SECONDS = 10
+_FETCH_BYTES = 4 << 20
+# Every query is a look-up by key, but a plan made while the tables were small would scan them for ever after.
+_SETTINGS = """
+SET enable_seqscan = off; SET enable_mergejoin = off; SET enable_hashjoin = off; SET jit = off;
+SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+"""
+
+
+def check_address(address: str) -> None:
+    """No message repeats the address, in case it does hold a password."""
+    try:
+        parts = conninfo_to_dict(address) if address.startswith(("postgresql://", "postgres://")) else None
+    except (psycopg.Error, UnicodeError):
+        parts = None
+    # An unescaped "/" or "@" in a password makes it read as a port, a host or a database name.
+    if parts is not None and any("password" in name or "@" in str(parts.get("host")) for name in parts):
+        raise InputError("The database's address holds a password. Leave it out, and set PGPASSWORD.")
+    if parts is None or not str(parts.get("port", 0)).replace(",", "").isdigit():
+        raise InputError("The database's address must look like postgresql://user@host:5432/name.")
+
+
+def connect(address: str) -> Connection:
+    defaults = {"connect_timeout": _CONNECT_SECONDS, "application_name": "claimledger", "keepalives_idle": 30}
+    settings: dict[str, Any] = defaults | conninfo_to_dict(address)
+    connection = psycopg.connect(autocommit=True, prepare_threshold=1, **settings)
+    connection.execute(_SETTINGS, prepare=False)
+    return connection
+
+
+def failure(error: psycopg.Error) -> LedgerError:
+    cause = str(error).partition("\n")[0].rstrip(".")
+    if isinstance(error, psycopg.errors.UndefinedTable | psycopg.errors.UndefinedColumn):
+        return DamageError(f"The database is damaged: {cause}. If that is a read model, run rebuild.")
+    if isinstance(error, psycopg.IntegrityError | psycopg.DataError):
+        return DamageError(f"The database is damaged: {cause}. Run verify.")
+    return StorageError(f"PostgreSQL: {cause}.")
+
+
+class PostgresSession:
+    """Reads. The recorder's own session adds the writes."""
+
+    blob = "bytea"
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.cursor = connection.cursor(binary=True)
+        self._streams = count()
+
+    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        self.cursor.execute(_placed(statement), parameters)
+        return self.cursor.fetchall() if self.cursor.rownumber is not None else []
+
+    def stream(self, statement: str, parameters: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
+        with self.connection.cursor(f"rows_{next(self._streams)}", binary=True) as cursor:
+            cursor.execute(_placed(statement), parameters)
+            wanted = 4
+            while rows := cursor.fetchmany(wanted):
+                yield from rows
+                size = sum(len(cell) for row in rows for cell in row if isinstance(cell, bytes))
+                wanted = max(1, min(wanted * 4, 1024, wanted * _FETCH_BYTES // (size + 1)))
+
+    def execute_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        listed = list(rows)
+        if len(listed) == 1:
+            self.query(statement, listed[0])
+        elif listed:
+            self.cursor.executemany(_placed(statement), listed)
+
+    def insert(self, rows: Sequence[NewRow]) -> None:
+        raise read_only()
+
+    def track(self, size: int) -> None:
+        raise read_only()
+
+
+def _placed(statement: str) -> bytes:
+    return statement.replace("?", "%s").encode()

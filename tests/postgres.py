@@ -1,0 +1,61 @@
+"""A real PostgreSQL server of our own, on a free loopback port."""
+
+import os
+import pwd
+import shutil
+import socket
+import subprocess
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import psycopg
+
+PASSWORD = "a-password-for-tests"
+
+
+def programs():
+    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
+    return Path(found[-1]).parent if found[-1] else None
+
+
+class Server:
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="claimledger-postgres-"))
+        self._databases = count()
+        # PostgreSQL will not run as root.
+        account = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
+        self._user = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []} if account else {}
+        (self.folder / "password").write_text(PASSWORD)
+        if account:
+            os.chown(self.folder, account.pw_uid, account.pw_gid)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self._run("initdb", "-U", "ledger", "-A", "scram-sha-256", "--pwfile", "password", "-N", "-E", "UTF8",
+                  "--locale", "C")  # fmt: skip
+        self.start()
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder}"
+        self._run("pg_ctl", "start", "--wait", "-l", "log", "-o", options)
+
+    def stop(self):
+        """As a crash would: with no checkpoint, and no goodbye to its clients."""
+        self._run("pg_ctl", "stop", "--wait", "-m", "immediate")
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def new_database(self):
+        name = f"ledger_{next(self._databases)}"
+        with psycopg.connect(self.address("postgres"), password=PASSWORD, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.address(name)
+
+    def address(self, name):
+        return f"postgresql://ledger@127.0.0.1:{self.port}/{name}"
+
+    def _run(self, program, *arguments):
+        command = [programs() / program, "-D", "data", *arguments]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True, timeout=120, **self._user)
