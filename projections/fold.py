@@ -13,7 +13,7 @@ from projections.events.base import Body, Event, Verdict
 from projections.events.catalogue import NewerRelease
 from projections.events.conversation import ResultServed, receipt_id, receipt_index
 from projections.events.runs import RunOpened, VersionsRaised
-from projections.ruleset import Refused, RuleSet
+from projections.ruleset import Absorbing, Refused, RuleSet
 from projections.versions import RULE_SETS
 
 _RULES_DECLARED = "rules.declared"
@@ -99,11 +99,12 @@ class Fold:
             raise Refused(f"this run pins no version of the {name} rules")
         rule_set, after = self._rule_sets.get(name) or (RULE_SETS[name][self._versions[name]](self), -1)
         if rule_set.reads and after < self._seen:
+            take = rule_set.absorb if isinstance(rule_set, Absorbing) else rule_set.step
             for event in self._history.events(rule_set.reads, after, before):
                 self._horizon = event.index
                 # An earlier version may have allowed what this one refuses.
                 with suppress(Refused):
-                    rule_set.step(event)
+                    take(event)
         self._horizon = before
         self._rule_sets[name] = rule_set, before - 1
         return rule_set

@@ -1,7 +1,7 @@
 """What a rule set is, and all that it is allowed to see."""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from projections.events.base import Body, Event, Verdict
 from projections.events.conversation import ResultServed
@@ -45,3 +45,11 @@ class RuleSet(Protocol):
 
         Raises Refused, before changing any state, and nothing else whatever the event holds.
         """
+
+
+@runtime_checkable
+class Absorbing(Protocol):
+    """A rule set whose state costs much less than its verdicts, for catching up with a long run."""
+
+    def absorb(self, event: Event[Body]) -> None:
+        """Change state and refuse exactly as `step` does, without working out the verdict."""

@@ -1,14 +1,15 @@
-"""A ledger in PostgreSQL, on the recorders of `eventsourcing`, so that writers on many hosts share one log."""
+"""A ledger in PostgreSQL, on the recorders of `eventsourcing`: writers on many hosts share one log."""
 
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import cast
 
 import psycopg
 from eventsourcing.persistence import Tracking
 from eventsourcing.postgres import PostgresDatastore, PostgresProcessRecorder
 from psycopg.rows import dict_row
-from psycopg.sql import SQL, Identifier
+from psycopg.sql import SQL, Composed, Identifier
 
 from ledger.errors import InputError, StorageError
 from ledger.store import forks
@@ -45,7 +46,7 @@ class LogRecorder(PostgresProcessRecorder):
 
     def __init__(self, schema: str) -> None:
         super().__init__(_Names(schema), tracking_table_name="tracking")
-        self.begin = SQL("; ").join([SQL(_BEGIN), self.lock_table_statements[-1]]).as_string()  # type: ignore[list-item]
+        self.begin = f"{_BEGIN}; {cast(Composed, self.lock_table_statements[-1]).as_string()}"
         self._insert = (
             SQL(
                 "WITH new AS (SELECT * FROM unnest(%b::bigint[], %b::text[], %b::bytea[], %b::bytea[], %b::bytea[])"
@@ -140,7 +141,7 @@ class PostgresStore:
             self.disconnect()
 
     def _committed(self, last: NewRow) -> bool:
-        """Settle a commit whose answer was lost. Once we hold the lock, it has either happened or never will."""
+        """Settle a commit whose answer was lost. Under the lock, it has either happened or never will."""
         deadline = time.monotonic() + SETTLE_SECONDS
         while True:
             try:
@@ -150,8 +151,8 @@ class PostgresStore:
             except StorageError as error:
                 if time.monotonic() > deadline:
                     raise StorageError(
-                        f"{error} The connection was lost during a commit, which may have happened. If it did,"
-                        f" it ends at event {last.position}."
+                        f"{error} The connection was lost during a commit, which may have happened."
+                        f" If it did, it ends at event {last.position}."
                     ) from None
                 time.sleep(0.1)
 
