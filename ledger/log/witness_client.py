@@ -1,0 +1,110 @@
+"""The log's side of the witness protocol. A cosignature is checked before it is passed on."""
+
+import http.client
+import urllib.request
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from ledger.errors import CheckFailedError, InputError, StorageError
+from ledger.log.checkpoint import parse_checkpoint
+from ledger.log.cosignature import cosigned_at
+from ledger.log.note import FormatError, Note, VerifierKey, parse_count
+from ledger.log.witness_protocol import ADD_CHECKPOINT, MAX_MESSAGE, Reply, Submission
+
+# Each further attempt follows news that another process reached the witness first.
+_ATTEMPTS = 20
+_RESTORING = 'If it was restored from a backup, see "Restoring" in docs/operations.md.'
+
+
+class WitnessRefusedError(CheckFailedError):
+    """The witness has seen a history of the log that this one does not extend."""
+
+
+class WitnessClient:
+    def __init__(self, url: str, key: VerifierKey, timeout: float) -> None:
+        try:
+            parts = urlsplit(url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable or not url.isascii() or not url.isprintable() or set(url) & set(" ?#@"):
+            raise InputError(f"{url!r} is not a witness's address. Give one like https://example.org/w1.")
+        self._url = url.rstrip("/").removesuffix(ADD_CHECKPOINT)
+        self._key = key
+        self._timeout = timeout
+        # With only these handlers, no redirect is followed and every status comes back as a response.
+        self._opener = urllib.request.OpenerDirector()
+        self._opener.add_handler(urllib.request.HTTPHandler())
+        self._opener.add_handler(urllib.request.HTTPSHandler())
+        if parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+            self._opener.add_handler(urllib.request.ProxyHandler())
+
+    def cosign(self, submission_from: Callable[[int], Submission]) -> tuple[bytes, bytes]:
+        """Gives the checkpoint that was cosigned, and the witness's checked line for it.
+
+        `submission_from(old_size)` must read the log afresh each time, since another process may have had a
+        later checkpoint cosigned meanwhile.
+        """
+        # Starting from 0 costs one more request, and lets the witness alone say what it has seen.
+        old_size = 0
+        for _ in range(_ATTEMPTS):
+            submission = submission_from(old_size)
+            checkpoint, _note = parse_checkpoint(submission.checkpoint)
+            if old_size > checkpoint.size:
+                raise WitnessRefusedError(
+                    f"The witness refuses: it has seen {checkpoint.origin} with {old_size} entries, and this"
+                    f" log has only {checkpoint.size}. The log went back. {_RESTORING}"
+                )
+            reply = self._post(bytes(submission))
+            if reply.status == 200:
+                return submission.checkpoint, self._checked_line(submission.checkpoint, reply.body)
+            held = _size_in(reply)
+            # For another root at the same size, v1.0.0 of the protocol answers 409, and the later text 422.
+            same_size = old_size == checkpoint.size and reply.status == 409 and held in (None, old_size)
+            if same_size or (reply.status == 422 and old_size):
+                raise WitnessRefusedError(
+                    f"The witness refuses: the first {old_size} entries of this log are not those that it"
+                    f" has seen of {checkpoint.origin}. The log has forked. {_RESTORING}"
+                )
+            if held is None or held == old_size:
+                raise self._failure(reply, checkpoint.origin)
+            old_size = held
+        raise StorageError(f"{self._url} gave another size on each of {_ATTEMPTS} attempts. Try again later.")
+
+    def _post(self, body: bytes) -> Reply:
+        headers = {"Content-Type": "text/plain; charset=utf-8", "User-Agent": "claimledger"}
+        request = urllib.request.Request(self._url + ADD_CHECKPOINT, body, headers)
+        try:
+            with self._opener.open(request, timeout=self._timeout) as response:
+                return Reply(response.status, response.read(MAX_MESSAGE))
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            cause = getattr(error, "reason", error)
+            raise StorageError(f"The witness at {self._url} did not answer: {str(cause)[:200]}.") from None
+
+    def _checked_line(self, checkpoint: bytes, lines: bytes) -> bytes:
+        text = Note.parse(checkpoint).text
+        try:
+            note = Note.parse(text + b"\n" + lines)
+            if note.text != text or cosigned_at(note, self._key) is None:
+                raise FormatError(f"none is from {self._key.name}+{self._key.id.hex()}")
+        except FormatError as error:
+            raise CheckFailedError(
+                f"{self._url} gave no good cosignature: {error}. Nothing was stored. Check the witness's key."
+            ) from None
+        return self._key.signature_line(next(s.value for s in note.signatures if s.is_from(self._key)))
+
+    def _failure(self, reply: Reply, origin: str) -> Exception:
+        remedy = "Give the witness's operator the key that `claimledger key show` prints."
+        if reply.status == 404:
+            return InputError(f"{self._url} is not a witness that knows the log {origin}. {remedy}")
+        if reply.status == 403:
+            return InputError(f"{self._url} does not trust the key in force, as after a rotation. {remedy}")
+        said = reply.body[:200].decode(errors="replace").strip()
+        return StorageError(f"The witness at {self._url} answered with status {reply.status}: {said!r}.")
+
+
+def _size_in(reply: Reply) -> int | None:
+    try:
+        return parse_count(reply.body.removesuffix(b"\n")) if reply.status == 409 else None
+    except FormatError:
+        return None

@@ -1,0 +1,34 @@
+"""The vkeys that a person names on either side of a witness."""
+
+import os
+
+from ledger.errors import InputError
+from ledger.files import StrPath, name_of, read_text
+from ledger.log.note import COSIGNATURE, FormatError, VerifierKey
+
+
+def read_vkeys(source: StrPath) -> list[VerifierKey]:
+    """A vkey itself, or a file with one on each line. Empty lines and those that start with # are skipped."""
+    if isinstance(source, str) and source.count("+") >= 2 and not os.path.isfile(source):
+        lines = [("The key", source.strip())]
+    else:
+        numbered = enumerate(map(str.strip, read_text(source, limit=1 << 20).splitlines()), 1)
+        lines = [(f"{name_of(source)}, line {n}", line) for n, line in numbered if line and line[0] != "#"]
+    keys = []
+    for place, line in lines:
+        try:
+            keys.append(VerifierKey.parse(line))
+        except FormatError as error:
+            raise InputError(f"{place}: {error}. Copy the whole vkey again.") from None
+    if not keys:
+        raise InputError(f"{name_of(source)} holds no vkey. Put one on each line.")
+    return keys
+
+
+def read_witness_key(source: StrPath) -> VerifierKey:
+    key, *others = read_vkeys(source)
+    if others:
+        raise InputError(f"{name_of(source)} holds several vkeys. Give only this witness's.")
+    if key.type != COSIGNATURE:
+        raise InputError(f"{key} is a log's key. Give the witness's, which `witness serve` prints.")
+    return key
