@@ -27,7 +27,7 @@ _LINES = (
     ("type", rb"type ([a-z][a-z0-9_-]{0,63}\.[a-z][a-z0-9_-]{0,63})\n"),
     ("body", rb"body " + _HASH + rb"\n"),
 )
-_ENTRY = re.compile(
+ENTRY = re.compile(
     b"".join(pattern for _, pattern in _LINES)
     + rb"(?:key ([^\x00-\x20]{1,400})\n|target ([0-9a-f]{32})\n)?"
     + rb"\n\xe2\x80\x94 \1 ([A-Za-z0-9+/]{90}[AEIMQUYcgkosw048]=)\n"
@@ -66,7 +66,7 @@ class Entry(NamedTuple):
 
 def parse_entry(note: bytes) -> Entry:
     """Checks the form of the whole note, but not its signature. Raises FormatError."""
-    match = _ENTRY.fullmatch(note)
+    match = ENTRY.fullmatch(note)
     if not match:
         raise FormatError(_fault(note))
     origin, index, prev, run, run_prev, time, event_type, body, key, target, _ = match.groups()

@@ -53,9 +53,12 @@ class LogRecorder(SQLiteProcessRecorder):
 
 class _RecorderSession(SQLiteSession):
     def __init__(self, connection: sqlite3.Connection, recorder: LogRecorder) -> None:
-        super().__init__(connection)
-        self.cursor = SQLiteCursor(connection.cursor())
+        self.connect(connection)
         self._recorder = recorder
+
+    def connect(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+        self.cursor = SQLiteCursor(connection.cursor())
 
     def insert(self, rows: Sequence[NewRow]) -> None:
         self._recorder.insert_within(self.cursor, rows)
@@ -83,12 +86,30 @@ class SQLiteStore:
     @contextmanager
     def writing(self) -> Iterator[_RecorderSession]:
         with self._session() as session, self._write_lock():
-            session.connection.execute("BEGIN IMMEDIATE")
+            self._begin_writing(session)
             try:
                 yield session
                 session.connection.commit()
             finally:
                 session.connection.rollback()
+
+    def _begin_writing(self, session: _RecorderSession) -> None:
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                session.connection.execute("BEGIN IMMEDIATE")
+                return
+            except sqlite3.OperationalError as error:
+                # SQLite maps the WAL's index once in each process. If a snapshot was first, it is mapped
+                # read-only until every connection has let go of it.
+                if error.sqlite_errorname != "SQLITE_READONLY" or time.monotonic() > deadline:
+                    raise
+                if not all(os.access(f"{self._path}{ending}", os.W_OK) for ending in ("", "-wal", "-shm")):
+                    raise
+            session.connection.close()
+            self._close_idle()
+            time.sleep(0.02)
+            session.connect(self._connect())
 
     def create(self) -> None:
         try:
@@ -127,9 +148,13 @@ class SQLiteStore:
                 session.query(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
         return not busy
 
+    def _close_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().connection.close()
+
     def disconnect(self) -> None:
-        while self._idle:
-            self._idle.pop().connection.close()
+        self._close_idle()
         if self._processes is not None:
             os.close(self._processes)
             self._processes = None
@@ -145,16 +170,18 @@ class SQLiteStore:
             try:
                 with suppress(IndexError):
                     session = self._idle.pop()
-                session = session or self._connect()
+                session = session or _RecorderSession(self._connect(), self._recorder)
                 yield session
             except sqlite3.Error as error:
                 raise failure(self._path, error) from None
             finally:
-                if session:
-                    session.connection.rollback()
-                    self._idle.append(session)
+                # One that cannot be rolled back is not used again.
+                with suppress(sqlite3.Error):
+                    if session:
+                        session.connection.rollback()
+                        self._idle.append(session)
 
-    def _connect(self) -> _RecorderSession:
+    def _connect(self) -> sqlite3.Connection:
         if not self._path.exists():
             raise DamageError(f"{self._path} is missing. Restore it from your backup.")
         connection = sqlite3.connect(
@@ -167,7 +194,7 @@ class SQLiteStore:
         # Each of these holds for one connection only. `fullfsync` is what makes a sync real on macOS.
         for setting in ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "trusted_schema = OFF"):
             connection.execute(f"PRAGMA {setting}")
-        return _RecorderSession(connection, self._recorder)
+        return connection
 
     @contextmanager
     def _write_lock(self) -> Iterator[None]:

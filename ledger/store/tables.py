@@ -84,6 +84,17 @@ def read_only() -> InputError:
     return InputError("This ledger is open for reading only.")
 
 
+def _select_rows(blob: str, condition: str) -> str:
+    # The casts give bytes whatever a tampered database has put in a column.
+    return (
+        f"SELECT e.originator_version, CAST(COALESCE(e.state, '') AS {blob}), CAST(b.body AS {blob}),"
+        f" CAST(t.hashes AS {blob}) FROM stored_events e"
+        " LEFT JOIN bodies b ON b.idx = e.originator_version"
+        " LEFT JOIN tree t ON t.idx = e.originator_version"
+        f" WHERE e.originator_id = ? AND {condition} ORDER BY e.originator_version"
+    )
+
+
 class Tables:
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -115,20 +126,22 @@ class Tables:
 
     def rows(self, start: int, stop: int) -> Iterator[Row]:
         """The entries from `start` up to `stop` that exist, in order."""
-        blob = self.session.blob
-        statement = (
-            f"SELECT e.originator_version, CAST(COALESCE(e.state, '') AS {blob}), CAST(b.body AS {blob}),"
-            f" CAST(t.hashes AS {blob}) FROM stored_events e"
-            " LEFT JOIN bodies b ON b.idx = e.originator_version"
-            " LEFT JOIN tree t ON t.idx = e.originator_version"
-            " WHERE e.originator_id = ? AND e.originator_version >= ? AND e.originator_version < ?"
-            " ORDER BY e.originator_version"
+        statement = _select_rows(self.session.blob, "e.originator_version >= ? AND e.originator_version < ?")
+        return map(Row._make, self.session.stream(statement, (SEQUENCE, start, stop)))
+
+    def rows_at(self, indexes: Sequence[int]) -> Iterator[Row]:
+        """The entries at these indexes that exist, in order. Give a few hundred at most."""
+        if not indexes:
+            return iter(())
+        statement = _select_rows(
+            self.session.blob, f"e.originator_version IN ({', '.join('?' * len(indexes))})"
         )
-        fetch = self.session.query if stop - start == 1 else self.session.stream
-        return map(Row._make, fetch(statement, (SEQUENCE, start, stop)))
+        return map(Row._make, self.session.stream(statement, (SEQUENCE, *indexes)))
 
     def row(self, index: int) -> Row | None:
-        return next(self.rows(index, index + 1), None) if 0 <= index < 2**62 else None
+        statement = _select_rows(self.session.blob, "e.originator_version = ?")
+        rows = self.session.query(statement, (SEQUENCE, index)) if 0 <= index < 2**62 else []
+        return Row(*rows[0]) if rows else None
 
     def node(self, level: int, n: int) -> bytes:
         """The stored tree, as a `merkle.Nodes` function."""
