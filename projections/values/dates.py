@@ -1,0 +1,150 @@
+"""Dates: in figures in any order, or with a month's name in one of seven languages."""
+
+import re
+
+from projections import unicode14
+from projections.events.quotes import ValueKind
+from projections.values.readings import Day, Name, Reading, Value
+
+_MONTH_NAMES = (
+    "january jan januar jänner janvier janv enero gennaio janeiro januari",
+    "february feb februar février févr febrero febbraio fevereiro februari",
+    "march mar märz mars marzo março maart",
+    "april apr avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june jun juni juin junio giugno junho",
+    "july jul juli juillet julio luglio julho",
+    "august aug août agosto augustus",
+    "september sep sept septembre septiembre settembre setembro",
+    "october oct oktober okt octobre octubre ottobre outubro",
+    "november nov novembre noviembre novembro",
+    "december dec dezember dez décembre déc diciembre dicembre dezembro",
+)
+_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_FIRST_TWENTY = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+ORDINALS = {word: day for day, word in enumerate(_FIRST_TWENTY.split(), 1)} | {"thirtieth": 30}
+_DAY_WORDS = {
+    **ORDINALS,
+    **{f"twenty-{word}": 20 + day for word, day in ORDINALS.items() if day < 10},
+    "thirty-first": 31,
+}
+
+_LETTER = "A-Za-z\xc0-\xff"
+_MONTH = f"(?P<month>[{_LETTER}]{{3,10}}+)"
+_FIGURE = "(?:3[01]|[12][0-9]|0?[1-9])(?![0-9])"
+_DAY = rf"(?:{_FIGURE}(?:st|nd|rd|th|er|°)?|(?:{'|'.join(_DAY_WORDS)})\b)"
+_YEAR = "(?:1[5-9]|2[01])[0-9]{2}"
+_ENDS = f"(?![{_LETTER}0-9%]|[.,:][0-9])"
+_THEN_YEAR = rf"(?:(?:,? (?:of |de |del )?|[-/,])?(?P<year>{_YEAR}){_ENDS})?"
+_LINK = "(?:-| (?:-|to|through|until|and|or|&|bis|au|al) (?:the )?)"
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII | re.IGNORECASE)
+
+
+_TOKEN_ENDS = "(?:(?=T[0-9])|(?![0-9A-Za-z]|[._][0-9A-Za-z]|-(?![0-9]{4}[-/]|[0-9]{1,2}[./])[0-9A-Za-z]))"
+_YEAR_FIRST = _compiled(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})" + _TOKEN_ENDS)
+_YEAR_LAST = _compiled(r"([0-9]{1,2})([-/.]|\. )([0-9]{1,2})\2([0-9]{4}|[0-9]{2})" + _TOKEN_ENDS)
+_EAST_ASIAN = _compiled("(?:([0-9]{4}) ?[年년] ?)?([0-9]{1,2}) ?[月월](?: ?([0-9]{1,2}) ?[日号일])?")
+_DAY_FIRST = _compiled(
+    rf"(?P<day>{_DAY})(?:\.?{_LINK}(?P<last>{_DAY}))?(?:\.? (?:day of |of |de )?|[-/.])?{_MONTH}"
+    rf"(?:-(?P<short>[0-9]{{2}}){_ENDS}|(?:\.(?= [0-9]))?{_THEN_YEAR})"
+)
+_MONTH_BEFORE = _compiled(rf"(?<![{_LETTER}0-9_]){_MONTH}(?:\.? (?:the |of |de )?|[-/.]|, (?=[0-9]{{4}}))?\Z")
+_AFTER_MONTH = _compiled(
+    rf"(?P<day>{_DAY}){_ENDS}(?! ?[ap]\.?m\b)"
+    rf"(?:{_LINK}(?P<last>{_DAY}){_ENDS}(?:(?<=[a-z])(?! of)|(?<=-..)|(?<=-.)|(?! [{_LETTER}])))?{_THEN_YEAR}"
+)
+_LONE_YEAR = _compiled(_YEAR + _ENDS)
+_ANOTHER_DAY = _compiled(rf"\.? {_DAY}{_ENDS}(?! ?[ap]\.?m\b)")
+_GOES_ON = _compiled(f"[0-9_]|-[{_LETTER}0-9]")
+_VERB = re.compile("may [a-z]")
+_TWO_FIGURES = re.compile(r"([0-9]{1,4})([-/])([0-9]{1,4})")
+_INSIDE = re.compile(rf"(?<![0-9])({_YEAR})([-_.]?)([0-9]{{2}})\2([0-9]{{2}})(?![0-9])")
+
+
+def _days(*candidates: tuple[int, int, int]) -> tuple[Day, ...]:
+    return tuple(dict.fromkeys(Day(*each) for each in candidates if 1 <= each[1] <= 12 and each[2] <= 31))
+
+
+def _years(written: str) -> tuple[int, ...]:
+    return (int(written),) if len(written) == 4 else (2000 + int(written), 1900 + int(written))
+
+
+def _day(written: str) -> int:
+    return _DAY_WORDS.get(written.lower()) or int(written.lower().rstrip("stndrhe°"))
+
+
+def _date(start: int, end: int, readings: tuple[Reading, ...]) -> list[Value]:
+    return [Value(start, end, ValueKind.DATE, readings)] if readings else []
+
+
+def in_figures(text: str, at: int) -> list[Value]:
+    if found := _YEAR_FIRST.match(text, at):
+        year, _, month, day = found.groups()
+        return _date(at, found.end(), _days((int(year), int(month), int(day))))
+    if found := _YEAR_LAST.match(text, at):
+        first, second = int(found[1]), int(found[3])
+        orders = ((second, first),) if "." in found[2] else ((first, second), (second, first))
+        days = _days(*((year, month, day) for year in _years(found[4]) for month, day in orders if day))
+        if days and len(found[4]) == 2 and found[2] != "/":
+            # As likely a version or a code.
+            return [Value(at, found.end(), ValueKind.IDENTIFIER, (Name(found[0]), *days))]
+        return _date(at, found.end(), days)
+    if found := _EAST_ASIAN.match(text, at):
+        return _date(at, found.end(), _days((int(found[1] or 0), int(found[2]), int(found[3] or 0))))
+    return []
+
+
+def with_month(text: str, at: int, floor: int) -> list[Value]:
+    """The date, or the two ends of a range of days, whose first day or lone year is at `at`."""
+    before = _MONTH_BEFORE.search(text, max(floor, at - 16), at)
+    if before and (month := _MONTHS.get(unicode14.fold(before["month"]))):
+        if found := _AFTER_MONTH.match(text, at):
+            return _spanned(before.start(), found, month, (int(found["year"] or 0),))
+        if found := _LONE_YEAR.match(text, at):
+            return _date(before.start(), found.end(), (Day(int(found[0]), month, 0),))
+    found = _DAY_FIRST.match(text, at)
+    if not found or not (month := _MONTHS.get(unicode14.fold(found["month"]))):
+        return []
+    if not (year := found["year"] or found["short"]):
+        # "2 may be late" has no date, and that of "Gate 2 May 20" is not the second.
+        verb = found["day"].isdigit() and _VERB.match(text, found.start("month"))
+        if verb or _ANOTHER_DAY.match(text, found.end()) or _GOES_ON.match(text, found.end()):
+            return []
+    return _spanned(at, found, month, _years(year) if year else (0,))
+
+
+def _spanned(start: int, found: re.Match[str], month: int, years: tuple[int, ...]) -> list[Value]:
+    def days(group: str) -> tuple[Day, ...]:
+        return tuple(Day(year, month, _day(found[group])) for year in years)
+
+    if not found["last"]:
+        return _date(start, found.end(), days("day"))
+    first = _date(start, found.end("day"), days("day"))
+    last = _date(found.start("last"), found.end(), days("last"))
+    if _day(found["last"]) > _day(found["day"]):
+        return first + last
+    # The month belongs only to the day that stands next to it.
+    return last if "month" in found.re.groupindex else first
+
+
+def short_date(token: str) -> tuple[Day, ...]:
+    """What "3/4", "2031-03" or "03/2031" means if it is a date."""
+    found = _TWO_FIGURES.fullmatch(token)
+    if not found:
+        return ()
+    first, second = int(found[1]), int(found[3])
+    if len(found[1]) == 4 or len(found[3]) == 4:
+        return _days((max(first, second), min(first, second), 0))
+    return _days((0, first, second), (0, second, first)) if found[2] == "/" and first and second else ()
+
+
+def inside(token: str) -> tuple[Day, ...]:
+    """The date within a token such as "sales_2031-03-04.csv" or "20310304"."""
+    found = _INSIDE.search(token)
+    return _days((int(found[1]), int(found[3]), int(found[4]))) if found else ()

@@ -1,0 +1,87 @@
+"""Tokens that mix digits with letters or joiners."""
+
+import re
+
+from projections import unicode14
+from projections.events.quotes import ValueKind
+from projections.values import dates, numerals
+from projections.values.readings import Name, Reading, Value
+
+# Latin, Greek and Cyrillic. Scripts that are written without spaces would run into the numbers beside them.
+LETTER = "A-Za-z\xb5\xc0-\xd6\xd8-\xf6\xf8-\u024f\u0370-\u052f"
+_JOINER = "(?:[-./@]|_{1,4}+)"
+# A longer token is read in lengths of this, which keeps the work on a blob linear.
+_LONGEST = 300
+
+_TOKEN = re.compile(f"[{LETTER}0-9]++(?:{_JOINER}[{LETTER}0-9]++)*+")
+_LEAD_REVERSED = re.compile(f"(?:{_JOINER}?[{LETTER}]++)*+")
+_GOES_ON = re.compile(f"{_JOINER}?[{LETTER}0-9]")
+_HEX = "[0-9A-Fa-f]{1,4}+"
+_ADDRESS = re.compile(
+    f"(?<![0-9A-Za-z])(?:{_HEX}(?:::?{_HEX}){{3,31}}+|{_HEX}(?::{_HEX}){{0,2}}::{_HEX}(?::{_HEX})?)(?![0-9A-Za-z])"
+)
+_ADJECTIVE = re.compile(r"-(?:based|related|specific|only|compatible|enabled|like|style|powered|class)\Z")
+_MIXED = re.compile(f"(?=.*[0-9]).*[{LETTER}]")
+_FIGURES = re.compile(r"[0-9]++(?:\.[0-9]++)?(?:[x/][0-9]++(?:\.[0-9]++)?)++")
+_FIGURE = re.compile(r"[0-9.]+")
+# Ordinary words that happen to hold a digit.
+_EVERYDAY = re.compile(r"24[/x]7|50[/-]50|[23]d|2fa|b2[bc]|p2p|1-on-1|i18n|utf-?8|base64|co2|covid-19|x[0-9]")
+
+
+def token_start(text: str, digit: int, floor: int) -> int:
+    """Where the token starts whose first digit this is."""
+    lead = _LEAD_REVERSED.match(text[max(floor, digit - _LONGEST // 2) : digit][::-1])
+    return digit - lead.end() if lead else digit
+
+
+def goes_on(text: str, end: int) -> bool:
+    """Whether more of the same token follows."""
+    return _GOES_ON.match(text, end) is not None
+
+
+def address(text: str, digit: int, floor: int) -> Value | None:
+    """Groups of hex digits between colons: a MAC, IPv6 or fibre-channel address."""
+    if ":" not in text[max(floor, digit - 4) : digit + 5]:
+        return None
+    lead = text[max(floor, digit - 24) : digit]
+    start = digit - len(lead) + len(lead.rstrip("abcdefABCDEF:"))
+    for at in range(start, digit + 1):
+        if groups := _ADDRESS.match(text, at):
+            return Value(at, groups.end(), ValueKind.IDENTIFIER, (Name(groups[0].lower()),))
+    return None
+
+
+def identifier(text: str, start: int) -> Value:
+    token = _TOKEN.match(text, start, start + _LONGEST)
+    assert token
+    written = _ADJECTIVE.sub("", token[0])
+    name = Name(unicode14.fold(written))
+    readings: tuple[Reading, ...] = (name,)
+    if whole_date := dates.short_date(written):
+        readings += whole_date
+    return Value(
+        start,
+        start + len(written),
+        ValueKind.IDENTIFIER,
+        readings,
+        _parts(written, start),
+        slight=_EVERYDAY.fullmatch(name.text) is not None,
+    )
+
+
+def _parts(written: str, start: int) -> tuple[Value, ...]:
+    """A slash may also stand between two identifiers, and a slash or an x between two numbers."""
+    parts = []
+    if _FIGURES.fullmatch(written):
+        for figure in _FIGURE.finditer(written):
+            if not (numeral := numerals.in_digits(figure[0], 0)):
+                return ()
+            span, small = (start + figure.start(), start + figure.end()), numeral.readings[0].is_small()
+            parts.append(Value(*span, ValueKind.NUMBER, numeral.readings, slight=small))
+    elif "/" in written and all(map(_MIXED.match, pieces := written.split("/"))):
+        for piece in pieces:
+            parts.append(
+                Value(start, start + len(piece), ValueKind.IDENTIFIER, (Name(unicode14.fold(piece)),))
+            )
+            start += len(piece) + 1
+    return tuple(parts)
