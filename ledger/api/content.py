@@ -8,19 +8,21 @@ from projections.events.encoding import bytes_of, text_of
 
 MAX_NAME = 1000
 
+_BYTES = (bytes, bytearray, memoryview)
+
 
 def as_text(value: object, what: str) -> str:
     """Text or bytes, unchanged."""
-    if isinstance(value, bytes | bytearray | memoryview):
+    if isinstance(value, str):
+        return within_limit(value, what)
+    if isinstance(value, _BYTES):
         return within_limit(text_of(bytes(value)), what)
-    if not isinstance(value, str):
-        raise InputError(f"The {what} must be text, not {type(value).__name__}.")
-    return within_limit(value, what)
+    raise InputError(f"The {what} must be text, not {type(value).__name__}.")
 
 
 def as_content(value: object, what: str, *, lenient: bool = False) -> str:
     """Text and bytes unchanged, whether or not they are JSON. Any other value is written as JSON."""
-    if isinstance(value, str | bytes | bytearray | memoryview):
+    if isinstance(value, (str, _BYTES)):
         return as_text(value, what)
     return within_limit(json_text(value, lenient=lenient), what)
 

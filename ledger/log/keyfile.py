@@ -5,6 +5,7 @@ from pathlib import Path
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from nacl.bindings import crypto_sign, crypto_sign_seed_keypair
 
 from ledger.errors import InputError
 from ledger.files import write_atomically
@@ -21,6 +22,7 @@ class LocalKey:
 
     def __init__(self, private: Ed25519PrivateKey | None = None) -> None:
         self._private = private or Ed25519PrivateKey.generate()
+        self._public, self._secret = crypto_sign_seed_keypair(self._private.private_bytes_raw())
 
     @classmethod
     def load(cls, path: Path, passphrase: str | None = None) -> "LocalKey":
@@ -47,10 +49,11 @@ class LocalKey:
         write_atomically(path, pem, mode=0o600)
 
     def public_key(self) -> bytes:
-        return self._private.public_key().public_bytes_raw()
+        return self._public
 
     def sign(self, message: bytes) -> bytes:
-        return self._private.sign(message)
+        # Ed25519 is deterministic, so libsodium gives the bytes that OpenSSL would, and sooner.
+        return crypto_sign(message, self._secret)[:64]
 
 
 def _secret(passphrase: str | None) -> bytes | None:

@@ -21,6 +21,16 @@ from ledger.store.views import VIEW_TABLES, VIEWS, Views, view_schema
 SETTLE_SECONDS = 30.0
 # A writer whose host has died must not hold the lock for ever.
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10min'"
+_INSERT = """
+WITH new (idx, type, entry, body, hashes) AS (
+    SELECT * FROM unnest(%b::bigint[], %b::text[], %b::bytea[], %b::bytea[], %b::bytea[])
+), entries AS (
+    INSERT INTO {} (originator_id, originator_version, topic, state) SELECT {}, idx, type, entry FROM new
+), kept AS (
+    INSERT INTO bodies SELECT idx, body FROM new WHERE body IS NOT NULL
+)
+INSERT INTO tree SELECT idx, hashes FROM new
+"""
 _CREATION_LOCK = 0x636C61696D6C6564
 
 
@@ -47,18 +57,7 @@ class LogRecorder(PostgresProcessRecorder):
     def __init__(self, schema: str) -> None:
         super().__init__(_Names(schema), tracking_table_name="tracking")
         self.begin = f"{_BEGIN}; {cast(Composed, self.lock_table_statements[-1]).as_string()}"
-        self._insert = (
-            SQL(
-                "WITH new AS (SELECT * FROM unnest(%b::bigint[], %b::text[], %b::bytea[], %b::bytea[], %b::bytea[])"
-                " AS given (idx, type, entry, body, hashes)),"
-                " entries AS (INSERT INTO {} (originator_id, originator_version, topic, state)"
-                " SELECT {}, idx, type, entry FROM new),"
-                " kept AS (INSERT INTO bodies SELECT idx, body FROM new WHERE body IS NOT NULL)"
-                " INSERT INTO tree SELECT idx, hashes FROM new"
-            )
-            .format(Identifier(schema, self.events_table_name), SEQUENCE)
-            .as_bytes()
-        )
+        self._insert = SQL(_INSERT).format(Identifier(schema, self.events_table_name), SEQUENCE).as_bytes()
 
     def create_within(self, session: PostgresSession) -> None:
         stock = [statement.as_string() for statement in self.sql_create_statements]

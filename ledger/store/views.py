@@ -148,6 +148,8 @@ class ViewChanges:
         if isinstance(body, Input) and body.once:
             key, _, request = body.once.partition(":")
             self._lookups.append((key, index, run, request))
+        if body.TYPE not in _FILED_TYPES:
+            return
         if isinstance(body, RunOpened):
             self._lookups.append((tag("run", body.name), index, run, None))
         elif isinstance(body, ImportMarked):

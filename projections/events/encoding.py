@@ -45,8 +45,7 @@ def encode(body: Body) -> bytes:
 
 
 def salted(encoding: bytes, salt: bytes) -> bytes:
-    rest = b"}" if encoding == b"{}" else b"," + encoding[1:]
-    return b'{"salt":"' + salt.hex().encode() + b'"' + rest
+    return b'{"salt":"%b"%b%b' % (salt.hex().encode(), b"" if encoding == b"{}" else b",", encoding[1:])
 
 
 def unsalted(stored: bytes) -> bytes:
