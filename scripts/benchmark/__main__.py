@@ -1,0 +1,216 @@
+"""Runs us and the peers in turn, with 1 KB results, and prints medians and ratios."""
+
+import argparse
+import json
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from scripts.benchmark.trial import Figures, seconds
+
+AUDITED = 100_000
+
+
+def trial(python: str, module: str, name: str, *arguments: object) -> Figures:
+    command = [python, "-m", f"scripts.benchmark.{module}", name, json.dumps(arguments)]
+    figures: Figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return figures
+
+
+def ours(name: str, *arguments: object) -> Figures:
+    return trial(sys.executable, "ours", name, *arguments)
+
+
+def peer(name: str, *arguments: object) -> Figures:
+    return trial(options.peers, "peers", name, *arguments)
+
+
+def in_turn(**trials: Callable[[], Figures]) -> dict[str, Figures]:
+    """Each round runs every trial once, so that a slow spell of the machine falls on all alike."""
+    rounds = [{name: run() for name, run in trials.items()} for _ in range(options.rounds)]
+    return {
+        name: {figure: statistics.median(each[name][figure] for each in rounds) for figure in rounds[0][name]}
+        for name in trials
+    }
+
+
+def folder() -> str:
+    return tempfile.mkdtemp(dir=scratch)
+
+
+def row(measure: str, figure: str, beside: str = "") -> None:
+    print(f"{measure:<52}{figure:>16}  {beside}", flush=True)
+
+
+def per_second(figures: Figures) -> str:
+    return f"{figures['rate']:,.0f}/s"
+
+
+def ratio(first: Figures, second: Figures, figure: str = "rate") -> float:
+    return first[figure] / second[figure]
+
+
+def appending() -> None:
+    got = in_turn(
+        one=lambda: ours("appends", folder(), None, 3000, 1),
+        obsigna=lambda: peer("obsigna_appends", folder(), 1000),
+        signet=lambda: peer("signet_appends", folder(), 1000, True),
+        many=lambda: ours("appends", folder(), None, 8000, 16),
+        bulk=lambda: ours("bulk", folder(), None, 20_000),
+        bare=lambda: ours("bare_signing"),
+    )
+    one = got["one"]
+    row("Durable appends, one at a time", per_second(one))
+    for name, label in (("obsigna", "obsigna"), ("signet", "signet-auth with a sync")):
+        row(f"  {label}", per_second(got[name]), f"ours is {ratio(one, got[name]):.2f} times")
+    row(
+        "Durable appends from 16 threads", per_second(got["many"]), f"{ratio(got['many'], one):.2f} times one"
+    )
+    row("record_many", per_second(got["bulk"]), f"{ratio(got['bulk'], got['bare']):.0%} of bare signing")
+    row("  bare signing, libsodium", per_second(got["bare"]))
+    openssl = got["bare"]["openssl"]
+    row("  bare signing, cryptography", f"{openssl:,.0f}/s", f"ours is {got['bulk']['rate'] / openssl:.0%}")
+
+
+def auditing() -> None:
+    results, claimed, theirs = folder(), folder(), folder()
+    ours("bulk", results, None, AUDITED)
+    ours("grow", claimed, None, AUDITED, 100, 1)
+    peer("signet_appends", theirs, 5000, False)
+    got = in_turn(
+        full=lambda: ours("verify", results, False),
+        signet=lambda: peer("signet_verify", theirs),
+        bare=lambda: ours("bare_verifying"),
+        quick=lambda: ours("verify", results, True),
+        first=lambda: ours("verify", claimed, False),
+        replay=lambda: ours("replay", claimed),
+    )
+    full, signet = got["full"], got["signet"]
+    row("verify, every signature", per_second(full), f"{ratio(full, got['bare']):.0%} of bare libsodium")
+    row("  bare libsodium on all cores", per_second(got["bare"]))
+    row("  signet-auth, chain and signatures", per_second(signet), f"ours is {ratio(full, signet):.2f} times")
+    alone = signet["signatures"]
+    row("  signet-auth, signatures alone", f"{alone:,.0f}/s", f"ours is {full['rate'] / alone:.2f} times")
+    row("verify --quick", per_second(got["quick"]), f"{ratio(got['quick'], full):.2f} times full verify")
+    slower = ratio(got["replay"], got["first"], "seconds")
+    row("replay, 3 claims on each result", per_second(got["replay"]), f"{slower:.2f} times verify's time")
+
+
+def importing() -> None:
+    def both() -> Figures:
+        made = folder()
+        spent = ours("importing", made, options.transcripts)["seconds"]
+        return {"import": spent, "replay": ours("replay", made)["seconds"]}
+
+    if options.transcripts:
+        for name, spent in in_turn(both=both)["both"].items():
+            row(f"{os.path.basename(options.transcripts)}: {name}", f"{spent:.2f} s")
+
+
+def long_run() -> None:
+    got = ours("turns", folder(), 10_000)
+    beside = f"{got['last'] / got['hundredth']:.2f} times the hundredth ({got['hundredth']:.2f} ms)"
+    row("Turn 10,000 of one run", f"{got['last']:.2f} ms", beside)
+
+
+def starting() -> None:
+    def started(*arguments: str) -> Figures:
+        run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
+        return {"ms": min(seconds(run) for _ in range(3)) * 1000}
+
+    got = in_turn(
+        bare=lambda: started("-c", "pass"),
+        help=lambda: started("-m", "ledger", "--help"),
+        api=lambda: started("-c", "from ledger import Ledger"),
+    )
+    for name, label in (("bare", "Python alone"), ("help", "--help"), ("api", "from ledger import Ledger")):
+        row(label, f"{got[name]['ms']:.0f} ms")
+
+
+@contextmanager
+def schema() -> Iterator[str]:
+    import psycopg
+
+    name = f"bench_{os.urandom(4).hex()}"
+    with psycopg.connect(options.database, autocommit=True) as connection:
+        connection.execute(f"CREATE SCHEMA {name}".encode())
+        try:
+            yield f"{options.database}{'&' if '?' in options.database else '?'}options=-csearch_path%3D{name}"
+        finally:
+            connection.execute(f"DROP SCHEMA {name} CASCADE".encode())
+
+
+def postgres() -> None:
+    def fresh(name: str, *arguments: int) -> Figures:
+        with schema() as database:
+            return ours(name, folder(), database, *arguments)
+
+    if not options.database:
+        return
+    with schema() as database:
+        ours("grow", filled := folder(), database, 30_000, 100, 1)
+        got = in_turn(
+            one=lambda: fresh("appends", 1000, 1),
+            many=lambda: fresh("appends", 3200, 16),
+            bulk=lambda: fresh("bulk", 10_000),
+            verify=lambda: ours("verify", filled, False),
+            replay=lambda: ours("replay", filled),
+        )
+    labels = ("appends, one at a time", "appends from 16 threads", "record_many", "verify", "replay")
+    for label, figures in zip(labels, got.values(), strict=True):
+        row(f"PostgreSQL: {label}", per_second(figures))
+
+
+def scale() -> None:
+    for runs in options.runs:
+        made, layout = folder(), f"{runs:,} runs"
+        ours("grow", made, None, 1000, runs, 10)
+        few, sizes = ours("latencies", made), []
+        for size in (options.largest // 10, options.largest):
+            steps = {
+                "append in bulk": ("grow", made, None, size, runs, 10),
+                "verify": ("verify", made, False),
+            }
+            steps |= {"replay": ("replay", made), "export": ("export", made)}
+            sizes.append({name: ours(*step) for name, step in steps.items()})  # type: ignore[arg-type]
+        for name, large in sizes[1].items():
+            beside = f"{ratio(sizes[0][name], large):.2f} times the time per event at a tenth"
+            row(
+                f"{options.largest:,} events, {layout}: {name}",
+                per_second(large),
+                f"{beside}; {large['megabytes']:.0f} MB",
+            )
+        many = ours("latencies", made)
+        for name in ("open", "append", "prove"):
+            beside = f"{ratio(many, few, name):.2f} times its time at 1,000"
+            row(f"{options.largest:,} events, {layout}: {name}", f"{many[name]:.2f} ms", beside)
+
+
+PARTS = {
+    part.__name__: part for part in (appending, auditing, importing, long_run, starting, postgres, scale)
+}
+
+parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="part", help=f"any of {', '.join(PARTS)} (default: all)")
+parser.add_argument("--peers", required=True, help=argparse.SUPPRESS)
+parser.add_argument("--rounds", type=int, default=3, help="trials behind each median (default: 3)")
+parser.add_argument("--folder", default=".", help="where to write: the disk that is measured (default: here)")
+parser.add_argument("--transcripts", metavar="FILE", help="a file for the importing part")
+parser.add_argument("--database", metavar="URL", help="a PostgreSQL database for the postgres part")
+parser.add_argument("--largest", type=int, default=1_000_000, help="events in the scale part")
+parser.add_argument(
+    "--runs", type=int, nargs="+", default=[1, 10_000], help="interleaved runs in the scale part"
+)
+options = parser.parse_args()
+if unknown := [part for part in options.parts if part not in PARTS]:
+    parser.error(f"there is no part {unknown[0]!r}")
+print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}")
+for chosen in options.parts or PARTS:
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=os.path.abspath(options.folder)) as scratch:
+        PARTS[chosen]()
