@@ -7,7 +7,6 @@ from projections.merkle import HASH_SIZE, nodes_of, root
 
 HEIGHT = 8
 WIDTH = 1 << HEIGHT
-MAX_ENTRY = 0xFFFF
 
 CHECKPOINT = "checkpoint"
 TILES = "tile"

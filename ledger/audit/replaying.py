@@ -1,0 +1,195 @@
+"""Replays every run of what has been verified, and sums up."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from os import pwrite
+from struct import iter_unpack
+from typing import IO
+
+from ledger.audit.contents import Contents, LogContents, body_of, bound_rows
+from ledger.audit.opening import Audit
+from ledger.audit.results import Answer, AuditAnswer, AuditFailure, Replay
+from ledger.audit.run_index import IndexedRun
+from ledger.audit.run_replay import Tally, replay_runs, unfoldable
+from ledger.audit.source import Kind, Reader, read
+from ledger.audit.verifying import NOT_REPLAYED
+from ledger.audit.whole_log import Progress
+from ledger.audit.workers import Shared
+from ledger.errors import InputError
+from ledger.log.entry import KEY_TYPES, LOG_RUN, TARGET_TYPES
+from projections import versions
+from projections.events.catalogue import NewerRelease
+from projections.events.encoding import BadBody, decode
+from projections.merkle import HASH_SIZE
+from projections.ruleset import Refused
+
+_BATCH = 512
+_SECONDS_PER_EVENT = 60e-6
+_SECONDS_PER_BYTE = 0.3e-6
+
+
+@dataclass(frozen=True)
+class _Batch:
+    size: int
+    runs: list[IndexedRun]
+
+
+def replay_audit(audit: Audit, strict: bool = False, progress: Progress | None = None) -> Replay:
+    """Call it within `audited`. Raises DamageError if the source has changed since it was verified."""
+    verification, contents = audit.verification, audit.contents
+    if contents is None:
+        return Replay(False, False, verification, failure=verification.failure)
+    if verification.kind == Kind.PROOF:
+        raise InputError("A proof holds one event, and replay needs a whole run. Ask for the run's bundle.")
+    if not contents.has_bodies:
+        raise InputError(
+            "This export has no bodies, so it cannot be replayed. `verify` can check its entries."
+        )
+    total, done = Tally(), 0
+    with closing(_Digest(contents)) as digest:
+        for tally, events in _tallies(audit, contents):
+            total.verdicts += tally.verdicts
+            total.identical += tally.identical
+            total.asserted += tally.asserted
+            total.rules += tally.rules
+            total.differ(*tally.differences, count=tally.different)
+            digest.add(tally.hashes)
+            if progress:
+                progress(done := done + events, verification.events)
+        if progress:
+            progress(verification.events, verification.events)
+        return _summed_up(audit, total, digest.hex(), strict)
+
+
+def _tallies(audit: Audit, contents: Contents) -> Iterator[tuple[Tally, int]]:
+    if isinstance(contents, LogContents) and audit.workers:
+        size = contents.signed.size
+        yield _own_run(contents)
+        seconds = size * _SECONDS_PER_EVENT + contents.log.body_bytes * _SECONDS_PER_BYTE
+        # One run is one task, so there is nothing to share out.
+        seconds *= contents.log.totals.runs > 1
+        yield from audit.workers.map(_replay_batch, _batches(contents.runs(), size), seconds, ahead=64)
+    else:
+        with contents.reading() as rows:
+            yield replay_runs(rows, list(contents.runs())), audit.verification.events
+
+
+def _batches(runs: Iterable[IndexedRun], size: int) -> Iterator[_Batch]:
+    batch, events = [], 0
+    for run in runs:
+        if run.erased is None:
+            batch.append(run)
+            events += len(run.indexes)
+        if events >= _BATCH:
+            yield _Batch(size, batch)
+            batch, events = [], 0
+    if batch:
+        yield _Batch(size, batch)
+
+
+def _replay_batch(shared: Shared, batch: _Batch) -> tuple[Tally, int]:
+    def work(reader: Reader) -> Tally:
+        with bound_rows(shared, reader, batch.size) as rows:
+            return replay_runs(rows, batch.runs)
+
+    return read(shared.source, work), sum(len(run.indexes) for run in batch.runs)
+
+
+def _own_run(contents: LogContents) -> tuple[Tally, int]:
+    """It has no verdicts, but nothing in it may go unread."""
+    tally, events = Tally(), 0
+    for row in contents.rows(contents.index.run(LOG_RUN)):
+        events += 1
+        try:
+            decode(row.type, body_of(row))
+            if row.type not in KEY_TYPES | TARGET_TYPES:
+                raise Refused("it does not belong in the log's own run")
+        except (BadBody, NewerRelease, Refused) as error:
+            tally.differ(unfoldable(row, error))
+    return tally, events
+
+
+class _Digest:
+    """Verdicts come run by run and are hashed in log order, so a log's wait in a file, each at its index."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._hash = sha256()
+        self._file: IO[bytes] | None = None
+        if isinstance(contents, LogContents):
+            self._file = tempfile.TemporaryFile(prefix="claimledger-")  # noqa: SIM115
+
+    def add(self, hashes: bytearray) -> None:
+        if self._file is None:
+            self._hash.update(hashes)
+            return
+        descriptor = self._file.fileno()
+        for index, digest in iter_unpack(f">Q{HASH_SIZE}s", hashes):
+            pwrite(descriptor, digest, index * HASH_SIZE)
+
+    def hex(self) -> str:
+        start, nothing = 0, bytes(HASH_SIZE)
+        while self._file and (block := self._file.read(HASH_SIZE << 14)):
+            for index, (digest,) in enumerate(iter_unpack(f"{HASH_SIZE}s", block), start):
+                if digest != nothing:
+                    self._hash.update(index.to_bytes(8, "big") + digest)
+            start += len(block) // HASH_SIZE
+        return self._hash.hexdigest()
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+
+def _summed_up(audit: Audit, total: Tally, digest: str, strict: bool) -> Replay:
+    verification = audit.verification
+    differences = tuple(sorted(total.differences, key=lambda difference: difference.index))
+    rules = dict(sorted(total.rules.items()))
+    superseded = {name: count for name, count in rules.items() if versions.superseded(name)}
+    shortfalls = [
+        f"{what} ({count:,})"
+        for what, count in (
+            ("verdicts are asserted", total.asserted),
+            ("runs are erased", verification.erased),
+        )
+        if count
+    ] + ["the bundle has no manifest"] * (verification.manifest is False)
+
+    notes = [note for note in verification.not_established if note != NOT_REPLAYED]
+    if total.asserted:
+        notes.insert(
+            0,
+            f"The asserted verdicts ({total.asserted:,}). Each rests on a callback, a model or an imported"
+            " status, which replay reads and cannot redo.",
+        )
+    if superseded:
+        notes.insert(0, f"That today's rules give the verdicts made under {', '.join(superseded)}.")
+    counted = f"{total.identical:,} of {total.verdicts:,} were recomputed, and are identical."
+    failure = None
+    if differences:
+        failure = AuditFailure(differences[0].index, differences[0].message)
+        reproduces = AuditAnswer(Answer.NO, f"{counted} Differences: {total.different:,}.")
+    else:
+        reproduces = AuditAnswer(Answer.YES, counted)
+        if strict and shortfalls:
+            failure = AuditFailure(
+                None, f"Incomplete, which --strict does not allow: {', '.join(shortfalls)}."
+            )
+    return Replay(
+        ok=failure is None,
+        complete=not shortfalls and not differences,
+        verification=replace(verification, reproduces=reproduces, not_established=tuple(notes)),
+        verdicts=total.verdicts,
+        identical=total.identical,
+        asserted=total.asserted,
+        digest=digest,
+        runs=verification.runs - verification.erased,
+        erased=verification.erased,
+        rules=rules,
+        superseded=superseded,
+        different=total.different,
+        differences=differences,
+        failure=failure,
+    )

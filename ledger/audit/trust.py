@@ -1,0 +1,90 @@
+"""What the auditor brings: a key, an earlier checkpoint, and witnesses. Bad ones are InputErrors."""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ledger.audit.checkpoints import Signed
+from ledger.errors import InputError
+from ledger.files import StrPath, name_of, read_text
+from ledger.log.note import COSIGNATURE, ED25519, FormatError, VerifierKey
+
+
+@dataclass(frozen=True)
+class Trust:
+    key: VerifierKey | None = None
+    since: Signed | None = None
+    witnesses: tuple[VerifierKey, ...] = ()
+    quorum: int = 0
+
+
+def trust_from(
+    key: StrPath | None = None,
+    since: StrPath | bytes | None = None,
+    witnesses: Iterable[StrPath] = (),
+    quorum: int | None = None,
+) -> Trust:
+    """Each key or checkpoint is the text itself, or a file that holds it."""
+    given = [witnesses] if isinstance(witnesses, str | os.PathLike) else witnesses
+    # One key under two names is still one witness.
+    named = {(parsed := _key(each, "--witness", COSIGNATURE)).public: parsed for each in given}
+    if quorum is not None and not 1 <= quorum <= len(named):
+        raise InputError(
+            f"--quorum is {quorum}, and {len(named)} different witnesses are named."
+            " Give each one's vkey with --witness, and a quorum from 1 to their number."
+        )
+    return Trust(
+        None if key is None else _key(key, "--key", ED25519),
+        None if since is None else _checkpoint(since),
+        tuple(named.values()),
+        quorum or len(named),
+    )
+
+
+def _key(given: StrPath, option: str, key_type: int) -> VerifierKey:
+    text = os.fspath(given)
+    # A vkey comes first, so that no file in the current folder can stand in for it.
+    in_file = not _is_vkey(text.strip()) and (text == "-" or os.path.exists(text))
+    if in_file:
+        text, option = read_text(given, limit=1 << 16), f"{option} {name_of(given)}"
+    try:
+        key = VerifierKey.parse(text.strip())
+    except FormatError as error:
+        if "PRIVATE KEY" in text:
+            raise InputError(f"{option}: that is a private key. Give the public one, in log.vkey.") from None
+        problem = error if in_file or "+" in text else "there is no such file, and it is not a vkey"
+        raise InputError(f"{option}: {problem}. Give a vkey, or a file that holds one.") from None
+    if key.type != key_type:
+        whose = "a witness's" if key.type == COSIGNATURE else "a log's"
+        raise InputError(
+            f"{option}: that is {whose} key. The log's goes with --key, a witness's with --witness."
+        )
+    return key
+
+
+def _is_vkey(text: str) -> bool:
+    with suppress(FormatError):
+        return bool(VerifierKey.parse(text))
+    return False
+
+
+def _checkpoint(given: StrPath | bytes) -> Signed:
+    if isinstance(given, bytes):
+        text, name = given.decode(errors="replace"), "--since"
+    elif isinstance(given, str) and "\n" in given:
+        text, name = given, "--since"
+    else:
+        text, name = read_text(given, limit=1 << 20), f"--since {name_of(given)}"
+    with suppress(ValueError, RecursionError, KeyError, TypeError):
+        # What `checkpoint --json` printed.
+        text = str(json.loads(text)["checkpoint"])
+    # The auditor's own copy may have been through a mail program or a shell. Its signature is checked later.
+    text = text.replace("\r\n", "\n").strip() + "\n"
+    try:
+        return Signed.parse(text.encode(errors="replace"))
+    except FormatError as error:
+        raise InputError(
+            f"{name} is not a checkpoint: {error}. Give a file that `claimledger checkpoint` wrote."
+        ) from None

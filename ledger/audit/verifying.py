@@ -1,0 +1,153 @@
+"""Puts an audit's answers together, with all that it did not establish."""
+
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from ledger.audit import questions
+from ledger.audit.checkpoints import Signed
+from ledger.audit.excerpt import Excerpt
+from ledger.audit.results import Answer, AuditAnswer, AuditFailure, ProvedEvent, Verification
+from ledger.audit.source import Fault, Kind
+from ledger.audit.trust import Trust
+from ledger.audit.whole_log import WholeLog
+from ledger.errors import DamageError
+from ledger.log.note import FormatError, VerifierKey
+
+NOT_REPLAYED = "That the verdicts follow from the inputs. `replay` checks that."
+_ALWAYS = "That what was recorded is true, or is all that happened. Times are the writer's own word."
+
+
+@dataclass(frozen=True)
+class Terms:
+    trust: Trust
+    quick: bool = False
+    strict: bool = False
+
+
+def damaged(kind: Kind | None, checkpoint: object, error: DamageError, terms: Terms) -> Verification:
+    failure = AuditFailure(error.index if isinstance(error, Fault) else None, str(error))
+    try:
+        signed = Signed.parse(checkpoint if isinstance(checkpoint, bytes) else b"")
+    except FormatError:
+        signed = None
+    return Verification(
+        False,
+        kind,
+        signed.size if signed else None,
+        signed.checkpoint.origin if signed else None,
+        b64encode(signed.checkpoint.root).decode() if signed else None,
+        AuditAnswer(Answer.NO, failure.message),
+        failure=failure,
+        quick=terms.quick,
+    )
+
+
+def of_log(
+    kind: Kind, log: WholeLog, terms: Terms, named: VerifierKey | None, root_at: Callable[[int], bytes]
+) -> Verification:
+    totals, size = log.totals, log.signed.size
+    gaps = [] if log.has_bodies else ["Any content: this export has no bodies, so none was checked."]
+    notes = []
+    if totals.erased_runs:
+        notes.append(f"The content of erased runs, of which there are {totals.erased_runs:,}.")
+    if totals.left_over:
+        notes.append(
+            f"That erasure is complete: bodies of erased runs are still here ({totals.left_over:,})."
+        )
+    if terms.trust.since is None and not terms.trust.witnesses:
+        notes.append(
+            "That the log was not cut back or rewritten by whoever holds its key."
+            " Only a checkpoint kept elsewhere (--since) or a witness (--witness) shows that."
+        )
+    elif terms.trust.since and terms.trust.since.size < size and not terms.trust.witnesses:
+        notes.append("That entries later than your checkpoint were not cut back or rewritten.")
+    intact = f"The entries ({size:,}), their bodies ({totals.bodies:,}), the tree and the checkpoint agree."
+    answered = _answered(kind, log, terms, named, root_at, range(size), intact, gaps, notes)
+    return replace(answered, runs=totals.runs, erased=totals.erased_runs)
+
+
+def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verification:
+    first, parts = excerpt.entries[0], excerpt.parts
+    body, gaps, notes = parts.events[0].body, [], []
+    if not parts.is_bundle:
+        intact = f"Entry {first.position} ({first.type}) is in the log of {excerpt.signed.size:,} entries."
+        notes.append("Anything about the log's other events, or about what became of this one's run.")
+        if body is None:
+            why = f"its run was erased by entry {excerpt.erased}" if excerpt.erased else "it is private"
+            gaps.append(f"The event's content: {why}.")
+    else:
+        intact = (
+            f"The events ({len(excerpt.entries):,}) are in the log, and are run {first.run} from its start."
+        )
+        if parts.manifest is None:
+            gaps.append("That the run ends here: the bundle has no manifest, so its end is not vouched for.")
+        else:
+            notes.append(
+                "That the run ends here, beyond the operator's signed word. An export can disprove it."
+            )
+    if terms.trust.since is None and not terms.trust.witnesses:
+        notes.append("That others are shown the same log. A witness (--witness) shows that.")
+    roots = {each.size: each.checkpoint.root for each in excerpt.witnessed}
+    kind, indexes = Kind.BUNDLE if parts.is_bundle else Kind.PROOF, [e.position for e in excerpt.entries]
+    answered = _answered(kind, excerpt, terms, None, roots.get, indexes, intact, gaps, notes)
+    if parts.is_bundle:
+        return replace(answered, run=first.run, runs=1, manifest=parts.manifest is not None)
+    # What a file says is shown only once it is known who said it.
+    event = ProvedEvent(first.position, first.time, first.type, None if body is None else body.decode())
+    shown = replace(answered, event=event, citation=citation) if answered.ok else answered
+    return replace(shown, run=first.run, erased=int(excerpt.erased is not None))
+
+
+def _answered(
+    kind: Kind,
+    found: WholeLog | Excerpt,
+    terms: Terms,
+    named: VerifierKey | None,
+    root_at: Callable[[int], bytes | None],
+    indexes: Sequence[int],
+    intact: str,
+    gaps: list[str],
+    notes: list[str],
+) -> Verification:
+    """`gaps` and `notes` both say what was not established. Gaps fail a strict audit."""
+    trust, signed, chain = terms.trust, found.signed, found.chain
+    signer = questions.signer_answer(chain, trust.key, named)
+    extends = questions.extends_answer(trust.since, signed, chain, root_at)
+    witnessed = None
+    if trust.witnesses:
+        witnessed = questions.witnessed_answer(trust, [*found.witnessed, signed], indexes)
+    if witnessed and witnessed.unwitnessed:
+        gaps.append(
+            f"That entries from {witnessed.size} on were not cut back or rewritten:"
+            f" {witnessed.unwitnessed:,} here are unwitnessed."
+        )
+    if trust.key is None:
+        notes.insert(0, "Who the signer is: the key is only the one that the ledger names. Give --key.")
+    if terms.quick:
+        notes.append(
+            "Each entry's own signature, which --quick leaves out. The checkpoint's covers their bytes."
+        )
+
+    problems = [each.detail for each in (signer, extends, witnessed) if each and each.answer == Answer.NO]
+    if trust.since and extends.answer == Answer.UNCHECKED:
+        problems.append(extends.detail)
+    if terms.strict:
+        problems += [f"Not established, which --strict does not allow: {gap}" for gap in gaps]
+    return Verification(
+        not problems,
+        kind,
+        signed.size,
+        signed.checkpoint.origin,
+        b64encode(signed.checkpoint.root).decode(),
+        AuditAnswer(Answer.YES, intact),
+        signer,
+        extends,
+        AuditAnswer(Answer.UNCHECKED, "They were not replayed."),
+        witnessed,
+        AuditFailure(None, problems[0]) if problems else None,
+        (*gaps, *notes, NOT_REPLAYED, _ALWAYS),
+        terms.quick,
+        tuple(map(str, chain.keys)),
+        len(indexes),
+    )

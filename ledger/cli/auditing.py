@@ -1,0 +1,181 @@
+"""`verify` and `replay`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ledger.cli.options import JsonOption, LedgerOption, ledger_path
+from ledger.cli.output import counted, one_line, print_json, progress, say
+
+if TYPE_CHECKING:
+    from ledger.audit.results import AuditAnswer, AuditFailure, Replay, Verification
+
+PathArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="[PATH]", help="A ledger, an export, a bundle or a proof. Default: the ledger."),
+]
+KeyOption = Annotated[
+    str | None,
+    typer.Option(metavar="VKEY|FILE", help="The log's public key. Needed unless PATH is a ledger."),
+]
+SinceOption = Annotated[
+    str | None, typer.Option(metavar="CHECKPOINT", help="A file with an earlier checkpoint that you kept.")
+]
+QuickOption = Annotated[
+    bool, typer.Option("--quick", help="Check every hash, but not the signature of every entry.")
+]
+WitnessOption = Annotated[
+    list[str] | None,
+    typer.Option("--witness", metavar="VKEY|FILE", help="Require this witness's cosignature. Repeatable."),
+]
+QuorumOption = Annotated[
+    int | None, typer.Option(metavar="N", help="How many of the witnesses must have cosigned. Default: all.")
+]
+JobsOption = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core.")]
+
+_STYLES = {"yes": "good", "no": "bad", "unchecked": "note"}
+_DIFFERENCES_SHOWN = 10
+
+
+def verify(
+    path: PathArgument = None,
+    key: KeyOption = None,
+    since: SinceOption = None,
+    quick: QuickOption = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Also fail on no manifest, no bodies or unwitnessed entries.")
+    ] = False,
+    witness: WitnessOption = None,
+    quorum: QuorumOption = None,
+    jobs: JobsOption = None,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check that nothing was altered. It needs no private key, and changes nothing."""
+    from ledger.api import auditing
+
+    with progress("Verifying") as advance:
+        result = auditing.verify(
+            ledger_path(ledger) if path is None else path,
+            key,
+            since,
+            quick=quick,
+            strict=strict,
+            witnesses=witness or (),
+            quorum=quorum,
+            jobs=jobs,
+            progress=advance,
+        )
+    if as_json:
+        print_json(result)
+    else:
+        print_verification(result)
+    raise typer.Exit(0 if result.ok else 1)
+
+
+def replay(
+    path: PathArgument = None,
+    key: KeyOption = None,
+    since: SinceOption = None,
+    quick: QuickOption = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="As for verify, and also fail on anything asserted or erased.")
+    ] = False,
+    witness: WitnessOption = None,
+    quorum: QuorumOption = None,
+    jobs: JobsOption = None,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Verify, then recompute every verdict from the recorded inputs and compare."""
+    from ledger.api import auditing
+
+    with progress("Replaying") as advance:
+        result = auditing.replay(
+            ledger_path(ledger) if path is None else path,
+            key,
+            since,
+            quick=quick,
+            strict=strict,
+            witnesses=witness or (),
+            quorum=quorum,
+            jobs=jobs,
+            progress=advance,
+        )
+    if as_json:
+        print_json(result)
+    else:
+        print_replay(result)
+    raise typer.Exit(0 if result.ok else 1)
+
+
+def print_verification(result: "Verification") -> None:
+    _print_answers(result, "Verified", result.failure)
+    if result.event:
+        say(f"\nEvent {result.event.index}, {result.event.type}, recorded at {result.event.time}")
+        if result.citation is not None:
+            _print_citation(result.citation)
+        elif result.event.body:
+            say(f"  {one_line(result.event.body, 2000)}")
+    _print_limits(result)
+
+
+def print_replay(result: "Replay") -> None:
+    passed = "Replayed" if result.complete else "Replayed, but not completely"
+    _print_answers(result.verification, passed, result.failure)
+    for difference in result.differences[:_DIFFERENCES_SHOWN]:
+        say(f"\n{one_line(difference.message)} (run {difference.run})", "bad")
+        if difference.recorded or difference.recomputed:
+            for label, encoding in (
+                ("recorded:  ", difference.recorded),
+                ("recomputed:", difference.recomputed),
+            ):
+                # White space can be the very difference, so it is kept. A body has no line feed.
+                say(f"  {label} {encoding or '(none)'}")
+    if result.different > _DIFFERENCES_SHOWN:
+        say(f"\nAnd {result.different - _DIFFERENCES_SHOWN:,} more. --json lists the first hundred.")
+    if result.digest:
+        say(f"\n{counted(result.verdicts, 'verdict')} in {counted(result.runs, 'run')}")
+        for rules, count in result.rules.items():
+            say(f"  {rules}: {count:,}{' (superseded)' if rules in result.superseded else ''}")
+        say(
+            f"Identical: {result.identical:,}. Asserted: {result.asserted:,}. Runs erased: {result.erased:,}."
+        )
+        say(f"Digest: {result.digest}")
+    _print_limits(result.verification)
+
+
+def _print_answers(result: "Verification", passed: str, failure: "AuditFailure | None") -> None:
+    if failure:
+        say(f"FAILED. {one_line(failure.message)}", "bad")
+    else:
+        log = (
+            f"{one_line(result.origin or '', 255)}, a log of {counted(result.size or 0, 'entry', 'entries')}"
+        )
+        say(f"{passed}: the {result.kind} of {log}.", "good")
+    say()
+    _print_answer("Are the bytes intact?", result.intact)
+    _print_answer("Is the signer the one you trust?", result.signer)
+    _print_answer("Does it extend your checkpoint?", result.extends)
+    if result.witnessed:
+        _print_answer("Do your witnesses vouch for it?", result.witnessed)
+    _print_answer("Do the verdicts reproduce?", result.reproduces)
+
+
+def _print_answer(question: str, answer: "AuditAnswer") -> None:
+    say(f"{question:<33} {answer.answer:<10} {one_line(answer.detail)}", _STYLES[answer.answer])
+
+
+def _print_citation(citation: object) -> None:
+    from ledger.jsonwrite import public_fields
+
+    for name, value in public_fields(citation).items():
+        if value is not None:
+            say(f"  {name.replace('_', ' ')}: {one_line(str(value))}")
+
+
+def _print_limits(result: "Verification") -> None:
+    if result.not_established:
+        say("\nNot established:", "bold")
+    for limit in result.not_established:
+        say(f"  - {one_line(limit)}")

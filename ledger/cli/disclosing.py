@@ -1,0 +1,69 @@
+"""`export`, `bundle` and `prove`."""
+
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from ledger.cli.options import JsonOption, LedgerOption, RunArgument, for_reading
+from ledger.cli.output import counted, print_json, progress, say, warn
+
+_NO_MANIFEST = (
+    "The private key is missing or locked, so the bundle has no manifest to vouch for the run's end."
+)
+
+
+def export(
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="A new folder, or an earlier export.")],
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the log as static files. Exporting again adds what is new and removes what was erased."""
+    with for_reading(ledger) as log, progress("Exporting") as advance:
+        exported = log.export(folder, progress=advance)
+    if as_json:
+        print_json(exported)
+        return
+    files = f"{counted(exported.written, 'file')} written, {exported.removed:,} removed"
+    say(f"Exported {counted(exported.size, 'event')} to {folder} ({files}).")
+    say("Its bodies/ folder holds all content. Leave that out to publish the entries alone.")
+    _print_key(exported.vkey)
+
+
+def bundle(
+    run: RunArgument,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Where to write it, or - for standard output.")],
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write one run, with its proofs, to a file that a stranger can verify and replay."""
+    with for_reading(ledger) as log:
+        bundled = log.bundle(run, file)
+    if not bundled.manifest:
+        warn(_NO_MANIFEST)
+    if file == "-":
+        return
+    if as_json:
+        print_json(bundled)
+    else:
+        say(f"Wrote the run's {counted(bundled.events, 'event')} to {file}.")
+        _print_key(bundled.vkey)
+
+
+def prove(
+    event: Annotated[str, typer.Argument(metavar="INDEX", help="The event's index, or a receipt.")],
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the proof of one event, as JSON. Save it to a file that a stranger can verify."""
+    from ledger.audit.documents import document_bytes
+
+    with for_reading(ledger) as log:
+        proof = log.prove(int(event) if re.fullmatch("[0-9]{1,30}", event) else event)
+    sys.stdout.write(document_bytes(proof).decode())
+
+
+def _print_key(vkey: str) -> None:
+    say("Whoever checks it needs this key, and should get it by another route:")
+    say(vkey)
