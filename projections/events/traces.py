@@ -1,1 +1,33 @@
-"""Spans received from a tracer."""
+"""Spans received from a tracer. No rule reads them: what they show is recorded after them."""
+
+from projections.events.base import Input, JsonText, Text
+
+
+class SpanReceived(Input):
+    """One span, in the same form whichever exporter wrote it."""
+
+    TYPE = "span.received"
+
+    # In lowercase hex, unless the source's own ids are neither hex nor base64.
+    trace: Text
+    span: Text
+    parent: Text | None = None
+    name: Text = ""
+    # Nanoseconds since 1970, in decimal. They are text because many JSON readers would round them.
+    start: str = "0"
+    end: str = "0"
+    # The status message of a span whose status is an error.
+    error: Text | None = None
+    # An object of plain values, and a list of objects that each have `name` and `attributes`.
+    attributes: JsonText = "{}"
+    events: JsonText = "[]"
+    # The tracer says that it dropped some of the attributes.
+    truncated: bool = False
+
+
+class TraceSettled(Input):
+    """All that the run's spans show, up to here, has been recorded."""
+
+    TYPE = "trace.settled"
+
+    spans: int

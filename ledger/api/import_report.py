@@ -1,0 +1,47 @@
+"""What an import recorded, what it passed over, and which answers a person should look at."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class FlaggedAnswer:
+    """An answer that holds values which the record does not support."""
+
+    run: str
+    index: int
+    standing: str
+    values: tuple[str, ...]
+    # The words around the first of them.
+    context: str
+
+
+@dataclass(frozen=True)
+class BrokenRecord:
+    file: str
+    line: int
+    problem: str
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """The counts up to `spans` are of what was newly recorded."""
+
+    runs: int
+    messages: int
+    calls: int
+    results: int
+    answers: int
+    spans: int
+    # Conversations that had grown; that the ledger held already; and that were skipped, having been erased.
+    extended: int
+    unchanged: int
+    erased: int
+    # How many of the new answers have each standing.
+    standings: dict[str, int]
+    unsupported: tuple[FlaggedAnswer, ...]
+    # How many conversations were read in each format.
+    formats: dict[str, int]
+    # What the source does not hold, and what it holds that was not recorded: how many of each kind.
+    gaps: dict[str, int]
+    skipped: dict[str, int]
+    broken: tuple[BrokenRecord, ...]

@@ -1,0 +1,74 @@
+"""Adds up what each commit of an import did."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ledger.api.import_report import BrokenRecord, FlaggedAnswer, ImportReport
+from ledger.importers.appending import Written
+from projections.events.conversation import GapNoted, MessageRecorded, ResultServed
+from projections.events.quotes import ValueStatus, spellings
+from projections.events.standing import AnswerServed, AnswerVerdict, CallRequested
+from projections.events.traces import SpanReceived
+
+_CONTEXT = 40
+
+
+@dataclass
+class Totals:
+    """An `ImportReport` in the making."""
+
+    runs: set[str] = field(default_factory=set)
+    outcomes: Counter[str] = field(default_factory=Counter)
+    events: Counter[str] = field(default_factory=Counter)
+    standings: Counter[str] = field(default_factory=Counter)
+    formats: Counter[str] = field(default_factory=Counter)
+    gaps: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    unsupported: list[FlaggedAnswer] = field(default_factory=list)
+
+    def add(self, written: Written) -> None:
+        if written.name is None:
+            self.outcomes["erased" if written.erased else "unchanged"] += 1
+        elif written.name not in self.runs:
+            self.runs.add(written.name)
+            self.outcomes["runs" if written.opened else "extended"] += 1
+        self.skipped += written.skipped
+        for recorded in written.events:
+            body, verdict = recorded.event.body, recorded.verdict and recorded.verdict.body
+            self.events[body.TYPE] += 1
+            if isinstance(body, GapNoted):
+                self.gaps[body.detail] += 1
+            elif isinstance(body, AnswerServed) and isinstance(verdict, AnswerVerdict):
+                self.standings[verdict.standing.value] += 1
+                if values := spellings(verdict.values, ValueStatus.UNSUPPORTED):
+                    name, context = written.name or recorded.run, _context(body.text, verdict)
+                    flagged = FlaggedAnswer(name, verdict.of, verdict.standing.value, values, context)
+                    self.unsupported.append(flagged)
+
+    def report(self, broken: tuple[BrokenRecord, ...] = ()) -> ImportReport:
+        return ImportReport(
+            runs=self.outcomes["runs"],
+            messages=self.events[MessageRecorded.TYPE],
+            calls=self.events[CallRequested.TYPE],
+            results=self.events[ResultServed.TYPE],
+            answers=self.events[AnswerServed.TYPE],
+            spans=self.events[SpanReceived.TYPE],
+            extended=self.outcomes["extended"],
+            unchanged=self.outcomes["unchanged"],
+            erased=self.outcomes["erased"],
+            standings=dict(self.standings.most_common()),
+            unsupported=tuple(self.unsupported),
+            formats=dict(self.formats),
+            gaps=dict(self.gaps),
+            skipped=dict(+self.skipped),
+            broken=broken,
+        )
+
+
+def _context(text: str, verdict: AnswerVerdict) -> str:
+    value = next(each for each in verdict.values if each.status is ValueStatus.UNSUPPORTED)
+    start, end = max(value.start - _CONTEXT, 0), value.end + _CONTEXT
+    before, after = text[start : value.start], text[value.end : end]
+    before = "…" + before.split(" ", 1)[-1] if start else before
+    after = after.rsplit(" ", 1)[0] + "…" if end < len(text) else after
+    return " ".join((before + value.text + after).split())

@@ -1,0 +1,134 @@
+"""Receiving spans from a running agent."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ledger.api.content import as_text
+from ledger.api.import_report import ImportReport
+from ledger.api.ledger_base import LedgerBase
+from ledger.errors import InputError
+from ledger.store.history import entry_of, listed_row
+from ledger.store.tables import Session
+from ledger.store.views import Views
+from projections.events.runs import Imported
+from projections.events.traces import SpanReceived
+
+if TYPE_CHECKING:
+    from ledger.importers.appending import Written
+    from ledger.store.transaction import Transaction
+
+_LIVE = Imported(format="otlp", source="received from a tracer")
+_PROBLEMS_NAMED = 10
+
+
+@dataclass(frozen=True)
+class SpansReceived:
+    accepted: int
+    duplicate: int
+    rejected: int
+    # Why the first few were rejected.
+    problems: tuple[str, ...]
+
+
+class Tracing(LedgerBase):
+    # No run that ends before this index has spans to be settled.
+    _settled_to = 0
+
+    def receive_spans(self, request: str | bytes) -> SpansReceived:
+        """Store the spans of one OTLP export request, given as JSON. They are durable when this returns.
+
+        Spans may come in any order, and more than once. A malformed span, or one of an erased trace, is
+        rejected; a malformed request is an InputError. A trace's answers are judged at once only where no
+        later span could change their standing. The rest wait for `settle_traces`.
+        """
+        from ledger.importers.jsonvalues import Malformed
+        from ledger.importers.spans import request_spans
+
+        try:
+            found = list(request_spans(as_text(request, "request")))
+        except Malformed as error:
+            raise InputError(f"The request: {error}. Send an OTLP ExportTraceServiceRequest.") from None
+        problems = [str(each) for each in found if isinstance(each, Malformed)]
+        traces: dict[str, list[SpanReceived]] = {}
+        for span in found:
+            if isinstance(span, SpanReceived):
+                traces.setdefault(span.trace, []).append(span)
+        outcomes = self._connection.commit(partial(_receive, traces)) if traces else []
+        accepted, rejected = 0, len(problems)
+        for (trace, spans), written in zip(traces.items(), outcomes, strict=True):
+            accepted += len(written.events)
+            if written.erased:
+                rejected += len(spans)
+                problems.append(f"trace {trace} was erased")
+        duplicate = len(found) - accepted - rejected
+        return SpansReceived(accepted, duplicate, rejected, tuple(problems[:_PROBLEMS_NAMED]))
+
+    def settle_traces(self, *, quiet: float = 10.0, patience: float = 600.0) -> ImportReport:
+        """Record the conversations of the traces that have stopped growing, and judge their answers.
+
+        A trace has stopped when no span of it has come for `quiet` seconds or, if it still lacks a parent,
+        for `patience` seconds. With both at 0, all are settled now. Call it every few seconds: the waiting
+        spans are in the log, so it takes up those that came before a restart, or to another process.
+        """
+        from ledger.api.import_totals import Totals
+
+        size, waiting = self._connection.read(partial(_waiting, self._settled_to))
+        totals, floor = Totals(), size
+        for run, index, idle in waiting:
+            due = idle >= patience or (idle >= quiet and self._connection.read(partial(_is_whole, run)))
+            written = self._connection.commit(partial(_settle, run, index)) if due else None
+            if written:
+                totals.add(written)
+            else:
+                floor = min(floor, index)
+        self._settled_to = floor
+        return totals.report()
+
+
+def _receive(traces: dict[str, list[SpanReceived]], transaction: "Transaction") -> list["Written"]:
+    from ledger.importers.appending import Appender
+    from ledger.importers.trace_runs import receive, settle, stored_trace
+
+    appender, outcomes = Appender(transaction), []
+    for spans in traces.values():
+        run, written = receive(appender, spans, _LIVE)
+        # The root ends last, so it is the one span whose arrival is worth reading the whole trace for.
+        if run and written.events and any(span.parent is None for span in spans):
+            trace = stored_trace(appender, run)
+            if trace.self_evident:
+                settle(appender, run, trace)
+        outcomes.append(written)
+    return outcomes
+
+
+def _waiting(since: int, session: Session) -> tuple[int, list[tuple[str, int, float]]]:
+    """The log's size; and each unsettled run, with its latest span and the seconds since that came."""
+    from ledger.importers.trace_runs import unsettled
+
+    def idle(index: int) -> float:
+        came = datetime.fromisoformat(entry_of(listed_row(session, index)).time)
+        return max((datetime.now(UTC) - came).total_seconds(), 0.0)
+
+    return Views(session).position(), [(run, index, idle(index)) for run, index in unsettled(session, since)]
+
+
+def _is_whole(run: str, session: Session) -> bool:
+    from ledger.importers.trace_runs import stored_spans
+    from ledger.importers.traces import missing_parents
+
+    row = Views(session).run(run)
+    return bool(row and row.erased is None and not missing_parents(stored_spans(row, lambda: session)))
+
+
+def _settle(run: str, latest: int, transaction: "Transaction") -> "Written | None":
+    """Nothing is done if another span has come meanwhile, or another process has settled the trace."""
+    from ledger.importers.appending import Appender
+    from ledger.importers.trace_runs import is_unsettled, settle, stored_trace
+
+    session, appender = transaction.session(), Appender(transaction)
+    row = Views(session).run(run)
+    if row and is_unsettled(session, row) and Views(session).latest(row, SpanReceived.TYPE) == latest:
+        return settle(appender, row, stored_trace(appender, row))
+    return None

@@ -1,0 +1,91 @@
+"""`import`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ledger.cli.options import JsonOption, LedgerOption, for_recording
+from ledger.cli.output import counted, one_line, print_json, progress, say, warn
+from ledger.errors import InputError
+from ledger.files import name_of, read_text
+
+if TYPE_CHECKING:
+    from ledger.api.import_report import ImportReport
+
+
+def import_files(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="Transcripts, request logs or traces; - for standard input."),
+    ],
+    rules: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Rules to hold each conversation to, after the fact.")
+    ] = None,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Report broken records, and import the rest.")
+    ] = False,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record transcripts or traces, and judge each answer on what had been served by then.
+
+    The format is detected: OpenAI chat and Responses, Anthropic messages, logs of requests and responses,
+    and OTLP, Tempo or Jaeger traces. Only what the ledger lacks is added, so it is safe to run again.
+    """
+    if [*files, rules].count("-") > 1:
+        raise InputError("Standard input can be read only once. Give - for one file at most.")
+    declared = None if rules is None else _rules_in(rules)
+    with for_recording(ledger) as log, progress("Importing") as tell:
+        report = log.import_files(*files, rules=declared, keep_going=keep_going, progress=tell)
+    _print_remarks(report)
+    if as_json:
+        print_json(report)
+    else:
+        _print_report(report)
+
+
+def _rules_in(file: str) -> str:
+    from ledger.api.importing import checked_rules
+
+    text = read_text(file)
+    try:
+        return checked_rules(text)
+    except InputError as error:
+        raise InputError(f"{name_of(file)}: {error}") from None
+
+
+def _print_remarks(report: "ImportReport") -> None:
+    for record in report.broken:
+        warn(f"Skipped {record.file}, line {record.line}: {one_line(record.problem)}.")
+    if report.erased:
+        warn(f"Skipped {counted(report.erased, 'conversation')} that had been erased from this ledger.")
+    for what, count in report.skipped.items():
+        warn(f"Skipped: {one_line(what)} ({count:,}).")
+    for what, count in report.gaps.items():
+        warn(f"Not in the source: {one_line(what)} ({count:,}).")
+    if report.gaps:
+        warn(
+            "Checks that need what is missing are marked unreachable. Turn content capture on, if it is off."
+        )
+
+
+def _print_report(report: "ImportReport") -> None:
+    if report.unsupported:
+        say("Answers with values that the record does not support:\n", "bold")
+        for answer in report.unsupported:
+            values = one_line(", ".join(answer.values), 200)
+            say(f"{one_line(answer.run)}, event {answer.index}: {values}", "bad")
+            say(f"    {one_line(answer.context, 200)}")
+        say()
+    counts = ((report.runs, "run"), (report.results, "tool result"), (report.answers, "answer"))
+    say("Recorded {}, {} and {}.".format(*(counted(*each) for each in counts)), "bold")
+    if report.extended:
+        say(f"Added the new turns of {counted(report.extended, 'conversation')}.")
+    if report.unchanged:
+        say(f"The ledger already held {counted(report.unchanged, 'conversation')}.")
+    if report.standings:
+        say("Standings: " + ", ".join(f"{count:,} {word}" for word, count in report.standings.items()) + ".")
+    if report.unsupported:
+        example = one_line(report.unsupported[0].run)
+        say(f"Unsupported values in {counted(len(report.unsupported), 'answer')}.", "note")
+        say(f"For the account of a run: claimledger explain {example}")

@@ -1,0 +1,1 @@
+"""Reading transcripts, traces and other outside records, and recording them once."""

@@ -1,0 +1,152 @@
+"""Turns items into events of a run, and back."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import PurePath
+
+from ledger.importers.items import UNKNOWN_TOOL, Answer, Call, Gap, Item, Result, Said, opens_as_error
+from ledger.importers.jsonvalues import parsed, written
+from ledger.importers.thread import Thread
+from ledger.store.history import StoredHistory
+from ledger.store.transaction import Recorded, Transaction
+from ledger.store.views import RunRow, Views
+from projections.events.base import Input
+from projections.events.conversation import GapNoted, MessageRecorded, Missing, ResultServed
+from projections.events.encoding import bytes_of
+from projections.events.runs import Imported, RunOpened
+from projections.events.standing import AnswerServed, CallRequested, RulesDeclared
+
+_NO_RESULT = "a tool's result that was not captured"
+_NO_ARGUMENTS = "a call's arguments that were not captured"
+_LONGEST_NAME = 40
+
+
+@dataclass
+class Written:
+    """What became of one conversation or trace. With no `name`, nothing was recorded."""
+
+    name: str | None = None
+    opened: bool = False
+    erased: bool = False
+    events: list[Recorded] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+class Appender:
+    """Works within one commit. `rules` are declared in each run that it opens."""
+
+    def __init__(self, transaction: Transaction, rules: str | None = None) -> None:
+        self.transaction = transaction
+        self._rules = rules
+        # Spacing and the order of keys do not make other rules.
+        self._rulebook = sha256(bytes_of(written(parsed(rules), sort=True))).hexdigest()
+
+    def filed(self, tag: str) -> list[tuple[RunRow, int]]:
+        """The runs filed under a keyed hash, each with the index of the event that filed it."""
+        views = Views(self.transaction.session())
+        return [(row, found.index) for found in views.find(tag) if (row := views.run(found.run))]
+
+    def rules_tag(self, run: str) -> str:
+        """To be filed with a new run, so that `under_these_rules` knows it."""
+        return self.transaction.tag("import rules", f"{run} {self._rulebook}")
+
+    def under_these_rules(self, run: RunRow) -> bool:
+        return bool(Views(self.transaction.session()).find(self.rules_tag(run.id)))
+
+    def open(self, name: str, imported: Imported) -> tuple[str, str]:
+        """Gives the run's id and its name, which has a number added if it was taken."""
+        free, number = name, 1
+        while self.transaction.run_named(free):
+            # Doubling keeps this quick when one name has been used a great many times.
+            number = number + 1 if number < 8 else max(number * 2, self.transaction.size)
+            free = f"{name}.{number}"
+        run = self.transaction.open_run(free, imported)
+        if self._rules is not None:
+            self.transaction.append(run, RulesDeclared(rules=self._rules, retrospective=True))
+        return run, free
+
+    def name_of(self, run: RunRow) -> str:
+        opened = StoredHistory(run, self.transaction.session).event(run.first)
+        return opened.body.name if opened and isinstance(opened.body, RunOpened) else run.id
+
+    def append(self, run: str, items: Sequence[Item], start: int, calls: dict[int, int]) -> list[Recorded]:
+        """Record the items from `start` on. `calls` has the event of each earlier call, by position."""
+        events: list[Recorded] = []
+        calls = dict(calls)
+        for position in range(start, len(items)):
+            item = items[position]
+            if body := _body(item, items, calls):
+                events.append(self.transaction.append(run, body))
+            if isinstance(item, Call):
+                calls[position] = index = events[-1].event.index
+                if item.arguments is None:
+                    gap = GapNoted(
+                        missing=Missing.ARGUMENTS, detail=_NO_ARGUMENTS, tool=item.tool, call=index
+                    )
+                    events.append(self.transaction.append(run, gap))
+        return events
+
+    def recorded(self, run: RunRow) -> tuple[Thread, dict[int, int]]:
+        """The run's conversation as it stands, and the event of each call in it, by position."""
+        thread, positions = Thread(), dict[int | None, int]()
+        models = (MessageRecorded, AnswerServed, CallRequested, ResultServed, GapNoted)
+        for event in StoredHistory(run, self.transaction.session).events([model.TYPE for model in models]):
+            match body := event.body:
+                case MessageRecorded():
+                    thread.add(Said(body.role, body.text))
+                case AnswerServed():
+                    thread.add(Answer(body.text))
+                case CallRequested():
+                    positions[event.index] = thread.add(Call(body.tool, body.arguments, body.call_id))
+                case ResultServed():
+                    thread.add(Result(body.result, tool=body.tool, call=positions.get(body.call)))
+                case GapNoted(detail=detail) if detail == _NO_RESULT:
+                    thread.add(Result(None, tool=body.tool, call=positions.get(body.call)))
+                case GapNoted():
+                    thread.add(Gap(body.missing, body.detail, body.tool))
+        return thread, {position: index for index, position in positions.items() if index is not None}
+
+
+def short_name(text: str) -> str:
+    """Fit to be typed as a run's name."""
+    kept = "".join([each if each.isalnum() or each in "._" else "-" for each in text[:_LONGEST_NAME]])
+    return kept.strip("-.") or "import"
+
+
+def file_name(path: str) -> str:
+    """Without its folders, which say nothing of the conversation and much of the machine."""
+    return PurePath(path).name
+
+
+def _body(item: Item, items: Sequence[Item], calls: dict[int, int]) -> Input | None:
+    match item:
+        case Said():
+            return MessageRecorded(role=item.role, text=item.text, source_time=item.time)
+        case Answer():
+            return AnswerServed(text=item.text, source_time=item.time)
+        case Call():
+            arguments = "{}" if item.arguments is None else item.arguments
+            return CallRequested(tool=item.tool, arguments=arguments, call_id=item.id, source_time=item.time)
+        case Gap():
+            return GapNoted(missing=item.missing, detail=item.detail, tool=item.tool, source_time=item.time)
+        case Result():
+            made = None if item.call is None else items[item.call]
+            return _result(item, made, None if item.call is None else calls.get(item.call))
+    return None
+
+
+def _result(result: Result, made: Item | None, call: int | None) -> Input:
+    if result.text is None:
+        return GapNoted(
+            missing=Missing.RESULT, detail=_NO_RESULT, tool=result.tool, call=call, source_time=result.time
+        )
+    return ResultServed(
+        tool=result.tool or UNKNOWN_TOOL,
+        arguments=made.arguments if isinstance(made, Call) and made.arguments is not None else "{}",
+        result=result.text,
+        failed=result.failed or opens_as_error(result.text),
+        call=call,
+        source_time=result.time,
+    )

@@ -1,0 +1,245 @@
+"""Cuts a file into JSON records, holding one at a time, and finds its feet again after a broken one.
+
+A file is any number of JSON values, one to a line or spread over many. An array is given element by element,
+and so is the list in a wrapper such as `{"data": [...]}`, so that neither need fit in memory.
+"""
+
+import codecs
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ledger.files import StrPath, name_of, open_bytes, unicode_encoding
+from ledger.importers.jsonvalues import decode_at
+from projections.exactjson import Json
+
+# The keys under which exports keep their records.
+WRAPPERS = ("resourceSpans", "batches", "data", "traces", "conversations", "transcripts")
+
+_CHUNK = 1 << 20
+_SPACE = re.compile(r"[ \t\n\ufeff\x1a\x1e]*")
+_MEMBER = re.compile(r'\s*+,?\s*+"([^"\\]*+)"\s*+:\s*+')
+_NEXT_LINE = re.compile(r"\s*\n(?=[\[{])")
+_LINE_END = re.compile(r"[ \t]*(\n\s*+(?![\]},])|\Z)")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    file: str
+    line: int
+    # Its position in an array, from 1.
+    element: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}" + (f", element {self.element}" if self.element else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    place: Place
+    value: Json
+    # Elements of one array share a number. It is 0 for a value that stands alone.
+    array: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    place: Place
+    problem: str
+    array: int = 0
+
+
+def records(path: StrPath) -> Iterator[Record | Broken]:
+    with open_bytes(path) as stream:
+        yield from _Cutter(_Decoded(stream), name_of(path)).records()
+
+
+class _Decoded:
+    """A stream's text, up to its end or the first damage. Bytes that are not UTF-8 are kept as they are."""
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self.damage: str | None = None
+        self._stream, self._ended = stream, False
+        self._encoding = unicode_encoding(stream.peek(16)[:16]) or "utf-8"
+        errors = "surrogateescape" if self._encoding.startswith("utf-8") else "surrogatepass"
+        self._decoder = io.IncrementalNewlineDecoder(
+            codecs.getincrementaldecoder(self._encoding)(errors), True
+        )
+
+    def read(self, size: int) -> str:
+        pieces = []
+        while size > 0 and not self._ended:
+            try:
+                data = self._stream.read1(_CHUNK // 16)
+                self._ended = not data
+                pieces.append(self._decoder.decode(data, self._ended))
+                size -= len(data)
+            except UnicodeError:
+                self._ended, self.damage = True, f"from here on this is not {self._encoding} text"
+            except (gzip.BadGzipFile, zlib.error, EOFError):
+                self._ended, self.damage = True, "from here on the gzip data is damaged or cut short"
+        return "".join(pieces)
+
+
+class _Cutter:
+    def __init__(self, source: _Decoded, name: str) -> None:
+        self._source, self._name = source, name
+        self._text, self._at, self._arrays = "", 0, 0
+        self._line, self._column = 1, 0
+
+    def _place(self, element: int | None = None) -> Place:
+        return Place(self._name, self._line, element)
+
+    def records(self) -> Iterator[Record | Broken]:
+        while opener := self._peek():
+            if len(self._text) - self._at < _CHUNK // 2:
+                self._read()
+            place, arrays = self._place(), self._arrays
+            try:
+                self._refuse_a_cut_line()
+                if opener == "[":
+                    yield from self._array()
+                elif opener == "{":
+                    yield from self._object()
+                else:
+                    yield Record(place, self._value())
+            except json.JSONDecodeError as error:
+                yield self._broken(error, place, self._arrays if self._arrays > arrays else 0)
+                if self._line == place.line:
+                    self._skip_line()
+                while self._peek() and (self._column or self._peek() in "]}"):
+                    self._skip_line()
+        if self._source.damage:
+            yield Broken(self._place(), self._source.damage)
+
+    def _refuse_a_cut_line(self) -> None:
+        """In JSON Lines, a line that was cut short must not swallow the whole one that follows it."""
+        text, end = self._text, self._text.find("\n", self._at)
+        following = _NEXT_LINE.match(text, end) if end >= 0 else None
+        if following and text[self._at : end].rstrip().endswith((",", "[", ":")):
+            try:
+                after = decode_at(text, following.end())[1]
+            except json.JSONDecodeError:
+                return
+            if _LINE_END.match(text, after):
+                raise json.JSONDecodeError("The line ends before its record does", text, end)
+
+    def _object(self) -> Iterator[Record | Broken]:
+        place = self._place()
+        if not self._opens_wrapper():
+            yield Record(place, self._value())
+            return
+        mark = "{"
+        while mark == "{" or self._peek() != "}":
+            self._take(mark)
+            key, mark = self._value(), ","
+            self._take(":")
+            if key in WRAPPERS and self._peek() == "[":
+                yield from self._array()
+            else:
+                self._value()
+        self._take("}")
+
+    def _opens_wrapper(self) -> bool:
+        """Whether the object's first list is an export's. Any other wrapper is read whole, like a record."""
+        at = self._at + 1
+        while member := _MEMBER.match(self._text, at):
+            if self._text.startswith("[", member.end()):
+                return member[1] in WRAPPERS
+            try:
+                at = decode_at(self._text, member.end())[1]
+            except json.JSONDecodeError:
+                break
+        return False
+
+    def _array(self) -> Iterator[Record | Broken]:
+        self._arrays += 1
+        array, opened, count = self._arrays, self._line, 0
+        self._take("[")
+        while self._peek() != "]":
+            count += 1
+            opener, place, column = self._peek(), self._place(count), self._column
+            try:
+                yield Record(place, self._value(), array)
+                if self._peek() != "]":
+                    self._take(",")
+            except json.JSONDecodeError as error:
+                if place.line == opened or not opener:
+                    raise
+                yield self._broken(error, place, array)
+                if not self._next_element(place.line, column):
+                    return
+        self._take("]")
+
+    def _next_element(self, line: int, column: int) -> bool:
+        """Go on to the next line that opens an element, or closes the array, going by its indent."""
+        if self._line == line:
+            self._skip_line()
+        while mark := self._peek():
+            if (mark in "[{" and self._column == column) or (mark == "]" and self._column < max(column, 1)):
+                return True
+            self._skip_line()
+        return False
+
+    def _value(self) -> Json:
+        self._peek()
+        while True:
+            try:
+                value, end = decode_at(self._text, self._at)
+                if end + 2 < len(self._text) or not self._read():
+                    self._advance(end)
+                    return value
+            except json.JSONDecodeError as error:
+                cut = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 16
+                if not cut or not self._read():
+                    raise
+
+    def _broken(self, error: json.JSONDecodeError, record: Place, array: int) -> Broken:
+        if self._source.damage and self._text.find("\n", error.pos) < 0:
+            damage, self._source.damage = self._source.damage, None
+            return Broken(record, damage, array)
+        line = self._line + self._text.count("\n", self._at, error.pos)
+        newline = self._text.rfind("\n", self._at, error.pos)
+        column = error.pos - newline if newline >= 0 else self._column + error.pos - self._at + 1
+        fault = error.msg.removesuffix(" at").removesuffix(" starting")
+        if self._text[error.pos : error.pos + 1] == "\n" and "control character" in fault:
+            fault = "The line ends inside a string"
+        where = f"column {column}" if line == record.line else f"line {line}, column {column}"
+        return Broken(record, f"this is not JSON ({fault[0].lower()}{fault[1:]}, at {where})", array)
+
+    def _take(self, mark: str) -> None:
+        if self._peek() != mark:
+            raise json.JSONDecodeError(f"Expecting {mark!r}", self._text, self._at)
+        self._advance(self._at + 1)
+
+    def _peek(self) -> str:
+        """The next character that is not white space, or nothing at the end of the file."""
+        while True:
+            space = _SPACE.match(self._text, self._at)
+            self._advance(space.end() if space else self._at)
+            if self._at < len(self._text) or not self._read():
+                return self._text[self._at : self._at + 1]
+
+    def _skip_line(self) -> None:
+        while (end := self._text.find("\n", self._at)) < 0:
+            self._advance(len(self._text))
+            if not self._read():
+                return
+        self._advance(end + 1)
+
+    def _advance(self, to: int) -> None:
+        newline = self._text.rfind("\n", self._at, to)
+        self._line += self._text.count("\n", self._at, newline + 1)
+        self._column = to - newline - 1 if newline >= 0 else self._column + to - self._at
+        self._at = to
+
+    def _read(self) -> bool:
+        """Doubles what is held, so that a long record is decoded only a few times."""
+        more = self._source.read(max(_CHUNK, len(self._text) - self._at))
+        if more:
+            self._text, self._at = self._text[self._at :] + more, 0
+        return bool(more)
