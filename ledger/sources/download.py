@@ -1,0 +1,132 @@
+"""One guarded HTTP GET, with its redirects. Whatever goes wrong is a result, never an exception."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from http.cookiejar import CookieJar
+from itertools import chain
+
+import httpx
+
+from ledger.sources.addresses import url_problem, without_credentials
+from ledger.sources.limits import CaptureLimits
+from ledger.sources.network import AddressRefused, Deadline, GuardedTransport
+from projections.events.evidence import Failure, Loss
+
+_HEADERS = {
+    "User-Agent": "claimledger/1 (source capture)",
+    "Accept": "text/html, application/xhtml+xml, application/pdf, text/*;q=0.9, */*;q=0.5",
+    "Accept-Encoding": "gzip, deflate",
+}
+_LOGIN_STATUSES = (401, 402, 407, 511)
+_PIECE = 1 << 20
+
+
+@dataclass
+class Download:
+    """As far as it got."""
+
+    final_url: str | None = None
+    status: int | None = None
+    content_type: str | None = None
+    data: bytearray = field(default_factory=bytearray)
+    loss: Loss | None = None
+    failure: Failure | None = None
+    error: str | None = None
+
+
+class _Failed(Exception):
+    def __init__(self, failure: Failure, error: str) -> None:
+        self.failure, self.error = failure, error
+
+
+def download(url: str, limits: CaptureLimits) -> Download:
+    got = Download()
+    try:
+        with GuardedTransport(limits.allowed_networks(), Deadline(limits.timeout)) as transport:
+            _follow(transport, url, limits, got)
+    except _Failed as failed:
+        got.failure, got.error = failed.failure, failed.error
+    except AddressRefused as refused:
+        got.failure, got.error = Failure.ADDRESS_REFUSED, f"{refused} is not a public address"
+    except (TimeoutError, httpx.TimeoutException):
+        got.failure, got.error = Failure.TIMEOUT, f"not done within {limits.timeout:g} s"
+    except (httpx.InvalidURL, ValueError) as error:
+        got.failure, got.error = Failure.BAD_URL, str(error)
+    except (httpx.HTTPError, OSError) as error:
+        got.failure, got.error = Failure.UNREACHABLE, str(error) or type(error).__name__
+    except zlib.error as error:
+        got.failure, got.error = Failure.UNREADABLE, f"its compression is damaged: {error}"
+    return got
+
+
+def _follow(transport: httpx.BaseTransport, url: str, limits: CaptureLimits, got: Download) -> None:
+    # Some sites set a cookie and redirect to themselves. None outlives the fetch.
+    cookies = httpx.Cookies(CookieJar())
+    for _ in range(limits.max_redirects + 1):
+        got.final_url, got.status = without_credentials(url), None
+        if problem := url_problem(url):
+            raise _Failed(Failure.BAD_URL, problem)
+        request = httpx.Request("GET", url, headers=_HEADERS, cookies=cookies)
+        response = transport.handle_request(request)
+        try:
+            response.request, got.status = request, response.status_code
+            if not response.has_redirect_location:
+                _receive(response, limits.max_bytes, got)
+                return
+            cookies.extract_cookies(response)
+            url = str(request.url.join(response.headers["location"]))
+        finally:
+            response.close()
+    raise _Failed(Failure.TOO_MANY_REDIRECTS, f"over {limits.max_redirects} redirects")
+
+
+def _receive(response: httpx.Response, max_bytes: int, got: Download) -> None:
+    got.content_type = response.headers.get("content-type")
+    if not response.is_success:
+        failure = Failure.LOGIN_WALL if response.status_code in _LOGIN_STATUSES else Failure.ERROR_STATUS
+        phrase = httpx.codes.get_reason_phrase(response.status_code)
+        raise _Failed(failure, f"HTTP {response.status_code} {phrase}".rstrip())
+    # httpx would inflate each chunk whole, however large it became.
+    pieces = response.iter_raw()
+    codings = [c.lower() for c in response.headers.get_list("content-encoding", split_commas=True)]
+    codings = [coding for coding in codings if coding not in ("", "identity", "none", "utf-8")]
+    if len(codings) > 1 or not set(codings) <= {"gzip", "x-gzip", "deflate"}:
+        raise _Failed(Failure.UNREADABLE, f"it came encoded as {', '.join(codings)}, which was not asked for")
+    try:
+        for piece in _inflated(pieces) if codings else pieces:
+            got.data += piece
+            if len(got.data) > max_bytes:
+                del got.data[max_bytes:]
+                got.loss = Loss.SIZE_CAP
+                return
+    except (httpx.RemoteProtocolError, httpx.ReadError, EOFError):
+        got.loss = Loss.CUT_SHORT
+    if response.status_code == httpx.codes.PARTIAL_CONTENT:
+        got.loss = Loss.CUT_SHORT
+
+
+def _inflated(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Gzip in any number of members, zlib, or bare deflate. Raises EOFError if it stops midway."""
+    start = b""
+    while len(start) < 2 and (piece := next(pieces, b"")):
+        start += piece
+    wrapped = start[:2] == b"\x1f\x8b" or (start[:1] and start[0] & 15 == 8 and _checks(start))
+    window = 32 + zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS
+    inflater = zlib.decompressobj(window)
+    for piece in chain([start], pieces):
+        while piece:
+            if inflater.eof:
+                if not piece.strip(b"\0\r\n"):
+                    break
+                inflater = zlib.decompressobj(window)
+            yield inflater.decompress(piece, _PIECE)
+            piece = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+    yield inflater.flush()
+    if not inflater.eof:
+        raise EOFError
+
+
+def _checks(header: bytes) -> bool:
+    """RFC 1950: the first two bytes of a zlib stream are a multiple of 31."""
+    return int.from_bytes(header[:2], "big") % 31 == 0

@@ -1,0 +1,53 @@
+"""Markdown (CommonMark with tables), as the text that it renders to."""
+
+import markdown_it
+from markdown_it.token import Token
+
+from ledger.sources.extraction import Extraction
+from ledger.sources.html import add_html
+from ledger.sources.plain import table_row
+from projections.events.evidence import BlockKind, Loss
+
+_KINDS = {"heading": BlockKind.HEADING, "list_item": BlockKind.LIST_ITEM, "blockquote": BlockKind.QUOTE}
+# The parser silently drops whatever is nested deeper.
+_MAX_NESTING = 100
+
+
+def extract_markdown(text: str, into: Extraction) -> None:
+    into.extractor = f"markdown/1 markdown-it-py/{markdown_it.__version__}"
+    parser = markdown_it.MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable("table")
+    kinds = [BlockKind.PARAGRAPH]
+    cells: list[str] | None = None
+    place = "line 1"
+    for token in parser.parse(text):
+        place = f"line {token.map[0] + 1}" if token.map else place
+        name = token.type.rpartition("_")[0]
+        if token.level >= _MAX_NESTING - 1:
+            into.losses.add(Loss.UNPARSED)
+        if name in _KINDS:
+            kinds = [*kinds, _KINDS[name]] if token.nesting > 0 else kinds[:-1]
+        elif token.type == "tr_open":
+            cells = []
+        elif token.type == "tr_close":
+            into.add(BlockKind.TABLE_ROW, place, table_row(cells or []))
+            cells = None
+        elif token.type == "inline" and cells is not None:
+            cells.append(_rendered(token))
+        elif token.type == "inline":
+            into.add(kinds[-1], place, _rendered(token))
+        elif token.type in ("fence", "code_block"):
+            into.add(BlockKind.CODE, place, token.content)
+        elif token.type == "html_block":
+            add_html(token.content, into, place)
+
+
+def _rendered(inline: Token) -> str:
+    pieces = []
+    for token in inline.children or ():
+        if token.type in ("text", "code_inline", "image"):
+            pieces.append(token.content)
+        elif token.type == "softbreak" or token.content.lower().startswith(("<br", "<sup")):
+            pieces.append(" ")
+        elif token.type == "hardbreak":
+            pieces.append("\n")
+    return "".join(pieces)

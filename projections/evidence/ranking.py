@@ -1,0 +1,60 @@
+"""BM25 (k1 1.2, b 0.75) in whole numbers, so that every platform ranks alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import ROUND_HALF_EVEN, Context, Decimal
+from fractions import Fraction
+
+from projections.events.evidence import Ranked
+from projections.evidence.terms import terms
+
+# The share of a claim's terms that a block must have.
+FLOOR = Fraction(1, 5)
+
+
+class Index:
+    """Texts, ready to be ranked against any number of claims."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._lengths: list[int] = []
+        # For each term, the texts that have it and how often.
+        self._postings: dict[str, list[tuple[int, int]]] = {}
+        for number, text in enumerate(texts):
+            found = terms(text, every_letter=True)
+            self._lengths.append(len(found))
+            for term, count in Counter(found).items():
+                self._postings.setdefault(term, []).append((number, count))
+        self._total = sum(self._lengths)
+
+    def rank(self, wanted: Sequence[str], limit: int, floor: Fraction = FLOOR) -> list[Ranked]:
+        """The best texts for these distinct terms, of those that clear the floor. The earlier wins a tie."""
+        scores, shared = self._scores(wanted)
+        needed = -(-len(wanted) * floor.numerator // floor.denominator)
+        cleared = sorted((-score, number) for number, score in scores.items() if shared[number] >= needed)
+        return [Ranked(block=n, score=-score, terms=shared[n]) for score, n in cleared[:limit]]
+
+    def fullest(self, wanted: Sequence[str], limit: int) -> list[int]:
+        """The texts that have the most of these terms, however long they are."""
+        scores, shared = self._scores(wanted)
+        return sorted(scores, key=lambda number: (-shared[number], -scores[number], number))[:limit]
+
+    def _scores(self, wanted: Sequence[str]) -> tuple[Counter[int], Counter[int]]:
+        scores: Counter[int] = Counter()
+        shared: Counter[int] = Counter()
+        size, total = len(self._lengths), self._total
+        for term in wanted:
+            postings = self._postings.get(term, ())
+            weight = _idf(size, len(postings)) if postings else 0
+            for number, count in postings:
+                # count * (k1 + 1) / (count + k1 * (1 - b + b * length / mean)), times 10 * total throughout.
+                below = (10 * count + 3) * total + 9 * self._lengths[number] * size
+                scores[number] += weight * 22 * count * total // below
+                shared[number] += 1
+        return scores, shared
+
+
+def _idf(size: int, having: int) -> int:
+    """ln(1 + (size - having + 0.5) / (having + 0.5)) in millionths. Decimal rounds `ln` correctly."""
+    context = Context(prec=30, rounding=ROUND_HALF_EVEN, Emin=-999, Emax=999, capitals=1, clamp=0, traps=[])
+    ratio = context.divide(Decimal(2 * size + 2), Decimal(2 * having + 1))
+    return int(context.scaleb(context.ln(ratio), 6))
