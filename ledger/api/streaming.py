@@ -1,0 +1,79 @@
+"""An answer that is passed on as it comes, and judged when it ends."""
+
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
+
+from ledger.api.answers import Answer, AnswerBlockedError
+from ledger.api.content import as_text
+from ledger.errors import ConflictError, InputError
+from projections.events.standing import AnswerAction
+
+
+class AnswerStream:
+    """Iterate it once. If it breaks off, the part that had been passed on is recorded and judged."""
+
+    def __init__(
+        self,
+        chunks: Iterable[str] | AsyncIterable[str],
+        holds_back: Callable[[], bool],
+        judge: Callable[[str, bool], Answer],
+    ) -> None:
+        self._chunks, self._holds_back, self._judge = chunks, holds_back, judge
+        self._parts: list[str] = []
+        self._begun = False
+        self._answer: Answer | None = None
+
+    @property
+    def answer(self) -> Answer:
+        if self._answer is None:
+            raise ConflictError("The answer has no standing until its stream has been read to the end.")
+        return self._answer
+
+    def __iter__(self) -> Iterator[str]:
+        if not isinstance(self._chunks, Iterable):
+            raise InputError("These chunks come asynchronously. Read the stream with `async for`.")
+        held, whole = self._begin(), False
+        try:
+            for chunk in self._chunks:
+                if self._keep(chunk) and not held:
+                    yield chunk
+            whole = True
+        finally:
+            self._end(held, whole)
+        yield from self._released(held)
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        from asyncio import shield, to_thread
+
+        if not isinstance(self._chunks, AsyncIterable):
+            raise InputError("These chunks do not come asynchronously. Read the stream with `for`.")
+        held, whole = await to_thread(self._begin), False
+        try:
+            async for chunk in self._chunks:
+                if self._keep(chunk) and not held:
+                    yield chunk
+            whole = True
+        finally:
+            await shield(to_thread(self._end, held, whole))
+        for chunk in self._released(held):
+            yield chunk
+
+    def _begin(self) -> bool:
+        if self._begun:
+            raise ConflictError("This stream has already been read.")
+        self._begun = True
+        return self._holds_back()
+
+    def _keep(self, chunk: str | None) -> bool:
+        """Model clients give None for a chunk that has no text."""
+        if chunk:
+            self._parts.append(as_text(chunk, "chunk"))
+        return bool(chunk)
+
+    def _end(self, held: bool, whole: bool) -> None:
+        if whole or (self._parts and not held):
+            self._answer = self._judge("".join(self._parts), not held)
+
+    def _released(self, held: bool) -> list[str]:
+        if self.answer.action in (AnswerAction.REFUSE, AnswerAction.WITHHOLD):
+            raise AnswerBlockedError(self.answer)
+        return self._parts if held and self.answer.action is AnswerAction.DELIVER else []

@@ -1,0 +1,58 @@
+"""`answer`."""
+
+from typing import Annotated
+
+import typer
+
+from ledger.cli.options import DEFAULT_RUN, JsonOption, LedgerOption, RunOption, for_recording, text_argument
+from ledger.cli.output import one_line, print_json, say
+from ledger.errors import InputError
+from ledger.files import read_text
+
+
+def answer(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="Prose or JSON, or - for standard input.")],
+    run: RunOption = DEFAULT_RUN,
+    claims: Annotated[
+        str | None, typer.Option(metavar="JSON|FILE", help='Claims by receipt: {"r12-3fa9": [...]}.')
+    ] = None,
+    passed: Annotated[
+        list[str] | None, typer.Option("--passed", metavar="RULE", help="A callback rule that passed.")
+    ] = None,
+    failed: Annotated[
+        list[str] | None, typer.Option("--failed", metavar="RULE", help="A callback rule that failed.")
+    ] = None,
+    none_found: Annotated[bool, typer.Option("--none-found", help="It reports finding nothing.")] = False,
+    streamed: Annotated[bool, typer.Option("--streamed", help="The user already has it.")] = False,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record an answer, and print its standing.
+
+    Exits 1 if the standing is not-sure or ask, or the answer is not to be delivered.
+    """
+    words = text_argument(text)
+    if not words.strip():
+        raise InputError("The answer is empty. Give its text, or - to read it from standard input.")
+    with for_recording(ledger) as log:
+        judged = log.run(run).answer(
+            words,
+            claims=claims if claims is None or claims.lstrip().startswith(("{", "[")) else read_text(claims),
+            callbacks=dict.fromkeys(passed or (), True) | dict.fromkeys(failed or (), False),
+            none_found=none_found,
+            streamed=streamed,
+            raises=False,
+        )
+    if as_json:
+        print_json(judged)
+    else:
+        say(f"{judged.standing} ({judged.action})", "bad" if judged.adverse else "good")
+        say(one_line(judged.line))
+        for reason in judged.reasons:
+            say(f"  {reason.code}: {one_line(reason.sentence)}")
+        for note in judged.notes:
+            say(f"  note: {one_line(note.sentence)}", "dim")
+        if judged.correction:
+            say(f"Tell the model: {one_line(judged.correction)}")
+    if judged.adverse:
+        raise typer.Exit(1)
