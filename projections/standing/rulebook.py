@@ -94,7 +94,7 @@ class Columns:
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    kind: ToolClass = ToolClass.OTHER
+    kind: ToolClass | None = None
     description: str = ""
     schema: Schema | None = None
     arguments: Mapping[str, Argument] = field(default_factory=dict)
@@ -212,7 +212,7 @@ def _schema(schema: Place) -> Schema | None:
 def _tool(tool: Place) -> Tool:
     tool.only("class", "description", "schema", "arguments", "columns")
     return Tool(
-        kind=tool["class"].word(ToolClass, ToolClass.OTHER),
+        kind=tool["class"].word(ToolClass) if tool["class"].given else None,
         description=tool["description"].text(""),
         schema=_schema(tool["schema"]),
         arguments={name: _argument(argument) for name, argument in tool["arguments"].members()},
