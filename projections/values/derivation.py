@@ -1,7 +1,8 @@
 """Finds the arithmetic by which a value follows from a few supported ones.
 
 Every formula that is tried is one more way for a wrong value to pass by chance, so the forms are few and the
-operands are those that stand nearest.
+operands are those that stand nearest: a handful where the sentence says that the value was worked out, and
+fewer still where it does not.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -13,12 +14,14 @@ from typing import NamedTuple
 
 from projections.values import units
 from projections.values.readings import BARE, EXACT, PERCENT
+from projections.values.wording import Cue
 
 # Points in time, in seconds since midnight and since the start of the calendar.
 CLOCK, CALENDAR = "clock", "calendar"
 
 _NEAREST = 8
 _FEWER = 5
+_UNCUED = 3
 _LONGEST_LIST = 40
 _MULTIPLES = (2, 3, 4)
 _COUNTS = 4
@@ -41,6 +44,7 @@ class Search:
     target: Term
     # The precision to which the target is written.
     step: Fraction
+    cues: Cue
     # The terms before it and after it in its answer, the nearest first, and those of earlier answers.
     before: Sequence[Term]
     after: Sequence[Term]
@@ -51,6 +55,13 @@ class Search:
 
     def pool(self, unit: str, most: int = _NEAREST) -> list[Term]:
         return _distinct(self.near(unit, most) + self.like(self.earlier, unit), most)
+
+    def operands(self, most: int = _NEAREST) -> list[Term]:
+        """Those of the target's own kind."""
+        unit = self.target.unit
+        if Cue.WORKED_OUT in self.cues:
+            return self.pool(unit, most)
+        return self.near(unit, _UNCUED) or self.pool(unit, _UNCUED)
 
     def like(self, terms: Sequence[Term], unit: str) -> list[Term]:
         # Or any long number would follow from its neighbour.
@@ -82,7 +93,7 @@ def _distinct(terms: list[Term], most: int) -> list[Term]:
 
 
 def _pairs(search: Search) -> Iterator[str]:
-    for a, b in combinations(search.pool(search.target.unit), 2):
+    for a, b in combinations(search.operands(), 2):
         if a.size + b.size == search.target.size:
             yield f"{b.label} + {a.label}"
         if abs(a.size - b.size) == search.target.size:
@@ -101,15 +112,15 @@ def _lists(search: Search) -> Iterator[str]:
 
 
 def _multiples(search: Search) -> Iterator[str]:
-    counts = _distinct([*search.counts(), *(Term(Fraction(n), BARE, str(n)) for n in _MULTIPLES)], 8)
-    for term in search.pool(search.target.unit):
-        for count in counts:
+    unstated = [Term(Fraction(n), BARE, str(n)) for n in _MULTIPLES]
+    for rank, term in enumerate(search.operands(_FEWER)):
+        for count in search.counts() + (unstated if rank == 0 or Cue.WORKED_OUT in search.cues else []):
             if term.size * count.size == search.target.size and count is not term:
                 yield f"{count.label} * {term.label}"
 
 
 def _triples(search: Search) -> Iterator[str]:
-    for a, b, c in combinations(search.pool(search.target.unit, _FEWER), 3):
+    for a, b, c in combinations(search.operands(_FEWER), 3):
         if a.size + b.size + c.size == search.target.size:
             yield f"{c.label} + {b.label} + {a.label}"
 
@@ -117,7 +128,7 @@ def _triples(search: Search) -> Iterator[str]:
 def _shares(search: Search) -> Iterator[str]:
     """An amount divided by a count, or a percentage of an amount."""
     for term in search.pool(search.target.unit, 3):
-        for count in search.counts():
+        for count in search.counts() if Cue.SHARED in search.cues else ():
             if count is not term and search.rounds(term.size / count.size):
                 yield f"{term.label} / {count.label}"
         for rate in search.pool(PERCENT, 3) if search.target.unit != PERCENT else ():

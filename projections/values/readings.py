@@ -186,5 +186,8 @@ class Value(NamedTuple):
     def needs(self) -> list[str]:
         return [key for reading in self.readings for key in reading.needs()]
 
+    def all_keys(self) -> list[str]:
+        return self.offers() + self.needs()
+
     def assembled(self) -> list[tuple[str, ...]]:
         return [keys for day in self.readings if isinstance(day, Day) for keys in day.assembled()]

@@ -2,9 +2,20 @@
 
 import re
 from decimal import Decimal
+from enum import Flag, auto
+from itertools import islice
 
-from projections.values import units
+from projections.values import numerals, units
 from projections.values.readings import EXACT, Quantity, Value, size_key
+
+
+class Cue(Flag):
+    """What the sentence says of how a number was arrived at."""
+
+    TOTAL = auto()
+    WORKED_OUT = auto()
+    SHARED = auto()
+
 
 _HEDGE = re.compile(
     r"(?:\b(?:(?P<above>over|above|more than|at least|exceeds?|exceeding|upwards of|über|plus de|más de)"
@@ -16,9 +27,30 @@ _HEDGE = re.compile(
 _HEDGE_AFTER = re.compile(r"(?P<above>\+| or more)|-?ish\b| or so\b", re.ASCII)
 _DOWNWARD = re.compile(
     r"\b(?:down|f[ae]ll|drop|declin|decreas|reduc|lower|less|los[st]|below|under|minus|negative|deficit|shr[aiu]nk"
-    r"|short|behind|refund|credit|debit|owe|overdra|withdr|discount|slip|cut|south|west|earl)|°? ?[SW]\b",
+    r"|short|behind|refund|credit|debit|owe|overdra|withdr|discount|slip|cut|south|west|earl)|° ?[SW]\b",
     re.ASCII | re.IGNORECASE,
 )
+_TOTAL = r"total|totaal|\bsum\b|combined|together|overall|\bin all\b|gesamt|summe|合計|合计"
+_CUES = {
+    cue: re.compile(pattern, re.ASCII | re.IGNORECASE)
+    for cue, pattern in {
+        Cue.TOTAL: _TOTAL,
+        Cue.WORKED_OUT: rf"{_TOTAL}|=|differen|remain|\b(?:rest|left|leav|more|less|extra|addition|sav|net\b|due\b"
+        r"|owe|refund|cheaper|higher|lower|increas|decreas|short|come[s ]+to|brings?|mak(?:es|ing)|twice|doubl"
+        r"|tripl|both)",
+        Cue.SHARED: r"\b(?:each|per|apiece|average|mean|split|half|divided|monthly|je|pro|chacun|cada)\b|[/÷]",
+    }.items()
+}
+_CLAUSE_END = re.compile(r"\n|[.!?] ")
+_COUNT = "[1-9][0-9]?|a|one|two|three|four|five|six"
+_OFFSET = re.compile(
+    rf"\b(?:(?P<count>{_COUNT}) (?P<unit>day|week)s? (?:later|after|from now|(?P<back>earlier|before|ago))"
+    rf"|(?:in|by) (?P<in_count>{_COUNT}) (?P<in_unit>day|week)s?"
+    r"|(?P<two>day after tomorrow)|tomorrow|(?:next|following) day|day after"
+    r"|(?P<yesterday>yesterday|previous day|day before))\b",
+    re.ASCII | re.IGNORECASE,
+)
+_MOST_OFFSETS = 3
 _HALF = Decimal("0.5")
 
 
@@ -65,3 +97,25 @@ def _hedged_step(number: Quantity) -> Decimal:
         return number.step
     digits = f"{EXACT.divide(number.size, number.step):f}"
     return EXACT.scaleb(number.step, len(digits) - len(digits.rstrip("0"))) if number.size else number.step
+
+
+def cues(text: str, value: Value) -> Cue:
+    before = _CLAUSE_END.split(text[max(0, value.start - 100) : value.start])[-1]
+    after = _CLAUSE_END.split(text[value.end : value.end + 25])[0]
+    found = Cue(0)
+    for cue, pattern in _CUES.items():
+        if pattern.search(f"{before} {after}"):
+            found |= cue
+    return found
+
+
+def day_offsets(text: str) -> list[int]:
+    """The days that "tomorrow", "the day before" and "two weeks later" add to a date."""
+    offsets = []
+    for found in islice(_OFFSET.finditer(text), _MOST_OFFSETS):
+        count = (found["count"] or found["in_count"] or ("2" if found["two"] else "1")).lower()
+        days = int(count) if count.isdigit() else numerals.WORDS.get(count, 1)
+        if (found["unit"] or found["in_unit"] or "").lower() == "week":
+            days *= 7
+        offsets.append(-days if found["back"] or found["yesterday"] else days)
+    return offsets

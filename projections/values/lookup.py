@@ -1,0 +1,45 @@
+"""Finding one value of an answer in an index: as it is, or as what a figure there rounds to."""
+
+from typing import NamedTuple
+
+from projections.events.quotes import ValueStatus
+from projections.values.index import Index
+from projections.values.readings import Value
+from projections.values.wording import rounding_ranges, signed_forms
+
+
+class Match(NamedTuple):
+    status: ValueStatus
+    place: int
+
+
+def same(index: Index, value: Value) -> int | None:
+    """The place of the same value, however it is spelled."""
+    place = index.first_of(value.needs())
+    if place is None:
+        for keys in value.assembled():
+            if all(key in index for key in keys):
+                return index.first_of(keys)
+    return place
+
+
+def look_up(index: Index, text: str, value: Value) -> Match | None:
+    place = same(index, value)
+    if place is None:
+        place = index.first_of(form.key() for form in signed_forms(text, value))
+    if place is not None:
+        return Match(ValueStatus.QUOTED, place)
+    for low, high in () if value.slight else rounding_ranges(text, value):
+        if (place := index.between(low, high)) is not None:
+            return Match(ValueStatus.ROUNDED, place)
+    return None
+
+
+def taken_as(index: Index, text: str, value: Value) -> tuple[Value, ...]:
+    """The value itself, or its parts where the index has each of them and not the whole."""
+    if not value.readings:
+        return ()
+    if not value.parts or value.slight or look_up(index, text, value):
+        return (value,)
+    all_found = all(part.slight or look_up(index, text, part) for part in value.parts)
+    return value.parts if all_found else (value,)

@@ -1,0 +1,35 @@
+"""The values check: what it catches, and what it flags that it should not."""
+
+import json
+from pathlib import Path
+
+from projections.events.conversation import ResultServed
+from projections.events.quotes import ValueStatus, spellings
+from projections.values.record import ValueRecord
+from scripts.evaluation import values_planting, values_quintd
+
+
+def report(data: Path) -> None:
+    values_planting.report(data / "transcripts/taubench-airline.json")
+    print()
+    _storage_network(data / "figures/storage-network-answers.json")
+    print()
+    values_quintd.report(data / "figures/quintd.jsonl")
+
+
+def _storage_network(file: Path) -> None:
+    fixture = json.loads(file.read_text(encoding="utf-8"))
+
+    def flagged(answer: str) -> set[str]:
+        record = ValueRecord()
+        for index, (tool, result) in enumerate(fixture["TOOL_RESULTS"].items()):
+            record.add_result(index, ResultServed(tool=tool, arguments="{}", result=json.dumps(result)))
+        findings = record.check_answer(len(fixture["TOOL_RESULTS"]), answer)
+        return {spelling.lower() for spelling in spellings(findings, ValueStatus.UNSUPPORTED)}
+
+    correct, invented = fixture["CORRECT_ANSWERS"], fixture["FABRICATED_ANSWERS"]
+    passed = sum(not flagged(answer) for answer in correct)
+    caught = sum(flagged(case["answer"]) == set(case["mustFlag"]) for case in invented)
+    print("Values check on the storage-network answers")
+    print(f"  correct answers passed: {passed} of {len(correct)}")
+    print(f"  invented answers caught, naming just the invented values: {caught} of {len(invented)}")

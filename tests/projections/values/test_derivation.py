@@ -1,0 +1,128 @@
+import json
+from fractions import Fraction
+from random import Random
+
+import pytest
+
+from tests.projections.values.conversation import Conversation, served
+
+
+@pytest.mark.parametrize(
+    ("evidence", "answer", "status"),
+    [
+        ("1812000000", "$1.8 billion", "rounded"),
+        ("1862000000", "$1.8 billion", "unsupported"),
+        ("11.42", "11.4", "rounded"),
+        ("11.42", "11.5", "unsupported"),
+        ("11.42", "11.40", "unsupported"),
+        ("11.45", "11.5", "rounded"),
+        ("-11.42", "-11.4", "rounded"),
+        ("99.96", "100.0", "rounded"),
+        ("0.4567", "46%", "rounded"),
+        ("0.002", "0.00", "rounded"),
+        ("1234", "1,200", "unsupported"),
+        ("1234", "about 1,200", "rounded"),
+        ("1234", "~$1,230", "rounded"),
+        ("1274", "about 1,200", "unsupported"),
+        ("1274", "more than 1,200", "rounded"),
+        ("1174", "more than 1,200", "unsupported"),
+        ("1174", "nearly 1,200", "rounded"),
+        ("1234", "about 1,200.0", "unsupported"),
+        ("10 km", "6.2 miles", "rounded"),
+        ("11.42 kg", "$11.4", "unsupported"),
+    ],
+)
+def test_evidence_must_round_to_the_precision_written(evidence, answer, status):
+    assert list(served(evidence).statuses(answer).values()) == [status]
+
+
+@pytest.mark.parametrize(
+    ("evidence", "answer", "value", "formula"),
+    [
+        ("120 and 85", "$120 and $85, a total of $205", "$205", "120 + 85"),
+        ("120 and 85", "It is $120 and $85, so you pay $205.", "$205", "120 + 85"),
+        ("120 and 85", "You pay $205: $120 and $85.", "$205", "120 + 85"),
+        ("120 and 85", "$120 against $85 is $35 more", "$35", "120 - 85"),
+        ("0.1 and 0.2", "0.1 kg and 0.2 kg make 300 g", "300 g", "0.1 kg + 0.2 kg"),
+        ("11, 23, 47, 95, 191", "$11, $23, $47, $95, $191: $367", "$367", "11 + 23 + 47 + 95 + 191"),
+        ("85", "7 nights at $85 cost $595", "$595", "7 * 85"),
+        ("85", "$85 a head, so $170", "$170", "2 * 85"),
+        ("100", "$100 between three is $33.33 each", "$33.33", "100 / 3"),
+        ("47 of 48", "47 of 48 are up, or 97.9%", "97.9%", "100 * 47 / 48"),
+        ("80 then 93", "From $80 to $93, up 16%", "16%", "100 * (93 - 80) / 80"),
+        ("80 then 200", "200 against 80 is 2.5 times as many", "2.5", "200 / 80"),
+        ("$80, 15%", "15% of $80 is $12", "$12", "80 * 15 / 100"),
+        ("$80, 15%", "$80 with 15% off is $68", "$68", "80 * (1 - 15 / 100)"),
+        ("78%", "78% are reads and 22% writes", "22%", "100 - 78"),
+        ("22:15 01:45", "From 22:15 to 01:45 is 3 hours 30 minutes", "3 hours 30 minutes", "01:45 - 22:15"),
+        ("2031-03-04 2031-03-24", "March 4 to March 24 is 20 days", "20 days", "03-24 - 03-04"),
+        ("2031-03-04, 30 days", "30 days from March 4 is April 3", "April 3", "03-04 + 30 days"),
+        ("2031-12-31", "Tomorrow is January 1, 2032", "January 1, 2032", "2031-12-31 + 1 day"),
+        ('[{"price": 120}, {"price": 85.5}]', "The total is $205.50", "$205.50", "120 + 85.5"),
+    ],
+)
+def test_a_derived_value_has_its_formula(evidence, answer, value, formula):
+    findings = {finding.text: finding for finding in served(evidence).findings(answer)}
+    assert (findings[value].status, findings[value].formula) == ("derived", formula)
+    assert all(finding.status.supported for finding in findings.values())
+
+
+@pytest.mark.parametrize(
+    ("evidence", "answer", "value"),
+    [
+        ("120 and 85", "$120 and $85, a total of $206", "$206"),
+        ("120 and 85", "$120 and 85 kg, a total of $205", "$205"),
+        ("120 and 85", "$120 and €85, a total of $205", "$205"),
+        ("120", "$120 and $85, a total of $205", "$205"),
+        ("120", "$120 and $85, a total of $205", "$85"),
+        ('{"fare": 120, "fee": 85}', "The total is $205", "$205"),
+        ('[{"price": 120}, {"price": 85}, {"price": 40}]', "The total is $205", "$205"),
+        ('[{"price": 120}, {"price": 85}]', "The fee is $205", "$205"),
+        ("47 of 48", "47 of 48 are up, or 97.8%", "97.8%"),
+        ("7447 and 1", "Card 1 ends in 7447, and the other in 7448", "7448"),
+        ("2031-03-04", "It leaves on March 5", "March 5"),
+        ("2031-03-04", "Tomorrow is March 3", "March 3"),
+    ],
+)
+def test_arithmetic_must_be_exact_and_on_supported_values_of_like_kind(evidence, answer, value):
+    assert served(evidence).statuses(answer)[value] == "unsupported"
+
+
+def test_a_column_that_holds_an_echo_has_no_total():
+    conversation = served('[{"price": 120}, {"price": 85}]', '{"price": 85}')
+    assert conversation.statuses("The total is $205") == {"$205": "unsupported"}
+
+
+def test_the_user_may_give_the_offset_of_a_date():
+    conversation = served("2031-03-04").user("Move it to a week later.")
+    assert conversation.findings("That is March 11.")[0].formula == "03-04 + 7 days"
+
+
+@pytest.mark.parametrize(("between", "status"), [(2, "derived"), (3, "unsupported")])
+def test_operands_come_from_a_short_window_of_answers(between, status):
+    conversation = served("120, 85 and 14:00")
+    conversation.findings("They are $120 and $85.")
+    for _ in range(between):
+        conversation.findings("It opens at 14:00.")
+    assert conversation.statuses("The total is $205.") == {"$205": status}
+
+
+def test_a_derived_value_keeps_its_formula_when_it_is_said_again_later():
+    conversation = served("120, 85 and 14:00")
+    conversation.findings("$120 and $85 make $205.")
+    for _ in range(5):
+        conversation.findings("It opens at 14:00.")
+    assert conversation.findings("You paid $205.")[0].formula == "120 + 85"
+
+
+def test_wrong_totals_seldom_pass_and_every_formula_is_true():
+    random, passed = Random(1), 0
+    for _ in range(200):
+        prices = random.sample(range(20, 500), 8)
+        wrong = random.choice([n for n in range(20, 1000) if n not in prices])
+        listed = ", ".join(f"${price}" for price in prices)
+        last = Conversation().user(json.dumps(prices)).findings(f"{listed}. The total is ${wrong}.")[-1]
+        if last.status == "derived":
+            passed += 1
+            assert Fraction(eval(last.formula)) == wrong
+    assert 0 < passed < 20
