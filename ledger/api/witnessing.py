@@ -10,8 +10,7 @@ from ledger.files import StrPath
 from ledger.log.checkpoint import parse_checkpoint
 from ledger.log.cosignature import cosigned_at
 from ledger.log.note import MAX_SIGNATURES, Note, VerifierKey
-from ledger.store.sqlite_session import read_only
-from ledger.store.tables import Tables
+from ledger.store.tables import Tables, read_only
 from projections import merkle
 
 if TYPE_CHECKING:
