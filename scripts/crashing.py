@@ -43,7 +43,7 @@ def start_writer(folder: Path, name: str, database: str | None) -> int:
     # A writer only ever ends by being killed, so any exit of its own is a failure.
     threading.excepthook = lambda raised: fail(raised.exc_value)
     try:
-        acknowledgements = os.open(folder / "acknowledged", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        acknowledgements = os.open(folder / "acknowledged", os.O_WRONLY | os.O_APPEND)
         log = Ledger.open(folder / "ledger", create=True, database=database)
         threading.Thread(target=work, args=(log, f"{name}a", acknowledgements)).start()
         work(log, f"{name}b", acknowledgements)
@@ -62,12 +62,21 @@ def kill(process: int) -> None:
         raise RuntimeError("a writer failed before it was killed")
 
 
+def await_progress(acknowledged: Path) -> None:
+    before, deadline = acknowledged.stat().st_size, time.monotonic() + 120
+    while acknowledged.stat().st_size == before:
+        if time.monotonic() > deadline:
+            raise RuntimeError("the writers that are left have stopped writing")
+        time.sleep(0.005)
+
+
 def crash(folder: Path, kills: int, seed: int, database: str | None) -> str:
     # Loading the rule sets here lets each forked writer start writing at once.
     with Ledger.open(folder / "warm", create=True) as log:
         run = log.run("warm")
         run.check(run.record("warm", {}, {"n": 1}), CLAIM)
         run.answer("That makes 100.")
+    (folder / "acknowledged").touch()
     chance = random.Random(seed)
     alive: list[int] = []
     try:
@@ -75,7 +84,11 @@ def crash(folder: Path, kills: int, seed: int, database: str | None) -> str:
             if number < kills:
                 alive.append(start_writer(folder, f"w{number}", database))
             if number >= WRITERS - 1:
-                time.sleep(chance.uniform(0, 0.3))
+                # Most kills wait until writing is under way, however slow the machine. The rest fall
+                # while a writer is still creating or opening the ledger.
+                if number % 4 != 2:
+                    await_progress(folder / "acknowledged")
+                time.sleep(chance.uniform(0, 0.1))
                 kill(alive.pop(chance.randrange(len(alive))))
     finally:
         for process in alive:

@@ -36,7 +36,8 @@ class Server:
         self.start()
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder}"
+        # Only the server is ever stopped, never the machine, so syncing would cost time and show nothing.
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} -c fsync=off"
         self._run("pg_ctl", "start", "--wait", "-l", "log", "-o", options)
 
     def stop(self):

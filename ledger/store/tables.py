@@ -161,6 +161,12 @@ class Tables:
         )
         return [(size, note) for size, note in self.session.query(statement)]
 
+    def witnessed_at(self, size: int) -> bytes | None:
+        rows = self.session.query(
+            f"SELECT CAST(note AS {self.session.blob}) FROM witnessed WHERE size = ?", (size,)
+        )
+        return rows[0][0] if rows else None
+
     def store_witnessed(self, size: int, note: bytes) -> None:
         self.session.query(
             "INSERT INTO witnessed VALUES (?, ?) ON CONFLICT (size) DO UPDATE SET note = excluded.note",

@@ -1,0 +1,47 @@
+import gzip
+
+import pytest
+
+from ledger import InputError, LimitError
+from ledger.files import read_bytes, read_text
+
+WESTERN = 'statement,source\n"Café prices rose by 5 € – says Müller",x\n'
+RUSSIAN = "Совет директоров утвердил отчёт о прибылях и убытках за прошлый год без замечаний.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(
+            (WESTERN, name)
+            for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+        ),
+        (RUSSIAN, "cp1251"),
+    ],
+    ids=lambda value: value[:9],
+)
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_text_is_read_however_it_was_saved(tmp_path, text, encoding, pack):
+    (tmp_path / "file").write_bytes(pack(text.encode(encoding)))
+    assert read_text("file") == text
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"a\n\xff\x00\x81", "file, line 2: this is not utf-8"),
+        (gzip.compress(b"x" * 99)[:-9], "gzip data is damaged"),
+    ],
+    ids=["binary", "cut"],
+)
+def test_what_cannot_be_read_is_named(tmp_path, data, cause):
+    (tmp_path / "file").write_bytes(data)
+    with pytest.raises(InputError, match=cause):
+        read_text("file")
+
+
+def test_the_limit_counts_bytes_after_decompression(tmp_path):
+    (tmp_path / "file").write_bytes(gzip.compress(bytes(5000)))
+    assert len(read_bytes("file", limit=5000)) == 5000
+    with pytest.raises(LimitError):
+        read_bytes("file", limit=4999)
