@@ -20,7 +20,8 @@ def running(server):
         server.server_close()
 
 
-def serving(folder, *vkeys, report=lambda line: None):
+def serving(folder, *vkeys):
     """Gives a server with `.url` and `.witness.key`."""
-    witness = Witness(folder, [VerifierKey.parse(str(vkey)) for vkey in vkeys])
-    return running(WitnessServer(witness, "127.0.0.1", 0, report))
+    server = WitnessServer("127.0.0.1", 0, lambda line: None)
+    server.witness = Witness(folder, [VerifierKey.parse(str(vkey)) for vkey in vkeys])
+    return running(server)

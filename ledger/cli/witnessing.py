@@ -47,10 +47,11 @@ def serve(
             sources.append(log.vkey)
     if not sources:
         raise InputError("Name a log to witness with --log VKEY. Its operator gets that from `key show`.")
-    witness = Witness(state, [key for source in sources for key in read_vkeys(source)], name)
+    keys = [key for source in sources for key in read_vkeys(source)]
     # All that was acknowledged is on disk, so there is nothing to finish.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), WitnessServer(witness, host, port, warn) as server:
+    with suppress(KeyboardInterrupt), WitnessServer(host, port, warn) as server:
+        server.witness = witness = Witness(state, keys, name)
         if as_json:
             print_json({"url": server.url, "vkey": str(witness.key), "origins": witness.origins})
         else:

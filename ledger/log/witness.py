@@ -8,6 +8,7 @@ import fcntl
 import os
 import sqlite3
 import time
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from hashlib import sha256
@@ -69,7 +70,7 @@ class Witness:
             return Reply.refusal(400, f"Malformed: {error}.")
         if checkpoint.origin not in self._logs:
             return Reply.refusal(404, "This witness does not know the log.")
-        signatures = _trusted_lines(note, self._logs[checkpoint.origin])
+        signatures = _log_lines(note, self._logs[checkpoint.origin])
         if not signatures:
             return Reply.refusal(403, "No key that this witness trusts for the log signed the checkpoint.")
         if submission.old_size > checkpoint.size:
@@ -84,8 +85,10 @@ class Witness:
             if not _extends(checkpoint, seen, submission.proof):
                 return Reply.refusal(422, f"It is not shown to extend the checkpoint of size {seen.size}.")
             line = cosignature_line(note.text, int(time.time()), self.key.name, self._signer)
-            cosigned = note.text + b"\n" + signatures + line
-            database.execute("REPLACE INTO logs VALUES (?, ?)", (checkpoint.origin, cosigned))
+            # Anyone can send a checkpoint again with fewer signatures, so the first copy of a size stays.
+            if not stored or checkpoint.size > seen.size:
+                cosigned = note.text + b"\n" + signatures + line
+                database.execute("REPLACE INTO logs VALUES (?, ?)", (checkpoint.origin, cosigned))
             database.execute("COMMIT")
         return Reply(200, line)
 
@@ -137,17 +140,16 @@ def _stored(database: sqlite3.Connection, origin: str) -> bytes | None:
     return row[0] if row else None
 
 
-def _trusted_lines(note: Note, keys: Iterable[VerifierKey]) -> bytes:
-    """The note's signature lines from these keys. None count if one of them is wrong."""
-    lines = []
-    for key in keys:
-        try:
-            if note.signed_by(key):
-                own = next(signature for signature in note.signatures if signature.is_from(key))
-                lines.append(key.signature_line(own.value))
-        except FormatError:
-            return b""
-    return b"".join(lines)
+def _log_lines(note: Note, keys: list[VerifierKey]) -> bytes:
+    """The signature lines to keep. There are none if no trusted key signed, or if one signed wrongly."""
+    try:
+        signers = [key for key in keys if note.signed_by(key)]
+    except FormatError:
+        return b""
+    kept = [next(each for each in note.signatures if each.is_from(key)) for key in signers]
+    # At a rotation an auditor needs the other key's line too, which this witness may not be able to check.
+    kept += [each for each in note.signatures if kept and each.name == kept[0].name and each not in kept][:1]
+    return "".join(f"\u2014 {s.name} {b64encode(s.key_id + s.value).decode()}\n" for s in kept).encode()
 
 
 def _extends(new: Checkpoint, old: Checkpoint, proof: tuple[bytes, ...]) -> bool:

@@ -1,15 +1,18 @@
 """The vkeys that a person names on either side of a witness."""
 
-import os
+import re
 
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of, read_text
 from ledger.log.note import COSIGNATURE, FormatError, VerifierKey
 
+_LIKE_A_VKEY = re.compile(r"\+[0-9a-f]{8}\+[A-Za-z0-9+/=]*\s*$")
+
 
 def read_vkeys(source: StrPath) -> list[VerifierKey]:
     """A vkey itself, or a file with one on each line. Empty lines and those that start with # are skipped."""
-    if isinstance(source, str) and source.count("+") >= 2 and not os.path.isfile(source):
+    # The look of the text decides, so that no file in the current folder can stand in for a vkey.
+    if isinstance(source, str) and _LIKE_A_VKEY.search(source):
         lines = [("The key", source.strip())]
     else:
         numbered = enumerate(map(str.strip, read_text(source, limit=1 << 20).splitlines()), 1)

@@ -26,9 +26,11 @@ class WitnessServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = MAX_CONNECTIONS
 
-    def __init__(self, witness: Witness, host: str, port: int, report: Callable[[str], None]) -> None:
+    # Set once the port is ours, so that a port in use leaves no new witness's folder behind.
+    witness: Witness
+
+    def __init__(self, host: str, port: int, report: Callable[[str], None]) -> None:
         """Listens at once, on any free port if `port` is 0. `report` is given a line for each submission."""
-        self.witness = witness
         self.report = report
         self.deadlines: dict[Any, float] = {}
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET

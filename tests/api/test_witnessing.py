@@ -2,12 +2,13 @@ import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler
 from socketserver import TCPServer
 
 import pytest
 
-from ledger import CheckFailedError, DamageError, InputError, Ledger, StorageError
+from ledger import CheckFailedError, DamageError, InputError, Ledger, StorageError, verify
 from ledger.log.cosignature import cosignature_line, cosigned_at, cosigner_key
 from ledger.log.keyfile import LocalKey
 from ledger.log.note import Note
@@ -131,6 +132,18 @@ def test_it_works_across_a_rotation_once_the_witness_has_the_new_key(log, server
         cosign(log, server)
     with serving(tmp_path / "witness", first, log.vkey) as restarted:
         assert cosign(log, restarted).size == 4
+
+
+def test_what_the_witness_holds_shows_an_auditor_that_the_log_was_cut_back(log, server):
+    first = log.vkey
+    cosign(log, server)
+    log.export("old")
+    log.rotate_key()
+    cosign(log, server)
+    latest = server.witness.latest(sha256(log.origin.encode()).hexdigest()).body
+    assert verify(log.path, first, latest, witnesses=[str(server.witness.key)]).ok
+    assert verify("old", first, witnesses=[str(server.witness.key)]).ok
+    assert not verify("old", first, latest).ok
 
 
 def test_only_a_good_cosignature_from_the_named_witness_is_stored(log):

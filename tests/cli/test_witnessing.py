@@ -63,6 +63,12 @@ def test_a_port_where_nothing_listens_exits_3(cli, log):
     assert done.code == 3 and "did not answer" in done.err
 
 
+def test_a_port_in_use_exits_2_and_makes_nothing(cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = cli("witness", "serve", "--log", LOG, "--port", taken.getsockname()[1])
+    assert done.code == 2 and "Cannot listen" in done.err and not list(Path().iterdir())
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
@@ -72,8 +78,8 @@ def test_a_port_where_nothing_listens_exits_3(cli, log):
         (["cosign", "not-a-url", "--witness", WITNESS[:-4]], "Copy the whole vkey"),
         (["cosign", "not-a-url", "--witness", "missing.vkey"], "missing.vkey"),
         (["serve"], "--log VKEY"),
-        (["serve", "--log", WITNESS], "is a witness's key"),
-        (["serve", "--log", LOG, "--name", "two words"], "cannot name a witness"),
+        (["serve", "--port", 0, "--log", WITNESS], "is a witness's key"),
+        (["serve", "--port", 0, "--log", LOG, "--name", "two words"], "cannot name a witness"),
     ],
 )
 def test_bad_usage_exits_2_and_makes_nothing(cli, log, arguments, said):

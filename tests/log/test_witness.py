@@ -113,6 +113,11 @@ def test_all_keys_of_an_origin_share_one_state_and_unknown_signatures_are_skippe
     assert ask(server, request(5, 8, signer=NEXT))[0] == 200
 
 
+def test_a_crowd_of_signatures_does_not_spoil_what_is_stored(server):
+    assert ask(server, request(0, 5, lines=b"".join(STRANGER.line(b"%d" % n) for n in range(99))))[0] == 200
+    assert ask(server, request(5, 8))[0] == 200
+
+
 def test_one_log_cannot_sign_for_another(tmp_path):
     other = NoteSigner.named("example.com/other", LocalKey())
     with serving(tmp_path / "witness", KEY.key, other.key) as server:
