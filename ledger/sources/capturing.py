@@ -63,10 +63,10 @@ def capture_url(url: str, limits: CaptureLimits | None = None) -> CaptureBodies:
 
 
 def capture_file(
-    path: StrPath, limits: CaptureLimits | None = None, media_type: str | None = None
+    path: StrPath, limits: CaptureLimits | None = None, media_type: str | None = None, name: str | None = None
 ) -> CaptureBodies:
     """Only the file's own name is recorded, since a citation discloses it. Raises InputError."""
-    name = os.path.basename(name_of(path))
+    name = name or (None if path == "-" else os.path.basename(path))
     return _local(read_bytes(path), media_type, {"via": Via.FILE, "name": name}, name_of(path), limits)
 
 

@@ -40,6 +40,7 @@ ABBREVIATIONS = _words("mr mrs ms dr prof st mt gen col lt sgt gov sen rep rev v
 ARTICLES = _words("a an the")
 COPULAS = _words("is are was were")
 USE = _words("use uses used")
+RELATIONS = COPULAS | USE
 DO = _words("do does did")
 # Words that can be left out of a statement without making it say more.
 FILLERS = _words("also currently now still already indeed actually always really")
@@ -58,7 +59,7 @@ DOUBTS = _words(
     reportedly purportedly false falsely untrue wrong wrongly incorrect incorrectly mistaken mistakenly
     erroneously myth hoax misconception rumor rumors rumour rumours debunked disproved disproven refuted
     unproven unconfirmed unfounded baseless retracted unlikely unclear doubtful except
-    если якобы ложь неверно миф ли wenn falls angeblich falsch si faux falso 谣 謠 假 若"""
+    если якобы ложь неверно миф ли wenn falls angeblich falsch faux falso 谣 謠 假 若"""
 )
 # Before the words in question, these do too.
 HEDGES = _words(
@@ -75,5 +76,11 @@ LIMITS = _words("only or until provided")
 PRIVATIVES = _words(
     """former formerly ex fake false alleged supposed purported so would pseudo quasi anti mock counterfeit
     imaginary fictional fictitious future potential possible prospective aspiring failed self toy retired
-    once previously less least far half semi un"""
+    once previously less least far half semi un vice deputy"""
 )
+# Before a figure, these make it a bound or an estimate.
+BOUNDS = _words(
+    "than over under above below least most about around approximately roughly nearly almost < > ≤ ≥ ≈"
+)
+# Those that do not end in -ed, and often follow a noun.
+PARTICIPLES = _words("known built written made born found held run sold")
