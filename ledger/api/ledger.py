@@ -15,6 +15,7 @@ from ledger.api.witnessing import Witnessing
 from ledger.errors import ConflictError
 from ledger.files import StrPath
 from ledger.log.note import Signer
+from ledger.progress import Progress
 from ledger.store.directory import Directory
 
 
@@ -52,6 +53,25 @@ class Ledger(Citing, Disclosing, Importing, Operating, SourcedClaims, Witnessing
                 f"{directory.name} is already the ledger {settings.origin}, with other settings."
             )
         return cls(connection)
+
+    @classmethod
+    def load(
+        cls,
+        export: StrPath,
+        path: StrPath,
+        *,
+        key: StrPath | None = None,
+        database: str | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Verify an export against `key`, put it into an empty store with the same checkpoint, and open that.
+
+        An export has no private key. To write to the ledger, put `log.key` in its directory.
+        """
+        from ledger.api.loading import load
+
+        load(export, path, key, database, progress)
+        return cls.open(path)
 
     def idempotent(self, key: str, request: bytes = b"") -> AbstractContextManager[None]:
         """Within this block, writes that were already made under `key` return what they returned then.

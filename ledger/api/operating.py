@@ -2,7 +2,6 @@
 
 import getpass
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from ledger.api.ledger_base import LedgerBase
 from ledger.api.run import Run
 from ledger.errors import ConflictError, InputError
 from ledger.log.note import Signer, VerifierKey
+from ledger.progress import Progress
 from ledger.store.head import key_entries
 from ledger.store.tables import Tables
 from ledger.store.views import RunRow, Views, project
@@ -117,17 +117,14 @@ class Operating(LedgerBase):
         self._connection.store().scrub(wait)
         return Erasure(target, index, physical=self._connection.directory.settings().database is None)
 
-    def rebuild(self, *, progress: Callable[[int, int | None], None] | None = None) -> int:
+    def rebuild(self, *, progress: Progress | None = None) -> int:
         """Make the read models again from the log, which is left as it is. Gives the number of events."""
         store = self._connection.store()
         store.create()
         with store.writing() as session:
-            size = Tables(session).size()
             Views(session).clear()
-            for position in project(session):
-                if progress:
-                    progress(position, size)
-        return size
+            project(session, progress)
+            return Tables(session).size()
 
 
 def _current(transaction: "Transaction", run: str) -> RunRow:

@@ -24,6 +24,9 @@ LedgerOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 RunOption = Annotated[str, typer.Option("--run", metavar="NAME", help="The run to record in.")]
+DatabaseOption = Annotated[
+    str | None, typer.Option(metavar="URL", help="Keep it in PostgreSQL: postgresql://user@host/name.")
+]
 RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or id.")]
 
 
@@ -63,6 +66,11 @@ def _ledger(option: str | None, creation: "Creation | None" = None, *, read_only
 def text_argument(text: str) -> str:
     """The words themselves, or standard input for "-"."""
     return read_text("-") if text == "-" else text
+
+
+def json_option(option: str | None) -> str | None:
+    """The JSON itself, or the file that holds it."""
+    return option if option is None or option.lstrip().startswith(("{", "[")) else read_text(option)
 
 
 def content_of(file: str) -> str | bytes:

@@ -11,10 +11,12 @@ from ledger.cli.options import (
     RunOption,
     content_of,
     for_recording,
+    for_writing,
+    json_option,
     text_argument,
 )
 from ledger.cli.output import print_json, say, warn
-from ledger.files import read_text
+from ledger.errors import InputError
 
 
 def message(
@@ -36,7 +38,9 @@ def message(
 def record(
     tool: Annotated[str, typer.Argument(metavar="TOOL", help="The tool's name.")],
     file: Annotated[str, typer.Argument(metavar="FILE", help="The result, as the model was given it.")],
-    arguments: Annotated[str, typer.Option("--args", metavar="JSON", help="The call's arguments.")] = "{}",
+    arguments: Annotated[
+        str | None, typer.Option("--args", metavar="JSON", help="The call's arguments.")
+    ] = None,
     run: RunOption = DEFAULT_RUN,
     failed: Annotated[bool, typer.Option("--failed", help="The result is an error.")] = False,
     declare: Annotated[
@@ -46,17 +50,29 @@ def record(
     marks: Annotated[
         str | None, typer.Option(metavar="JSON|FILE", help="Facts, absent, coverage, period.")
     ] = None,
+    call: Annotated[
+        int | None,
+        typer.Option(metavar="INDEX", help="The `call` that this answers, which has the arguments."),
+    ] = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Record a tool's result, and print its receipt."""
     from ledger.api.content import as_json as checked_json
 
-    checked_json(arguments, "--args option")
-    with for_recording(ledger) as log:
-        receipt = log.run(run).record(
-            tool, arguments, content_of(file), failed=failed, declare=_inline(declare), marks=_inline(marks)
-        )
+    if arguments is not None and call is not None:
+        raise InputError("A call has its own arguments. Give --call or --args, not both.")
+    if arguments is not None:
+        checked_json(arguments, "--args option")
+    result, declared, marked = content_of(file), json_option(declare), json_option(marks)
+    with for_recording(ledger) if call is None else for_writing(ledger) as log:
+        target = log.run(run)
+        if call is None:
+            receipt = target.record(tool, arguments, result, failed=failed, declare=declared, marks=marked)
+        elif (decision := target.decision(call)).tool == tool:
+            receipt = target.finish(decision, result, failed=failed, declare=declared, marks=marked)
+        else:
+            raise InputError(f"Call {call} was to {decision.tool!r}, not to {tool!r}.")
     if receipt.held_back:
         warn("The run's rules hold these rows back: do not show them to the model.")
     if as_json:
@@ -65,7 +81,3 @@ def record(
         )
     else:
         say(receipt.id)
-
-
-def _inline(option: str | None) -> str | None:
-    return option if option is None or option.lstrip().startswith("{") else read_text(option)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ledger.cli.options import JsonOption, LedgerOption, for_reading, ledger_path
+from ledger.cli.options import DatabaseOption, JsonOption, LedgerOption, for_reading, ledger_path
 from ledger.cli.output import print_json, say
 from ledger.errors import ConflictError
 
@@ -14,9 +14,7 @@ def init(
     origin: Annotated[
         str | None, typer.Option(metavar="NAME", help="The log's public name, such as example.com/support.")
     ] = None,
-    database: Annotated[
-        str | None, typer.Option(metavar="URL", help="Keep it in PostgreSQL: postgresql://user@host/name.")
-    ] = None,
+    database: DatabaseOption = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:

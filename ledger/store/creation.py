@@ -3,7 +3,6 @@
 import os
 
 from ledger.errors import ConflictError, InputError
-from ledger.files import sync_directory
 from ledger.log.entry import MAX_ORIGIN, valid_origin
 from ledger.log.note import VerifierKey
 from ledger.store.directory import FORMAT, Directory, Settings
@@ -28,25 +27,15 @@ def create_ledger(directory: Directory, keyring: Keyring, origin: str | None, da
     """False if the directory already was a ledger. A database that holds a log is joined, given its key."""
     check_origin(origin)
     settings = Settings(origin or f"local/{os.urandom(6).hex()}", database)
-    store = directory.store(settings)
-    try:
-        if database:
-            store.create()
-        with directory.locked():
-            if directory.exists():
-                return False
-            store.create()
-            with store.writing() as session:
-                empty = Tables(session).size() == 0
-                key = (
-                    _open_log(session, keyring, settings.origin) if empty else _join(session, keyring, origin)
-                )
-            directory.write_vkey(key)
-            directory.write_settings(Settings(key.name, database))
-            sync_directory(directory.path.parent)
-            return True
-    finally:
-        store.close()
+    with directory.creating(settings) as store:
+        if directory.exists():
+            return False
+        store.create()
+        with store.writing() as session:
+            empty = Tables(session).size() == 0
+            key = _open_log(session, keyring, settings.origin) if empty else _join(session, keyring, origin)
+        directory.complete(key, database)
+        return True
 
 
 def _open_log(session: Session, keyring: Keyring, origin: str) -> VerifierKey:
@@ -61,8 +50,7 @@ def _open_log(session: Session, keyring: Keyring, origin: str) -> VerifierKey:
 
 
 def _join(session: Session, keyring: Keyring, origin: str | None) -> VerifierKey:
-    for _ in project(session):
-        pass
+    project(session)
     key = key_in_force(session)
     if origin not in (None, key.name):
         raise ConflictError(

@@ -5,12 +5,12 @@ import json
 import os
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ledger.errors import InputError, MissingExtraError, NotFoundError, StorageError
-from ledger.files import StrPath, read_text, write_atomically
+from ledger.files import StrPath, read_text, sync_directory, write_atomically
 from ledger.log.note import FormatError, VerifierKey
 from ledger.store.tables import Store
 
@@ -55,11 +55,23 @@ class Directory:
             )
         return Settings(origin, database)
 
-    def write_settings(self, settings: Settings) -> None:
-        lines = [f"format = {FORMAT}", f"origin = {json.dumps(settings.origin, ensure_ascii=False)}"]
-        if settings.database:
-            lines.append(f"database = {json.dumps(settings.database, ensure_ascii=False)}")
+    @contextmanager
+    def creating(self, settings: Settings) -> Iterator[Store]:
+        """The store of a ledger in the making. A server that cannot be reached leaves no folder behind."""
+        with closing(self.store(settings)) as store:
+            if settings.database:
+                store.create()
+            with self.locked():
+                yield store
+
+    def complete(self, key: VerifierKey, database: str | None) -> None:
+        """Make it a ledger, once its store holds the log."""
+        self.write_vkey(key)
+        lines = [f"format = {FORMAT}", f"origin = {json.dumps(key.name, ensure_ascii=False)}"]
+        if database:
+            lines.append(f"database = {json.dumps(database, ensure_ascii=False)}")
         write_atomically(self.path / SETTINGS, "\n".join([*lines, ""]).encode())
+        sync_directory(self.path.parent)
 
     def vkey(self) -> VerifierKey:
         """The key that the directory names. Only a copy from elsewhere says who the signer is."""

@@ -5,11 +5,12 @@ a run's bodies leaves no copy here.
 """
 
 import hmac
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ledger.errors import DamageError
 from ledger.log.entry import NO_HASH, parse_entry
+from ledger.progress import Progress
 from ledger.store.tables import Session, Tables
 from projections.events.base import Body, Input
 from projections.events.encoding import BadBody, bytes_of, decode
@@ -184,8 +185,8 @@ _FILED_TYPES = frozenset(
 )
 
 
-def project(session: Session) -> Iterator[int]:
-    """Bring the read models up to the end of the log, giving the position after each page."""
+def project(session: Session, progress: Progress | None = None) -> None:
+    """Bring the read models up to the end of the log."""
     tables, views, changes = Tables(session), Views(session), ViewChanges(session)
     size, position = tables.size(), views.position()
     if position > size:
@@ -207,4 +208,5 @@ def project(session: Session) -> Iterator[int]:
                     raise DamageError(f"The body of entry {row.position} is damaged: {error}.") from None
         changes.flush()
         session.track(position := stop)
-        yield position
+        if progress:
+            progress(position, size)

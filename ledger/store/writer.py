@@ -156,8 +156,7 @@ class Writer:
     def _head(self, session: Session, known: Head | None) -> Head:
         if known and Tables(session).checkpoint() == known.note:
             return known
-        for _ in project(session):
-            pass
+        project(session)
         seen = [checkpoint for checkpoint in (self._seen.checkpoint(), self._committed) if checkpoint]
         return load_head(session, self._keyring, known.signer if known else None, seen)
 

@@ -70,7 +70,7 @@ def test_killed_writers_lose_and_double_nothing(database):
         (creation, "_open_log"),
         (creation.Transaction, "finish"),
         (Directory, "write_vkey"),
-        (Directory, "write_settings"),
+        (Directory, "complete"),
     ],
 )
 def test_a_creation_that_crashed_is_finished_by_the_next(tmp_path, database, monkeypatch, owner, step):

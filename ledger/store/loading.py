@@ -1,0 +1,63 @@
+"""Puts a log that has been verified into an empty store, byte for byte and in one commit."""
+
+from collections.abc import Iterable, Mapping
+
+from ledger.errors import ConflictError, DamageError
+from ledger.log.checkpoint import parse_checkpoint
+from ledger.store.directory import Directory, Settings
+from ledger.store.head import key_in_force
+from ledger.store.seen import Seen
+from ledger.store.tables import NewRow, Session, Tables
+from ledger.store.views import Views, project
+from projections.merkle import Frontier, leaf_hash
+
+_BUFFERED_BYTES = 4 << 20
+
+# An event's type, entry and body.
+Loaded = tuple[str, bytes, bytes | None]
+
+
+def load_log(
+    directory: Directory,
+    database: str | None,
+    events: Iterable[Loaded],
+    note: bytes,
+    witnessed: Mapping[int, bytes],
+) -> None:
+    """The directory may be new, or be that same log's with its database gone."""
+    checkpoint, _ = parse_checkpoint(note)
+    settings = Settings(checkpoint.origin, database)
+    if directory.exists():
+        held = directory.settings()
+        settings = Settings(checkpoint.origin, database or held.database)
+        if held != settings:
+            raise ConflictError(f"{directory.name} is already another ledger. Name a new folder.")
+    with directory.creating(settings) as store:
+        store.create()
+        with store.writing() as session:
+            tables = Tables(session)
+            if tables.size():
+                raise ConflictError("The database already holds a log. Load into an empty one.")
+            if _insert(session, events).root() != checkpoint.root:
+                raise DamageError("The export changed while it was being loaded. Nothing was written.")
+            tables.store_checkpoint(note)
+            for size, cosigned in witnessed.items():
+                tables.store_witnessed(size, cosigned)
+            Views(session).clear()
+            project(session)
+            key = key_in_force(session)
+        Seen(directory.path).advance(checkpoint.size, note)
+        directory.complete(key, database=settings.database)
+
+
+def _insert(session: Session, events: Iterable[Loaded]) -> Frontier:
+    frontier, rows, buffered = Frontier(), [], 0
+    for index, (event_type, entry, body) in enumerate(events):
+        rows.append(NewRow(index, event_type, entry, body, b"".join(frontier.append(leaf_hash(entry)))))
+        buffered += len(entry) + len(body or b"")
+        if buffered > _BUFFERED_BYTES:
+            session.insert(rows)
+            rows, buffered = [], 0
+    if rows:
+        session.insert(rows)
+    return frontier
