@@ -1,7 +1,17 @@
-"""The life of a sourced claim."""
+"""`Ledger.claims`: the life of a sourced claim."""
+
+from typing import TYPE_CHECKING
 
 from ledger.api.ledger_base import LedgerBase
 
+if TYPE_CHECKING:
+    from ledger.api.claims import Claims
+
 
 class SourcedClaims(LedgerBase):
-    pass
+    @property
+    def claims(self) -> "Claims":
+        """Submit, verify, list and resolve claims that cite a source."""
+        from ledger.api.claims import Claims
+
+        return Claims(self)

@@ -1,0 +1,105 @@
+"""Importing a cogni-claims folder into a run, and exporting a run as one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.api.claim_batches import MAX_CLAIMS
+from ledger.api.claim_set import ClaimSet
+from ledger.errors import ConflictError, InputError, NotFoundError
+from ledger.files import StrPath
+from ledger.importers.cogni import REGISTRY, read_folder
+from ledger.importers.cogni_export import Fetched, folder_files, source_path, write_folder
+from projections.events.base import Body, Event
+from projections.events.lifecycle import FileImported, StatementImported, StatusGiven
+from projections.evidence.captures import read_capture
+from projections.lifecycle import wording
+from projections.lifecycle.records import SourcedClaim, apply_events
+
+
+@dataclass(frozen=True)
+class ClaimsImported:
+    run: str
+    # Claims that were new, and imported ones that the folder has changed since.
+    added: int
+    updated: int
+    # Claims that the run already had, or that have made a move in it since, which an import never undoes.
+    skipped: int
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ClaimsExported:
+    path: Path
+    claims: int
+    files: int
+
+
+def import_folder(recorded: ClaimSet, path: StrPath) -> ClaimsImported:
+    folder = read_folder(path, MAX_CLAIMS)
+    events = recorded.read(FileImported.TYPE)
+    claims = recorded.claims
+    earlier = [event.body for event in events if isinstance(event.body, StatementImported | FileImported)]
+    known = {_identity(body) for body in earlier}
+    histories = {body.claim: body.history for body in earlier if isinstance(body, StatementImported)}
+    # A registry that comes without its folder takes no history away.
+    offered = [
+        each if each.history else each.model_copy(update={"history": histories.get(each.claim)})
+        for each in folder.claims
+    ]
+    fresh = [
+        each
+        for each in offered
+        if each.claim not in claims or (claims[each.claim].imported and _identity(each) not in known)
+    ]
+    # What an export of this run wrote itself is no news, and neither is a registry's bare timestamp.
+    own = {source_path(url) for url in _latest_captures(events)} | (set() if fresh else {REGISTRY})
+    files = [each for each in folder.files if _identity(each) not in known and each.path not in own]
+    updated = sum(each.claim in claims for each in fresh)
+    recorded.commit([*fresh, *files])
+    skipped = len(folder.claims) - len(fresh)
+    return ClaimsImported(recorded.run.name, len(fresh) - updated, updated, skipped, tuple(folder.warnings))
+
+
+def export_folder(recorded: ClaimSet, path: StrPath, overwrite: bool) -> ClaimsExported:
+    if path == "-":
+        raise InputError("An export is a folder, so it cannot go to standard output. Give a path.")
+    folder, events = Path(path), recorded.read(FileImported.TYPE)
+    if not recorded.claims:
+        raise NotFoundError(f"The run {recorded.run.name!r} has no claims to export.")
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give a folder.")
+    if (folder / REGISTRY).exists() and not overwrite:
+        raise ConflictError(f"{folder / REGISTRY} exists. Give another folder, or ask to overwrite it.")
+    claims = list(recorded.claims.values())
+    written = write_folder(folder, folder_files(claims, events, _fetches(recorded, events)))
+    return ClaimsExported(folder, len(claims), written)
+
+
+def _identity(body: StatementImported | FileImported) -> tuple[str | None, ...]:
+    if isinstance(body, FileImported):
+        return body.path, body.content
+    return body.claim, body.record, body.history
+
+
+def _latest_captures(events: Sequence[Event[Body]]) -> dict[str, int]:
+    """For each address that a claim had when it was assessed, the index of the latest capture read for it."""
+    claims: dict[str, SourcedClaim] = {}
+    latest: dict[str, int] = {}
+    start = 0
+    for end, event in enumerate(events, 1):
+        if isinstance(verdict := event.body, StatusGiven):
+            apply_events(claims, events[start:end])
+            start = end
+            if verdict.source is not None and verdict.claim in claims:
+                latest[claims[verdict.claim].source_url] = verdict.source
+    return latest
+
+
+def _fetches(recorded: ClaimSet, events: Sequence[Event[Body]]) -> Iterator[Fetched]:
+    for url, index in _latest_captures(events).items():
+        capture = recorded.run._read(lambda history, index=index: read_capture(history.event, index))  # type: ignore[misc]
+        if capture:
+            captured, text = capture.captured, "\n\n".join(block.text for block in capture.blocks)
+            error = wording.failure(captured) if captured.failure else None
+            yield Fetched(url, capture.time, None if error else text, error, supplied=captured.url is None)

@@ -1,0 +1,55 @@
+"""The sourced claims of one run, as recorded: reading them, and committing their moves."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import TypeVar
+
+from ledger.api.run import Run
+from ledger.errors import InputError, NotFoundError
+from projections.events.base import Body, Event, Input
+from projections.lifecycle.records import RECORD_TYPES, SourcedClaim, apply_events
+
+WordT = TypeVar("WordT", bound=StrEnum)
+
+
+def word_of(words: type[WordT], given: object, what: str) -> WordT:
+    try:
+        return words(str(given).strip().lower().replace("-", "_"))
+    except ValueError:
+        raise InputError(f"{str(given)[:80]!r} is not {what}. Use one of: {', '.join(words)}.") from None
+
+
+class ClaimSet:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.claims: dict[str, SourcedClaim] = {}
+
+    def read(self, *more_types: str) -> list[Event[Body]]:
+        """Take in what is recorded, and give the events. A run that has not begun has no claims."""
+        try:
+            events = self.run._read(lambda history: list(history.events((*RECORD_TYPES, *more_types))))
+        except NotFoundError:
+            events = []
+        apply_events(self.claims, events)
+        return events
+
+    def commit(self, bodies: Iterable[Input], before: Iterable[Event[Body]] = ()) -> list[Event[Body]]:
+        """Record inputs, all or none. `before` holds captures that they rest on, from earlier commits."""
+        recorded = self.run._commit(*bodies)
+        events = [event for each in recorded for event in (each.event, each.verdict) if event]
+        apply_events(self.claims, [*before, *events])
+        return events
+
+    def find(self, claim: SourcedClaim | str) -> SourcedClaim:
+        """By its id, or by as much of the id's start as tells it apart, with or without `claim-`."""
+        given = claim.id if isinstance(claim, SourcedClaim) else str(claim).strip()
+        if given in self.claims:
+            return self.claims[given]
+        found = [each for key, each in self.claims.items() if key.startswith((given, f"claim-{given}"))]
+        if len(found) == 1 and len(given.removeprefix("claim-")) >= 4:
+            return found[0]
+        if found:
+            raise InputError(f"{given[:80]!r} is too little of a claim's id. Give more of it.")
+        raise NotFoundError(
+            f"The run {self.run.name!r} has no claim {given[:80]!r}. `claimledger claims list` lists them."
+        )

@@ -1,0 +1,140 @@
+"""Verifying a batch: each address is fetched once, several at a time, and committed with its claims."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from ledger.api.claim_set import ClaimSet
+from ledger.files import StrPath
+from ledger.sources import model_prompts
+from ledger.sources.capturing import CaptureBodies, capture_file, capture_url
+from ledger.sources.limits import CaptureLimits
+from ledger.sources.model_endpoint import Chat, ModelEndpoint
+from projections.events.base import Body, Event, Input
+from projections.events.evidence import SourceCaptured
+from projections.events.lifecycle import Exchange, PersonsView, StatementAssessed
+from projections.evidence.captures import RecordedCapture
+from projections.lifecycle.records import SourcedClaim
+from projections.lifecycle.rules import address
+from projections.lifecycle.sources import Source
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+# Claims to a commit. Other writers wait while they are assessed, and an interruption loses no more than this.
+_CHUNK = 50
+_BEST_SENTENCES = 12
+_MODEL_WORKERS = 4
+
+
+@dataclass(frozen=True)
+class Verification:
+    model: ModelEndpoint | None = None
+    person: PersonsView | None = None
+    copy: StrPath | None = None
+    limits: CaptureLimits | None = None
+    workers: int = 1
+    progress: Callable[[int, int], None] | None = None
+
+
+@dataclass(frozen=True)
+class _Task:
+    claim: SourcedClaim
+    capture: CaptureBodies
+    # What a model is to be shown, if one is to be asked.
+    passages: list[str] | None
+    last_of_source: bool
+
+
+def verify_claims(recorded: ClaimSet, claims: Sequence[SourcedClaim], how: Verification) -> None:
+    groups: dict[str, list[SourcedClaim]] = {}
+    for claim in claims:
+        groups.setdefault(address(claim.source_url) if how.copy is None else "", []).append(claim)
+    today = datetime.now(UTC).date().isoformat()
+
+    def fetch(group: list[SourcedClaim]) -> CaptureBodies:
+        if how.copy is not None:
+            return capture_file(how.copy, how.limits)
+        url = address(group[0].source_url)
+        blocks, captured = capture_url(url, how.limits)
+        return CaptureBodies(blocks, captured.model_copy(update={"url": url}))
+
+    def ask(task: _Task) -> Exchange | None:
+        if chat is None or task.passages is None:
+            return None
+        return model_prompts.assess(chat, task.claim.statement, task.passages, today)
+
+    with ExitStack() as stack:
+        chat = stack.enter_context(closing(Chat(how.model))) if how.model else None
+        fetched = _ahead(stack, fetch, groups.values(), how.workers)
+        tasks = (task for group, capture in fetched for task in _tasks(group, capture, chat is not None))
+        if chat:
+            answers = _ahead(stack, ask, tasks, min(how.workers, _MODEL_WORKERS))
+        else:
+            answers = ((task, None) for task in tasks)
+        _commit_all(recorded, answers, how, len(claims))
+
+
+def _tasks(group: list[SourcedClaim], capture: CaptureBodies, for_model: bool) -> Iterator[_Task]:
+    source = Source(RecordedCapture(0, "", capture.captured, capture.blocks))
+    blocks = [block.text for block in capture.blocks.blocks]
+    short = sum(map(len, blocks)) <= model_prompts.SOURCE_BUDGET
+    sentences = [each.text for each in source.sentences] if for_model and not short else []
+    for claim in group:
+        passages = None
+        if for_model and blocks:
+            best = [] if short else source.nearest(claim.statement, _BEST_SENTENCES)
+            passages = blocks if short else model_prompts.passages_for(sentences, best)
+        yield _Task(claim, capture, passages, claim is group[-1])
+
+
+def _commit_all(
+    recorded: ClaimSet, answers: Iterable[tuple[_Task, Exchange | None]], how: Verification, total: int
+) -> None:
+    report = how.progress or (lambda done, total: None)
+    report(0, total)
+    pending: list[Input] = []
+    # The `source.captured` of the claims in hand, once it is committed.
+    captured: list[Event[Body]] = []
+    for done, (task, exchange) in enumerate(answers, 1):
+        if how.copy is not None and not captured:
+            captured = recorded.commit(task.capture)[-1:]
+        pending.append(
+            StatementAssessed(
+                claim=task.claim.id,
+                copy_at=None if how.copy is None else captured[0].index,
+                exchange=exchange,
+                person=how.person,
+                # An opinion is about the words that were read, which a resolution may since have changed.
+                seen=task.claim.index if exchange or how.person else None,
+            )
+        )
+        if task.last_of_source or len(pending) == _CHUNK:
+            events = recorded.commit([*(() if captured else task.capture), *pending], captured)
+            captured += [event for event in events if isinstance(event.body, SourceCaptured)]
+            pending, captured = [], [] if task.last_of_source else captured
+        report(done, total)
+
+
+def _ahead(
+    stack: ExitStack, work: Callable[[T], U], items: Iterable[T], workers: int
+) -> Iterator[tuple[T, U]]:
+    """Results in order, from threads that run only so far ahead, since each result may be a whole source."""
+    pool = ThreadPoolExecutor(workers, "claimledger")
+    stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+
+    def results() -> Iterator[tuple[T, U]]:
+        running: deque[tuple[T, Future[U]]] = deque()
+        for item in items:
+            running.append((item, pool.submit(work, item)))
+            while running and (len(running) > 3 * workers or running[0][1].done()):
+                first, future = running.popleft()
+                yield first, future.result()
+        for item, future in running:
+            yield item, future.result()
+
+    return results()

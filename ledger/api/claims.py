@@ -1,0 +1,250 @@
+"""Submitting, verifying, listing and resolving claims that cite a source."""
+
+import builtins
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+from uuid import uuid4
+
+from ledger.api.claim_batches import Submission, batch_of, checked_field, checked_url, read_batch, submission
+from ledger.api.claim_set import ClaimSet, word_of
+from ledger.api.ledger_base import LedgerBase
+from ledger.api.recording import Receipt
+from ledger.errors import InputError, NotFoundError
+from ledger.files import StrPath
+from projections.events.lifecycle import (
+    ClaimStatus,
+    DeviationType,
+    Offered,
+    PersonsView,
+    ResolutionAction,
+    Severity,
+    StatementResolved,
+    StatementSubmitted,
+)
+from projections.lifecycle.records import SourcedClaim, worst_first
+
+if TYPE_CHECKING:
+    from ledger.api.claim_advice import Advice
+    from ledger.api.claim_exchange import ClaimsExported, ClaimsImported
+    from ledger.sources.limits import CaptureLimits
+    from ledger.sources.model_endpoint import ModelEndpoint
+
+DEFAULT_RUN = "claims"
+MAX_WORKERS = 64
+
+Statuses = ClaimStatus | str | Iterable[ClaimStatus | str] | None
+Records = builtins.list[SourcedClaim]
+
+
+class Claims:
+    """A set of sourced claims is a run, which also holds the captures of their sources.
+
+    Wherever a claim is asked for, give its record, its id, or enough of the start of its id.
+    """
+
+    def __init__(self, log: LedgerBase) -> None:
+        self._log = log
+
+    def submit(
+        self,
+        statement: str,
+        source_url: str,
+        source_title: str = "",
+        *,
+        by: str | None = None,
+        agent: bool = False,
+        run: str = DEFAULT_RUN,
+    ) -> SourcedClaim:
+        """Record one claim as `unverified`. With `agent`, the name `by` cannot resolve it."""
+        return self._submit([submission(statement, source_url, source_title)], by, agent, run)[0]
+
+    def submit_many(
+        self, claims: object, *, by: str | None = None, agent: bool = False, run: str = DEFAULT_RUN
+    ) -> Records:
+        """Record a batch, all or none: mappings with `statement`, `source_url` and optionally `source_title`,
+        or `{"claims": [...], "submitted_by": name}`. `by` overrides any submitter that the batch names.
+        """
+        return self._submit(batch_of(claims), by, agent, run)
+
+    def submit_file(
+        self, path: StrPath, *, by: str | None = None, agent: bool = False, run: str = DEFAULT_RUN
+    ) -> Records:
+        """Record a batch from a JSON or CSV file, all or none."""
+        return self._submit(read_batch(path), by, agent, run)
+
+    def verify(
+        self,
+        *claims: SourcedClaim | str,
+        status: Statuses = None,
+        model: "ModelEndpoint | None" = None,
+        copy: StrPath | None = None,
+        limits: "CaptureLimits | None" = None,
+        workers: int = 8,
+        progress: Callable[[int, int], None] | None = None,
+        run: str = DEFAULT_RUN,
+    ) -> Records:
+        """Capture each claim's source afresh and assess it, and give those claims, worst first.
+
+        With neither claims nor `status`, it takes those that are `unverified` or `source_unavailable`.
+        `copy` is a file to read in place of fetching. `progress` is called with (done, total).
+        """
+        from ledger.api.claim_verifying import Verification, verify_claims
+
+        if type(workers) is not int or not 1 <= workers <= MAX_WORKERS:
+            raise InputError(f"The number of workers is {workers!r}. Give one from 1 to {MAX_WORKERS}.")
+        if not claims and status is None:
+            status = ClaimStatus.UNVERIFIED, ClaimStatus.SOURCE_UNAVAILABLE
+        recorded = self._recorded(run)
+        if not recorded.claims:
+            raise NotFoundError(f"The run {run!r} has no claims. Submit some, or name another run.")
+        chosen = _selected(recorded, claims, status, None)
+        if copy is not None and len({claim.source_url.partition("#")[0] for claim in chosen}) > 1:
+            raise InputError("A copy stands for one source, and these claims cite several. Name the claims.")
+        verify_claims(recorded, chosen, Verification(model, None, copy, limits, workers, progress))
+        return worst_first(recorded.claims[claim.id] for claim in chosen)
+
+    def review(
+        self,
+        claim: SourcedClaim | str,
+        *,
+        by: str,
+        findings: Sequence[Mapping[str, str]] = (),
+        support: str | None = None,
+        copy: StrPath | None = None,
+        limits: "CaptureLimits | None" = None,
+        run: str = DEFAULT_RUN,
+    ) -> SourcedClaim:
+        """Verify a claim with what a person found: the source's words that `support` it, or `findings`, each
+        with `type`, `severity`, `excerpt` and `explanation`. See the result's `rejected` for any set aside.
+        """
+        from ledger.api.claim_verifying import Verification, verify_claims
+
+        if bool(findings) == bool(support):
+            raise InputError("Give either findings or the words that support the claim.")
+        person = PersonsView(
+            by=checked_field(by, "by", "Name the person."),
+            findings=tuple(map(_offered, findings)),
+            support=checked_field(support, "support") if support else None,
+        )
+        recorded = self._recorded(run)
+        found = recorded.find(claim)
+        verify_claims(recorded, [found], Verification(None, person, copy, limits))
+        return recorded.claims[found.id]
+
+    def list(
+        self,
+        *claims: SourcedClaim | str,
+        status: Statuses = None,
+        submitted_by: str | None = None,
+        run: str = DEFAULT_RUN,
+    ) -> Records:
+        """The claims that pass every filter given, worst first, as their verdicts were recorded."""
+        return worst_first(_selected(self._recorded(run), claims, status, submitted_by))
+
+    def show(self, claim: SourcedClaim | str, *, run: str = DEFAULT_RUN) -> SourcedClaim:
+        return self._recorded(run).find(claim)
+
+    def resolve(
+        self,
+        claim: SourcedClaim | str,
+        action: ResolutionAction | str,
+        *,
+        by: str,
+        rationale: str,
+        statement: str | None = None,
+        source_url: str | None = None,
+        source_title: str | None = None,
+        run: str = DEFAULT_RUN,
+    ) -> SourcedClaim:
+        """Record what the person named `by` decided about all the deviations of a `deviated` claim.
+
+        `corrected` needs the new `statement`, and `alternative_source` a `source_url` and a `source_title`.
+        Given a record, it is refused if the claim has changed since that record was read.
+        """
+        chosen = word_of(ResolutionAction, action, "an action")
+        name = checked_field(by, "by", "Name the person who decided.")
+        reason = checked_field(rationale, "rationale", "Say why.")
+        recorded = self._recorded(run)
+        found = recorded.find(claim)
+        resolution = StatementResolved(
+            claim=found.id,
+            action=chosen,
+            rationale=reason,
+            resolved_by=name,
+            corrected_statement=checked_field(statement, "statement") or None,
+            alternative_source_url=checked_url(source_url, "source_url") if source_url else None,
+            alternative_source_title=checked_field(source_title, "source_title") or None,
+            seen=(claim if isinstance(claim, SourcedClaim) else found).index,
+        )
+        recorded.commit([resolution])
+        return recorded.claims[found.id]
+
+    def import_folder(self, path: StrPath, *, run: str = DEFAULT_RUN) -> "ClaimsImported":
+        """Record a cogni-claims folder with every field. Its statuses are marked as imported."""
+        from ledger.api.claim_exchange import import_folder
+
+        return import_folder(ClaimSet(self._log.run(run)), path)
+
+    def export_folder(
+        self, path: StrPath, *, overwrite: bool = False, run: str = DEFAULT_RUN
+    ) -> "ClaimsExported":
+        """Write the claims, their histories and their sources as a cogni-claims folder."""
+        from ledger.api.claim_exchange import export_folder
+
+        return export_folder(ClaimSet(self._log.run(run)), path, overwrite)
+
+    def advise(self, check: int | Receipt | str, model: "ModelEndpoint") -> "builtins.list[Advice]":
+        """Ask a model whether each `sentence` given to `Run.check` fits its formula, and record what it says.
+
+        `check` is the index of a `claims.submitted`, or a receipt for the latest check against it. No verdict
+        reads the advice.
+        """
+        from ledger.api.claim_advice import advise
+
+        return advise(self._log, check, model)
+
+    def _recorded(self, run: str) -> ClaimSet:
+        recorded = ClaimSet(self._log.run(run))
+        recorded.read()
+        return recorded
+
+    def _submit(self, batch: Sequence[Submission], by: str | None, agent: bool, run: str) -> Records:
+        name = None if by is None else checked_field(by, "by", "Name the submitter.")
+        recorded = ClaimSet(self._log.run(run))
+        recorded.commit(
+            StatementSubmitted(
+                claim=f"claim-{uuid4()}",
+                statement=each.statement,
+                source_url=each.source_url,
+                source_title=each.source_title,
+                submitted_by=name or each.submitted_by or "user",
+                agent=bool(agent),
+            )
+            for each in batch
+        )
+        return list(recorded.claims.values())
+
+
+def _selected(
+    recorded: ClaimSet, claims: Sequence[SourcedClaim | str], status: Statuses, submitted_by: str | None
+) -> Records:
+    given = ClaimStatus if status is None else [status] if isinstance(status, str) else status
+    statuses = {word_of(ClaimStatus, each, "a status") for each in given}
+    named = {each.id: each for each in map(recorded.find, claims)} if claims else recorded.claims
+    submitter = submitted_by and submitted_by.strip().casefold()
+    return [
+        each
+        for each in named.values()
+        if each.status in statuses and submitter in (None, each.submitted_by.casefold())
+    ]
+
+
+def _offered(finding: Mapping[str, str]) -> Offered:
+    if not isinstance(finding, Mapping):
+        raise InputError('A finding is a mapping with "type", "severity", "excerpt" and "explanation".')
+    return Offered(
+        type=word_of(DeviationType, finding.get("type"), "a type of deviation"),
+        severity=word_of(Severity, finding.get("severity"), "a severity"),
+        excerpt=checked_field(finding.get("excerpt", finding.get("source_excerpt")), "excerpt"),
+        explanation=checked_field(finding.get("explanation"), "explanation"),
+    )
