@@ -83,7 +83,7 @@ class CheckedClaim:
 
     @cached_property
     def _sides(self) -> tuple[Bounds, Bounds] | None:
-        return self._explainer.sides(self._written) if self.verdict in _COMPARED else None
+        return self._explainer.sides(self._written) if self.verdict in _COMPARED and not self.cause else None
 
     def __json__(self) -> dict[str, object]:
         lazy = {name: getattr(self, name) for name in ("formula", "left", "right", "remedy", "claim")}

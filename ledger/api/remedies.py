@@ -23,9 +23,9 @@ _BY_CAUSE = {
     " a lineage claim has rel, edge or reaches, scope and sentence.",
     Cause.BAD_SCOPE: 'Give "scope": "marginal", "per_case" or {"per_segment": NAME}.',
     Cause.BAD_SENTENCE: 'Give "sentence" as text, or leave it out.',
-    Cause.BAD_COMPARISON: 'Give "op" as one of < <= > >= == != in. Arithmetic goes inside an operand.',
-    Cause.BAD_OPERAND: 'Give "left" and "right" once each, as a path, a finite number, {"op", "left", "right"}'
-    ' with one of + - * /, or {"receipt", "path"}. null is not an operand.',
+    Cause.BAD_COMPARISON: 'Give "op" as one of < <= > >= == != in. Arithmetic goes in an operand.',
+    Cause.BAD_OPERAND: 'Give "left" and "right" once each, as a path, a finite number,'
+    ' {"op", "left", "right"} with one of + - * /, or {"receipt", "path"}. null is not an operand.',
     Cause.BAD_PATH: 'This is not the path of one value. Write a[0].b, a.0.b or a["x.y"], or $ for the root.'
     ' In place of *, use the scope "per_case".',
     Cause.BAD_LABELS: '"in" takes a path on the left and a list of texts on the right.',

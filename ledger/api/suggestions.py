@@ -109,5 +109,4 @@ def _links(judge: Judge, written: dict[str, Json], link: Lineage) -> Iterator[di
     yield {"rel": link.relation, "reaches": pair}
     yield {"rel": link.relation, kind: pair[::-1]}
     for end in islice((judge.world.relation(link.relation) or {}).get(link.start, ()), _MOST):
-        node = end if isinstance(end, str) else exactjson.number(str(bounds_of(Interval(end, end)).at_least))
-        yield {"rel": link.relation, "edge": [pair[0], node]}
+        yield {"rel": link.relation, "edge": [pair[0], end]}

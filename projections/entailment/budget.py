@@ -5,7 +5,7 @@ from fractions import Fraction
 # For one comparison, or one case of a `per_case` claim.
 STEPS_PER_DECISION = 100_000
 # For all the claims that are judged together.
-STEPS_PER_SUBMISSION = 3_000_000
+STEPS_PER_SUBMISSION = 1_000_000
 # Added for each claim, so that a costly one cannot starve the ordinary ones after it.
 STEPS_PER_CLAIM = 500
 

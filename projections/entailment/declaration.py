@@ -7,6 +7,9 @@ from typing import cast
 from projections.entailment.paths import Pattern, PatternMap, Steps, parse_pattern
 from projections.exactjson import MAX_DEPTH, Json
 
+# Paths with * cannot be found by one look-up, so each adds to the cost of reading a figure.
+MAX_WILDCARD_PATHS = 1000
+
 _KEYS = ("precision", "not_composable", "labels", "segments", "cases", "relations")
 
 
@@ -58,6 +61,9 @@ def parse_declaration(value: Json) -> Declaration:
         declared.segments[name] = cast(Steps, pattern)
     for name, place in _object(value, "relations", '{"built_from": "lineage"}').items():
         declared.relations[name] = _collection(place, "relations")
+    wildcards = declared.precision.wildcards + declared.not_composable.wildcards + declared.labels.wildcards
+    if wildcards + sum(None in pattern for pattern in declared.relations.values()) > MAX_WILDCARD_PATHS:
+        raise ValueError(f"it is over the limit of {MAX_WILDCARD_PATHS:,} paths with *. Use broader ones.")
     return declared
 
 

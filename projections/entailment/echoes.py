@@ -2,9 +2,10 @@
 
 import json
 import re
-from fractions import Fraction
 
 from projections import exactjson
+from projections.entailment.precision import canonical
+from projections.exactjson import Number
 
 _NUMBER = r"[+-]?+(?:[0-9]++(?:\.[0-9]*+)?+|\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+"
 # A string, with the colon that makes it a key; a number; or a word, whose digits are not a number.
@@ -12,20 +13,21 @@ _TOKEN = re.compile(rf'("(?:[^"\\]++|\\.)*+"?+)(\s*+:)?+|({_NUMBER})|\w++', re.A
 _QUOTED_NUMBER = re.compile(rf'"\s*+({_NUMBER})\s*+"', re.ASCII)
 
 
-def numbers_in(arguments: str) -> frozenset[Fraction]:
-    """Every number, and every string that is wholly one.
+def numbers_in(arguments: str) -> frozenset[Number]:
+    """Every number, and every string that is wholly one, in canonical spelling.
 
     This scans the text and does not parse it, so that a repeated key, a deep nest or a slip in the JSON
     cannot hide a number.
     """
-    found = set()
+    spellings = set()
     for token in _TOKEN.finditer(arguments):
         string, colon, spelling = token.groups()
         if string and not colon and (quoted := _QUOTED_NUMBER.fullmatch(_unescaped(string))):
             spelling = quoted[1]
-        if spelling and isinstance(number := exactjson.number(spelling.lstrip("+")), exactjson.Number):
-            found.add(number.value)
-    return frozenset(found)
+        if spelling:
+            spellings.add(spelling.lstrip("+"))
+    numbers = map(exactjson.number, spellings)
+    return frozenset([canonical(number) for number in numbers if isinstance(number, Number)])
 
 
 def _unescaped(string: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from projections import exactjson
 from projections.entailment.paths import Steps, parse_path
+from projections.entailment.precision import canonical
 from projections.events.claims import Cause
 from projections.exactjson import Json, Number
 
@@ -53,8 +54,8 @@ class Arithmetic(NamedTuple):
 
 
 Operand: TypeAlias = Fraction | Reference | Arithmetic
-# One end of a relation's pair: text, or a number by its value.
-Node: TypeAlias = str | Fraction
+# One end of a relation's pair: text, or a number in its canonical spelling.
+Node: TypeAlias = str | Number
 
 
 @dataclass(slots=True)
@@ -148,7 +149,7 @@ def parse_claim(value: Json) -> Claim:
 
 
 def node_of(value: Json) -> Node | None:
-    return value.value if isinstance(value, Number) else value if isinstance(value, str) else None
+    return canonical(value) if isinstance(value, Number) else value if isinstance(value, str) else None
 
 
 def _scope(value: Json) -> Scope | Segment:
@@ -199,7 +200,8 @@ def _operand(value: Json, references: dict[Reference, bool], depth: int) -> Oper
     steps = parse_path(path)
     if steps is None:
         raise Malformed(Cause.BAD_PATH, path)
-    reference = Reference(path, steps, receipt)
+    # Nothing lies deeper than MAX_DEPTH, so further steps change no verdict and would only cost time.
+    reference = Reference(path, steps[: exactjson.MAX_DEPTH + 1], receipt)
     references[reference] = depth > 2 or references.get(reference, False)
     return reference
 

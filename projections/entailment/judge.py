@@ -22,6 +22,7 @@ from projections.entailment.grammar import (
 )
 from projections.entailment.intervals import Interval
 from projections.entailment.paths import Steps
+from projections.entailment.shortcut import settled_at_once
 from projections.entailment.world import Declared, Quantity, World
 from projections.events.claims import Cause, ClaimVerdict, Ruling
 from projections.events.conversation import ResultServed
@@ -64,11 +65,13 @@ class Judge:
         self._worlds: dict[str | None, World | None] = {None: world, receipt: world}
 
     def rule(self, value: Json) -> Ruling:
+        self.budget.begin_claim()
+        if verdict := settled_at_once(value, self.world):
+            return _plain(verdict)
         try:
             claim = parse_claim(value)
         except Malformed as error:
             return Ruling(verdict=ClaimVerdict.UNREADABLE, cause=error.cause, path=error.path)
-        self.budget.begin_claim()
         if isinstance(claim.statement, Lineage):
             return self._lineage(claim.statement, claim.scope)
         roots = self.world.roots(claim.scope)

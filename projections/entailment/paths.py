@@ -102,13 +102,16 @@ def expand(document: Json, pattern: Pattern) -> list[tuple[Steps, Json]]:
 class PatternMap(Generic[T]):
     """Values filed under patterns. Of several that match, the one that names a step soonest wins."""
 
-    __slots__ = ("_next", "_value")
+    __slots__ = ("_next", "_value", "wildcards")
 
     def __init__(self) -> None:
         self._next: dict[str | None, PatternMap[T]] = {}
         self._value: T | None = None
+        # How many of the patterns added have a *.
+        self.wildcards = 0
 
     def add(self, pattern: Pattern, value: T) -> None:
+        self.wildcards += None in pattern
         node = self
         for step in pattern:
             node = node._next.setdefault(step, PatternMap())

@@ -45,6 +45,15 @@ def product(a: Polynomial, b: Polynomial, budget: Budget) -> Polynomial:
     return combine(shifted, budget)
 
 
+def derivative(polynomial: Polynomial, unknown: int) -> Polynomial:
+    derived = {}
+    for monomial, coefficient in polynomial.items():
+        if power := monomial.count(unknown):
+            at = monomial.index(unknown)
+            derived[monomial[:at] + monomial[at + 1 :]] = coefficient * power
+    return derived
+
+
 def enclosure(polynomial: Polynomial, box: Box, budget: Budget) -> Interval:
     total = Interval(ZERO, ZERO)
     for monomial, coefficient in polynomial.items():

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from projections.entailment.declaration import Precision
 from projections.entailment.intervals import Interval, negate
-from projections.exactjson import Number
+from projections.exactjson import Number, whole_number
 
 # Binary64 keeps 52 bits after the leading one, and its smallest step is 2 ** -1074.
 _FRACTION_BITS = 52
@@ -21,6 +21,19 @@ def admitted(number: Number, precision: Precision) -> Interval:
     halves = 1 if precision is Precision.ROUNDED else 2
     up, down = (10**place, 2) if place >= 0 else (1, 2 * 10**-place)
     return Interval(Fraction((2 * digits - halves) * up, down), Fraction((2 * digits + halves) * up, down))
+
+
+def canonical(number: Number) -> Number:
+    """One spelling for each value. It is safe as a key, where chosen Fractions can all share a hash."""
+    mantissa, _, exponent = number.text.lower().partition("e")
+    whole, _, decimals = mantissa.lstrip("-").partition(".")
+    written = (whole + decimals).lstrip("0")
+    digits = written.rstrip("0")
+    if not digits:
+        return Number("0")
+    place = whole_number(exponent or "0") - len(decimals) + len(written) - len(digits)
+    minus = "-" if mantissa.startswith("-") else ""
+    return Number(minus + digits + ("0" * place if place >= 0 else f"e{place}"))
 
 
 def _binary64_neighbours(value: Fraction) -> Interval:

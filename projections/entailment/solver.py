@@ -7,6 +7,8 @@ Three stages, each tried only if the one before leaves the sign of `left - right
 3. What remains is written as one polynomial over another, and `polynomials` finds the sign.
 """
 
+from collections import Counter
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
@@ -34,13 +36,16 @@ class _Enclosed(NamedTuple):
     operands: tuple["_Enclosed", ...] = ()
 
 
+# A formula that names unknowns no more often than this is cheap to multiply out.
+_SMALL = 10
+
 # The signs of `left - right` for which each comparison holds.
 _HOLDS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
 
 
 def compare(op: str, left: Interval, right: Interval) -> ClaimVerdict:
     """Compare two quantities that do not depend on each other."""
-    return _verdict(op, _order(left.low, right.high, -1), _order(left.high, right.low, 1))
+    return verdict_for_signs(op, _order(left.low, right.high, -1), _order(left.high, right.low, 1))
 
 
 def decide(op: str, left: Term, right: Term, box: Box, budget: Budget) -> ClaimVerdict:
@@ -48,13 +53,13 @@ def decide(op: str, left: Term, right: Term, box: Box, budget: Budget) -> ClaimV
     difference = Operation("-", left, right)
     if _may_divide_by_zero(difference, box, budget):
         return ClaimVerdict.INDETERMINATE
-    return _verdict(op, *_signs(difference, box, budget))
+    return verdict_for_signs(op, *_signs(difference, box, budget))
 
 
 def extent(term: Term, box: Box, budget: Budget) -> Interval:
     """An interval that holds every value of the term. Raises OutOfSteps."""
-    low = _least(term, box, budget)[1].low
-    negated = _least(Operation("-", ZERO, term), box, budget)[1].low
+    low = _least(term, box, budget, by_parts=True)[1].low
+    negated = _least(Operation("-", ZERO, term), box, budget, by_parts=True)[1].low
     return Interval(low, None if negated is None else -negated)
 
 
@@ -66,7 +71,8 @@ def _order(a: Fraction | None, b: Fraction | None, unbounded: int) -> int:
     return (difference > 0) - (difference < 0)
 
 
-def _verdict(op: str, lowest: int, highest: int) -> ClaimVerdict:
+def verdict_for_signs(op: str, lowest: int, highest: int) -> ClaimVerdict:
+    """The verdict, from the lowest and the highest sign of `left - right`."""
     # The box is connected and no divisor is zero in it, so each sign between the two occurs too.
     holds = [each in _HOLDS[op] for each in range(lowest, highest + 1)]
     if all(holds):
@@ -95,7 +101,7 @@ def _signs(term: Term, box: Box, budget: Budget) -> tuple[int, int]:
 
 
 def _lowest_sign(term: Term, box: Box, budget: Budget) -> int:
-    box, span = _least(term, box, budget)
+    box, span = _least(term, box, budget, by_parts=len(_unknowns(term)) > _SMALL)
     if span.positive or span.negative or span.point is not None:
         return 1 if span.positive else -1 if span.negative else 0
     numerator, denominator = _quotient(term, box, budget)
@@ -125,7 +131,7 @@ def _apply(op: str, a: Interval, b: Interval, budget: Budget) -> Interval:
     return intervals.OPERATIONS[op](a, b)
 
 
-def _least(term: Term, box: Box, budget: Budget) -> tuple[Box, Interval]:
+def _least(term: Term, box: Box, budget: Budget, *, by_parts: bool) -> tuple[Box, Interval]:
     """A part of the box in which the term still has its least value, and the term's interval there."""
     budget.spend(len(box))
     narrowed = list(box)
@@ -133,25 +139,34 @@ def _least(term: Term, box: Box, budget: Budget) -> tuple[Box, Interval]:
         enclosed = _enclose(term, narrowed, budget)
         if enclosed.span.point is not None:
             return narrowed, enclosed.span
+        parts = list(_parts(term, enclosed, Interval(ONE, ONE), budget))
         slopes: dict[int, Interval] = {}
-        _add_slopes(term, enclosed, Interval(ONE, ONE), slopes, budget)
-        fixed = False
-        for unknown, slope in slopes.items():
-            low, high = narrowed[unknown]
-            end = low if slope.never_negative else high if slope.never_positive else None
-            if end is not None and low != high:
-                narrowed[unknown], fixed = Interval(end, end), True
-        if not fixed:
+        for part, slope in parts:
+            if isinstance(part, int):
+                slopes[part] = _apply("+", slopes[part], slope, budget) if part in slopes else slope
+        if not _fix(slopes, narrowed) and not (
+            by_parts and _fix(_exact_slopes(parts, narrowed, budget), narrowed)
+        ):
             return narrowed, enclosed.span
 
 
-def _add_slopes(
-    term: Term, enclosed: _Enclosed, slope: Interval, slopes: dict[int, Interval], budget: Budget
-) -> None:
-    """The chain rule in intervals. `slope` holds the derivative of the whole formula by this term."""
-    if isinstance(term, int):
-        slopes[term] = _apply("+", slopes[term], slope, budget) if term in slopes else slope
-    elif isinstance(term, Operation):
+def _fix(slopes: dict[int, Interval], box: list[Interval]) -> bool:
+    """Put each unknown whose slope keeps one sign at its lower-valued end. True if any was moved."""
+    moved = False
+    for unknown, slope in slopes.items():
+        low, high = box[unknown]
+        end = low if slope.never_negative else high if slope.never_positive else None
+        if end is not None and low != high:
+            box[unknown], moved = Interval(end, end), True
+    return moved
+
+
+def _parts(
+    term: Term, enclosed: _Enclosed, slope: Interval, budget: Budget
+) -> Iterator[tuple[Term, Interval]]:
+    """Each part of a formula, outermost first, with an interval that holds the formula's derivative by it."""
+    yield term, slope
+    if isinstance(term, Operation):
         left, right = enclosed.operands
         if term.op == "*":
             by_left, by_right = _apply("*", slope, right.span, budget), _apply("*", slope, left.span, budget)
@@ -160,8 +175,37 @@ def _add_slopes(
             by_right = intervals.negate(_apply("*", by_left, enclosed.span, budget))
         else:
             by_left, by_right = slope, slope if term.op == "+" else intervals.negate(slope)
-        _add_slopes(term.left, left, by_left, slopes, budget)
-        _add_slopes(term.right, right, by_right, slopes, budget)
+        yield from _parts(term.left, left, by_left, budget)
+        yield from _parts(term.right, right, by_right, budget)
+
+
+def _exact_slopes(parts: list[tuple[Term, Interval]], box: Box, budget: Budget) -> dict[int, Interval]:
+    """The sign of the slope of each unknown that is named only within one small part.
+
+    A sum of many shares a / (a + b) is too large to multiply out, but each share is not.
+    """
+    everywhere = Counter(part for part, _ in parts if isinstance(part, int))
+    slopes: dict[int, Interval] = {}
+    for part, outer in reversed(parts):
+        named = _unknowns(part)
+        if len(named) > _SMALL or not (outer.never_negative or outer.never_positive):
+            continue
+        for unknown, times in Counter(named).items():
+            if times == everywhere[unknown] and unknown not in slopes and box[unknown].point is None:
+                slopes[unknown] = intervals.multiply(outer, _slope_sign(part, unknown, box, budget))
+    return slopes
+
+
+def _slope_sign(term: Term, unknown: int, box: Box, budget: Budget) -> Interval:
+    """By the quotient rule, whose denominator is a square."""
+    top, bottom = _quotient(term, box, budget)
+    gain = polynomials.product(polynomials.derivative(top, unknown), bottom, budget)
+    loss = polynomials.product(polynomials.derivative(bottom, unknown), top, budget)
+    for direction, span in ((ONE, Interval(ZERO, None)), (-ONE, Interval(None, ZERO))):
+        slope = polynomials.combine([(direction, gain), (-direction, loss)], budget)
+        if polynomials.lowest_sign(slope, box, budget) in (0, 1):
+            return span
+    return intervals.EVERYTHING
 
 
 def _quotient(term: Term, box: Box, budget: Budget) -> tuple[Polynomial, Polynomial]:

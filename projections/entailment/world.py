@@ -8,8 +8,8 @@ from projections.entailment.declaration import NOTHING_DECLARED, Declaration, Pr
 from projections.entailment.echoes import numbers_in
 from projections.entailment.grammar import Node, Scope, Segment, node_of
 from projections.entailment.intervals import Interval
-from projections.entailment.paths import Steps, descend, expand, members
-from projections.entailment.precision import admitted
+from projections.entailment.paths import Pattern, Steps, descend, expand, members
+from projections.entailment.precision import admitted, canonical
 from projections.events.conversation import ResultServed
 from projections.exactjson import Json, Number
 
@@ -45,7 +45,7 @@ class World:
         self.declaration = declaration
         self._given = numbers_in(arguments)
         self._as_stated = as_stated
-        self._relations: dict[str, Relation | None] = {}
+        self._relations: dict[Pattern, Relation | None] = {}
 
     @classmethod
     def of(cls, served: ResultServed) -> "World":
@@ -66,17 +66,23 @@ class World:
     def declared(self, steps: Steps, node: Json) -> Declared:
         """What the value at this path declares."""
         if isinstance(node, Number):
-            precision = self.declaration.precision.get(steps) or (
-                Precision.EXACT if self._as_stated or node.is_integer else Precision.ROUNDED
-            )
+            precision = self.precision(steps, node)
             return Quantity(
-                admitted(node, precision), node, precision, self._echo(node), self._composable(steps)
+                admitted(node, precision), node, precision, self.is_echo(node), self._composable(steps)
             )
         if isinstance(node, dict):
             return self._region(steps, node)
         if isinstance(node, str):
             return node if self._as_stated or self.declaration.labels.get(steps) else None
         return node if isinstance(node, bool) else None
+
+    def precision(self, steps: Steps, figure: Number) -> Precision:
+        return self.declaration.precision.get(steps) or (
+            Precision.EXACT if self._as_stated or figure.is_integer else Precision.ROUNDED
+        )
+
+    def is_echo(self, number: Number | None) -> bool:
+        return number is not None and bool(self._given) and canonical(number) in self._given
 
     def roots(self, scope: Scope | Segment) -> list[Steps] | None:
         """The places from which a claim's paths are read. None if the world does not support the scope."""
@@ -86,9 +92,12 @@ class World:
         return [()] if scope is Scope.MARGINAL else self._cases
 
     def relation(self, name: str) -> Relation | None:
-        if name not in self._relations:
-            self._relations[name] = self._pairs(name)
-        return self._relations[name]
+        pattern = self.declaration.relations.get(name)
+        if pattern is None:
+            return None
+        if pattern not in self._relations:
+            self._relations[pattern] = self._pairs(pattern)
+        return self._relations[pattern]
 
     @cached_property
     def _cases(self) -> list[Steps] | None:
@@ -100,10 +109,8 @@ class World:
             return None
         return [(*steps, key) for steps, node in found for key, _ in members(node)]
 
-    def _pairs(self, name: str) -> Relation | None:
-        if name not in self.declaration.relations:
-            return None
-        found = expand(self.document, self.declaration.relations[name])
+    def _pairs(self, pattern: Pattern) -> Relation | None:
+        found = expand(self.document, pattern)
         lists = [node for _, node in found if isinstance(node, list)]
         if found and not lists:
             return None
@@ -123,11 +130,8 @@ class World:
         if lower is not None and upper is not None and lower.value > upper.value:
             return None
         span = Interval(None if lower is None else lower.value, None if upper is None else upper.value)
-        echo = self._echo(lower) or self._echo(upper)
+        echo = self.is_echo(lower) or self.is_echo(upper)
         return Quantity(span, None, Precision.EXACT, echo, self._composable(steps))
-
-    def _echo(self, number: Number | None) -> bool:
-        return number is not None and bool(self._given) and number.value in self._given
 
     def _composable(self, steps: Steps) -> bool:
         return not self.declaration.not_composable.get(steps)
