@@ -1,15 +1,15 @@
 """Importing transcripts and traces."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ledger.api.content import as_json
 from ledger.api.import_report import BrokenRecord, ImportReport
 from ledger.api.tracing import Tracing
 from ledger.errors import InputError
 from ledger.files import StrPath
+from ledger.progress import Progress
 
 if TYPE_CHECKING:
     from ledger.importers.appending import Written
@@ -26,22 +26,23 @@ class Importing(Tracing):
         *files: StrPath,
         rules: object = None,
         keep_going: bool = False,
-        progress: Callable[[int, int | None], None] | None = None,
+        progress: Progress | None = None,
     ) -> ImportReport:
         """Record the conversations in transcripts, request logs and trace exports, and judge each answer.
 
         Only what the ledger lacks is added, so an interrupted import is finished by running it again.
-        `rules`, as JSON text or a Python value, are applied to each conversation after the fact. All is
+        `rules`, as `Run.declare` takes them, are applied to each conversation after the fact. All is
         read before anything is written: a broken record is an InputError or, with `keep_going`, is reported
         and passed over. `progress` is given (done, total), and no total while the files are being read.
         """
         from ledger.api.import_totals import Totals
         from ledger.importers.reading import Reader
         from ledger.importers.spool import spooling
+        from ledger.rules.reading import rules_text
 
         if not files or not all(isinstance(file, str | os.PathLike) for file in files):
             raise InputError("Give the path of each file to import, as an argument of its own.")
-        declared = None if rules is None else checked_rules(rules)
+        declared = None if rules is None else rules_text(rules)
         tell = progress or (lambda done, total: None)
         totals = Totals()
         with spooling() as spool:
@@ -58,17 +59,6 @@ class Importing(Tracing):
             raise InputError(f"Nothing could be imported. {broken[0].place}: {broken[0].problem}.")
         totals.skipped += reader.skipped
         return totals.report(tuple(BrokenRecord(b.place.file, b.place.line, b.problem) for b in broken))
-
-
-def checked_rules(rules: object) -> str:
-    from projections.standing.rulebook import parse_rules
-
-    text, _ = as_json(rules, "rules")
-    try:
-        parse_rules(text)
-    except ValueError as error:
-        raise InputError(f"The rules: {error}") from None
-    return text
 
 
 def _batches(

@@ -32,9 +32,15 @@ class SpansReceived:
     problems: tuple[str, ...]
 
 
+class _TooSoon(Exception):
+    """Rolls back a settlement that had better wait."""
+
+
 class Tracing(LedgerBase):
     # No run that ends before this index has spans to be settled.
     _settled_to = 0
+    # The latest span of each trace that was found to need patience, so that it is not read again and again.
+    _unready: frozenset[int] = frozenset()
 
     def receive_spans(self, request: str | bytes) -> SpansReceived:
         """Store the spans of one OTLP export request, given as JSON. They are durable when this returns.
@@ -65,25 +71,31 @@ class Tracing(LedgerBase):
         duplicate = len(found) - accepted - rejected
         return SpansReceived(accepted, duplicate, rejected, tuple(problems[:_PROBLEMS_NAMED]))
 
-    def settle_traces(self, *, quiet: float = 10.0, patience: float = 600.0) -> ImportReport:
+    def settle_traces(self, *, quiet: float = 10.0, patience: float = 300.0) -> ImportReport:
         """Record the conversations of the traces that have stopped growing, and judge their answers.
 
-        A trace has stopped when no span of it has come for `quiet` seconds or, if it still lacks a parent,
-        for `patience` seconds. With both at 0, all are settled now. Call it every few seconds: the waiting
-        spans are in the log, so it takes up those that came before a restart, or to another process.
+        A trace has stopped when no span of it has come for `quiet` seconds or, if a span on its way could
+        still clear one of its answers, for `patience` seconds. With both at 0, all are settled
+        now. Call it every few seconds: the waiting spans are in the log, so it takes up those that came
+        before a restart, or to another process.
         """
         from ledger.api.import_totals import Totals
 
         size, waiting = self._connection.read(partial(_waiting, self._settled_to))
-        totals, floor = Totals(), size
+        totals, floor, unready = Totals(), size, {index for _, index, _ in waiting} & self._unready
         for run, index, idle in waiting:
-            due = idle >= patience or (idle >= quiet and self._connection.read(partial(_is_whole, run)))
-            written = self._connection.commit(partial(_settle, run, index)) if due else None
-            if written:
-                totals.add(written)
-            else:
-                floor = min(floor, index)
-        self._settled_to = floor
+            last_call = idle >= patience
+            try:
+                if last_call or (idle >= quiet and index not in self._unready):
+                    if written := self._connection.commit(
+                        partial(_settle, run, index, last_call), alone=True
+                    ):
+                        totals.add(written)
+                    continue
+            except _TooSoon:
+                unready.add(index)
+            floor = min(floor, index)
+        self._settled_to, self._unready = floor, frozenset(unready)
         return totals.report()
 
 
@@ -96,8 +108,8 @@ def _receive(traces: dict[str, list[SpanReceived]], transaction: "Transaction") 
         run, written = receive(appender, spans, _LIVE)
         # The root ends last, so it is the one span whose arrival is worth reading the whole trace for.
         if run and written.events and any(span.parent is None for span in spans):
-            trace = stored_trace(appender, run)
-            if trace.self_evident:
+            trace = stored_trace(run, transaction.session)
+            if trace.self_evident and not trace.missing:
                 settle(appender, run, trace)
         outcomes.append(written)
     return outcomes
@@ -114,21 +126,21 @@ def _waiting(since: int, session: Session) -> tuple[int, list[tuple[str, int, fl
     return Views(session).position(), [(run, index, idle(index)) for run, index in unsettled(session, since)]
 
 
-def _is_whole(run: str, session: Session) -> bool:
-    from ledger.importers.trace_runs import stored_spans
-    from ledger.importers.traces import missing_parents
-
-    row = Views(session).run(run)
-    return bool(row and row.erased is None and not missing_parents(stored_spans(row, lambda: session)))
-
-
-def _settle(run: str, latest: int, transaction: "Transaction") -> "Written | None":
+def _settle(run: str, latest: int, last_call: bool, transaction: "Transaction") -> "Written | None":
     """Nothing is done if another span has come meanwhile, or another process has settled the trace."""
     from ledger.importers.appending import Appender
     from ledger.importers.trace_runs import is_unsettled, settle, stored_trace
 
-    session, appender = transaction.session(), Appender(transaction)
+    session = transaction.session()
     row = Views(session).run(run)
-    if row and is_unsettled(session, row) and Views(session).latest(row, SpanReceived.TYPE) == latest:
-        return settle(appender, row, stored_trace(appender, row))
-    return None
+    if not (row and is_unsettled(session, row) and Views(session).latest(row, SpanReceived.TYPE) == latest):
+        return None
+    trace = stored_trace(row, transaction.session)
+    sure = last_call or trace.self_evident
+    if trace.missing and not sure:
+        raise _TooSoon
+    written = settle(Appender(transaction), row, trace)
+    # A leaf that is missing leaves no mark on a trace. So a verdict that it might clear is not hurried.
+    if not sure and any(each.verdict and each.verdict.body.adverse for each in written.events):
+        raise _TooSoon
+    return written

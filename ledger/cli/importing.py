@@ -7,7 +7,6 @@ import typer
 from ledger.cli.options import JsonOption, LedgerOption, for_recording
 from ledger.cli.output import counted, one_line, print_json, progress, say, warn
 from ledger.errors import InputError
-from ledger.files import name_of, read_text
 
 if TYPE_CHECKING:
     from ledger.api.import_report import ImportReport
@@ -34,24 +33,13 @@ def import_files(
     """
     if [*files, rules].count("-") > 1:
         raise InputError("Standard input can be read only once. Give - for one file at most.")
-    declared = None if rules is None else _rules_in(rules)
     with for_recording(ledger) as log, progress("Importing") as tell:
-        report = log.import_files(*files, rules=declared, keep_going=keep_going, progress=tell)
+        report = log.import_files(*files, rules=rules, keep_going=keep_going, progress=tell)
     _print_remarks(report)
     if as_json:
         print_json(report)
     else:
         _print_report(report)
-
-
-def _rules_in(file: str) -> str:
-    from ledger.api.importing import checked_rules
-
-    text = read_text(file)
-    try:
-        return checked_rules(text)
-    except InputError as error:
-        raise InputError(f"{name_of(file)}: {error}") from None
 
 
 def _print_remarks(report: "ImportReport") -> None:

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from ledger.importers.items import UNKNOWN_TOOL, Answer, Call, Gap, Item, Result, Said, opens_as_error
 from ledger.importers.jsonvalues import parsed, written
 from ledger.importers.thread import Thread
+from ledger.rules.bodies import answer_served, call_requested
 from ledger.store.history import StoredHistory
 from ledger.store.transaction import Recorded, Transaction
 from ledger.store.views import RunRow, Views
@@ -77,7 +78,7 @@ class Appender:
         calls = dict(calls)
         for position in range(start, len(items)):
             item = items[position]
-            if body := _body(item, items, calls):
+            if body := _body(item, items, calls, self._rules):
                 events.append(self.transaction.append(run, body))
             if isinstance(item, Call):
                 calls[position] = index = events[-1].event.index
@@ -120,15 +121,15 @@ def file_name(path: str) -> str:
     return PurePath(path).name
 
 
-def _body(item: Item, items: Sequence[Item], calls: dict[int, int]) -> Input | None:
+def _body(item: Item, items: Sequence[Item], calls: dict[int, int], rules: str | None) -> Input | None:
     match item:
         case Said():
             return MessageRecorded(role=item.role, text=item.text, source_time=item.time)
         case Answer():
-            return AnswerServed(text=item.text, source_time=item.time)
+            return answer_served(rules, item.text, source_time=item.time)
         case Call():
             arguments = "{}" if item.arguments is None else item.arguments
-            return CallRequested(tool=item.tool, arguments=arguments, call_id=item.id, source_time=item.time)
+            return call_requested(rules, item.tool, arguments, call_id=item.id, source_time=item.time)
         case Gap():
             return GapNoted(missing=item.missing, detail=item.detail, tool=item.tool, source_time=item.time)
         case Result():

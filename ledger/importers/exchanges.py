@@ -76,7 +76,7 @@ def instructions_of(request: Object) -> list[Item]:
 
 def joined(exchanges: Iterable[Exchange]) -> list[Item]:
     """The conversation that these exchanges make up."""
-    thread, responses = Thread(), set()
+    thread, responses = Thread(), set[object]()
     for exchange in exchanges:
         if exchange.id and exchange.response and (exchange.id, *exchange.response) in responses:
             continue
@@ -160,7 +160,7 @@ def _part(name: str, messages: list[Json], time: str | None) -> list[Item]:
 
 def _response(sent: Json, body: Object, time: str | None) -> list[Item]:
     if choices := as_list(body.get("choices")):
-        message: Json = {"role": "assistant"} | as_object(as_object(choices[0]).get("message"))
+        message: Json = {"role": "assistant", **as_object(as_object(choices[0]).get("message"))}
         return [*_part("response", [message], time), *[Omitted("alternative choice")] * (len(choices) - 1)]
     if output := as_list(body.get("output")):
         return _part("response", output, time)

@@ -105,7 +105,11 @@ def _message(message: Object) -> Iterator[Item]:
         yield from _result(message, served, word(message, "tool_call_id", "call_id", "tool_use_id"))
     elif name in _ROLES or name in _TOOL_ROLES:
         role = _ROLES.get(name, Role.USER)
-        yield from _content(role, body if body is not None else _spoken(message))
+        items = list(_content(role, body if body is not None else _spoken(message)))
+        if not any(isinstance(item, Result) for item in items):
+            # Words that follow a call in one message were written before that call could have finished.
+            items.sort(key=lambda item: isinstance(item, Call))
+        yield from items
         for call in objects(message.get("tool_calls"), '"tool_calls"'):
             yield _call(as_object(first(call, "function", "custom")) or call, word(call, "id"))
         if call := as_object(message.get("function_call")):
@@ -238,7 +242,7 @@ def _responses_item(item: Object) -> Iterator[Item]:
         yield _call(item, call_id)
     else:
         tool = word(item, "name") or kind.removesuffix("_call") or UNKNOWN_TOOL
-        given = {key: item[key] for key in ("action", "queries", "code", "operation") if key in item}
+        given: Object = {key: item[key] for key in ("action", "queries", "code", "operation") if key in item}
         yield Call(tool, content(item.get("arguments") or given), call_id)
         if error := item.get("error"):
             yield Result(content(error), call_id, tool, failed=True)

@@ -10,9 +10,10 @@ from ledger.files import MAX_CONTENT, StrPath, name_of
 from ledger.importers import exchanges
 from ledger.importers.exchanges import CONVERSATION_IDS, Exchange, exchange_of, is_exchange
 from ledger.importers.items import Call, Gap, Item, Omitted
-from ledger.importers.jsonvalues import Malformed, Object, as_list, as_object, first, objects, parsed, word
+from ledger.importers.jsonvalues import Malformed, Object, as_object, objects, word
 from ledger.importers.messages import TIMES, format_of, is_message, items_of
 from ledger.importers.records import Broken, Place, Record, records
+from ledger.importers.shapes import DEEPEST_WRAPPER, has_list, is_note, is_request, lists_of, wrapped
 from ledger.importers.span_steps import step_of
 from ledger.importers.spans import spans_in, trace_format
 from ledger.importers.spool import Origin, Spool
@@ -22,9 +23,7 @@ from projections.events.encoding import bytes_of
 from projections.events.traces import SpanReceived
 from projections.exactjson import Json
 
-_LISTS = ("messages", "traj", "trajectory", "conversation", "transcript", "history", "input")
 _BROKEN = Gap(Missing.MESSAGE, "a message that was broken")
-_DEEPEST_WRAPPER = 4
 _EXPECTED = "a list of messages, an object that holds one, a request with its response, or spans"
 
 
@@ -117,9 +116,9 @@ class Reader:
         within = loose is not None and loose.array == record.array
         if isinstance(value, dict) and is_message(value):
             self._message(record, value)
-        elif within and record.array and not _has_list(value):
+        elif within and record.array and not has_list(value):
             raise Malformed('this is in a list of messages, and has no "role"')
-        elif _is_note(value) and (within or not record.array):
+        elif is_note(value) and (within or not record.array):
             self.skipped["record that is not a message"] += 1
         else:
             self._close()
@@ -156,16 +155,20 @@ class Reader:
         given = word(holder, *CONVERSATION_IDS)
         if name := trace_format(holder):
             self._spans(place, name, holder)
-        elif is_exchange(holder) or _is_request(holder):
+        elif is_exchange(holder) or is_request(holder):
             self._exchange(place, exchange_of(holder))
-        elif (messages := _list_of(value, is_message)) is not None:
-            said = items_of(messages)
-            items = _within_limit([*exchanges.instructions_of(holder), *said] if said else [])
-            self._conversation(place, format_of(messages, holder), items, given, word(holder, *TIMES))
-        elif logged := _list_of(value, lambda each: is_exchange(as_object(each))):
-            found = [_checked(exchange_of(each)) for each in objects(logged, "the exchanges")]
-            self._conversation(place, found[0].format, exchanges.joined(found), given)
-        elif depth < _DEEPEST_WRAPPER and (inner := _wrapped(value)):
+        elif lists := lists_of(value, is_message):
+            instructions, time = exchanges.instructions_of(holder), word(holder, *TIMES)
+            for messages, items in [(each, _within_limit(items_of(each))) for each in lists]:
+                self._conversation(place, format_of(messages, holder), instructions + items, given, time)
+        elif lists := lists_of(value, lambda each: is_exchange(as_object(each))):
+            for logged in lists:
+                found = [_checked(exchange_of(each)) for each in objects(logged, "the exchanges")]
+                items = exchanges.joined(found)
+                self._conversation(place, found[0].format, items, given or found[0].conversation)
+        elif [] in (value, holder.get("messages")):
+            self.skipped["empty conversation"] += 1
+        elif depth < DEEPEST_WRAPPER and (inner := wrapped(value)):
             for each in inner:
                 self._whole(place, each, depth + 1)
         else:
@@ -206,50 +209,6 @@ class Reader:
             if (group not in self._relevant or not self._found) and step_of(span):
                 self._relevant.add(group)
                 self._found += 1
-
-
-def _is_request(holder: Object) -> bool:
-    """A request's body, perhaps with the response beside its messages."""
-    answered = exchanges.is_response(holder) or "output" in holder or "response" in holder
-    return ("messages" in holder or "input" in holder) and (
-        "previous_response_id" in holder
-        or (answered and isinstance(first(holder, "choices", "output", "response"), list | dict))
-        or (isinstance(holder.get("input"), str) and "model" in holder)
-    )
-
-
-def _is_note(value: Json) -> bool:
-    """Session logs have lines of their own between the messages, such as summaries."""
-    kind = word(as_object(value), "type")
-    return kind not in (None, "user", "assistant", "message") and not _has_list(value)
-
-
-def _has_list(value: Json) -> bool:
-    holder = as_object(value)
-    return isinstance(value, list) or bool(trace_format(holder) or _wrapped(value) or is_exchange(holder))
-
-
-def _list_of(value: Json, fits: Callable[[Json], bool]) -> list[Json] | None:
-    """The value, if it is a list of such things, or else the list of them that it holds."""
-    holder = as_object(value)
-    for candidate in (value, *(parsed(holder.get(key)) for key in _LISTS), *holder.values()):
-        if any(map(fits, as_list(candidate))):
-            return as_list(candidate)
-    return [] if fits is is_message and [] in (value, holder.get("messages")) else None
-
-
-def _wrapped(value: Json) -> list[Json]:
-    """The records within a list or an object that is not itself one."""
-
-    def holds(each: Json, depth: int) -> bool:
-        members = each.values() if isinstance(each, dict) else as_list(each)[:1]
-        found = is_message(each) if depth > 1 else False
-        deeper = depth < _DEEPEST_WRAPPER and any(holds(member, depth + 1) for member in members)
-        return found or bool(trace_format(as_object(each))) or deeper
-
-    if isinstance(value, list):
-        return value if holds(value, 0) else []
-    return [member for member in as_object(value).values() if holds(member, 1)]
 
 
 def _checked(exchange: Exchange) -> Exchange:

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ledger.files import StrPath, name_of, open_bytes, unicode_encoding
-from ledger.importers.jsonvalues import decode_at
+from ledger.importers.jsonvalues import as_list, as_object, decode_at
 from projections.exactjson import Json
 
 # The keys under which exports keep their records.
@@ -74,7 +74,7 @@ class _Decoded:
         pieces = []
         while size > 0 and not self._ended:
             try:
-                data = self._stream.read1(_CHUNK // 16)
+                data = self._stream.read1(min(size, io.DEFAULT_BUFFER_SIZE))
                 self._ended = not data
                 pieces.append(self._decoder.decode(data, self._ended))
                 size -= len(data)
@@ -130,7 +130,7 @@ class _Cutter:
 
     def _object(self) -> Iterator[Record | Broken]:
         place = self._place()
-        if not self._opens_wrapper():
+        if not self._opens_wrapper() or self._holds_more_than_records():
             yield Record(place, self._value())
             return
         mark = "{"
@@ -140,9 +140,18 @@ class _Cutter:
             self._take(":")
             if key in WRAPPERS and self._peek() == "[":
                 yield from self._array()
-            else:
-                self._value()
+            elif (member := as_list(self._value())) and isinstance(member[0], dict):
+                yield Record(place, member)
         self._take("}")
+
+    def _holds_more_than_records(self) -> bool:
+        """Whether the object is a conversation after all. Only one that is already in memory is looked at."""
+        try:
+            members = as_object(decode_at(self._text, self._at)[0])
+        except json.JSONDecodeError:
+            return False
+        lists = [(key, member) for key, member in members.items() if isinstance(member, list) and member]
+        return any(key not in WRAPPERS or "role" in as_object(member[0]) for key, member in lists)
 
     def _opens_wrapper(self) -> bool:
         """Whether the object's first list is an export's. Any other wrapper is read whole, like a record."""

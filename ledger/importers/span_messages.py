@@ -65,7 +65,7 @@ def _messages(value: Json, role: str) -> list[Json]:
     inner = as_object(inner).get("messages") or inner
     many = inner if isinstance(inner, list) else [inner]
     if all(isinstance(each, dict) and ("role" in each or "parts" in each or "type" in each) for each in many):
-        return [{"role": role} | each if "parts" in each else each for each in map(as_object, many)]
+        return [{"role": role, **each} if "parts" in each else each for each in map(as_object, many)]
     # A list that the tracer's length limit cut short is no message.
     cut = isinstance(inner, str) and inner.lstrip().startswith(('[{"', "[{'", "[\n", "[ {"))
     return [] if value is None or cut else [{"role": role, "content": value}]
@@ -127,7 +127,7 @@ def _events(attributes: Object, events: list[Object]) -> _Sides:
             )
         elif event.get("name") == "gen_ai.choice":
             message = parsed(fields.get("message"))
-            answered.append({"role": "assistant"} | (as_object(message) or {"content": message}))
+            answered.append({"role": "assistant", **(as_object(message) or {"content": message})})
     return given, answered
 
 

@@ -74,10 +74,13 @@ class Thread:
         if held is None or (held.text is None and result.text is not None):
             self.add(replace(result, call=call))
 
-    def repeat(self, history: Sequence[Item]) -> None:
-        """Add whatever is new in another telling of the conversation, which may have lost its start."""
+    def repeat(self, history: Sequence[Item], *, whole: bool = False) -> None:
+        """Add whatever is new in another telling of the conversation.
+
+        Unless it is `whole` it may have lost its start. If it is, it has each held call in some form.
+        """
         told = Thread(history)
-        places = self._places(told.calls)
+        places = self._places(told.calls, (*_LIKENESSES, lambda call: call.tool) if whole else _LIKENESSES)
         seen: Counter[Hashable] = Counter()
         for position, item in enumerate(told.items):
             if isinstance(item, Call):
@@ -104,10 +107,12 @@ class Thread:
         spoken = isinstance(item, Said) and item.role is Role.ASSISTANT
         return self._held[likeness(Answer(item.text))] if spoken and isinstance(item, Said) else 0
 
-    def _places(self, told: dict[int, Call]) -> dict[int, int]:
+    def _places(
+        self, told: dict[int, Call], likenesses: Sequence[Callable[[Call], Hashable]]
+    ) -> dict[int, int]:
         """Where each of these calls is already held. Of equal calls, a shortened history has the latest."""
         places: dict[int, int] = {}
-        for key_of in _LIKENESSES:
+        for key_of in likenesses:
             taken = set(places.values())
             held, wanted = defaultdict(list), defaultdict(list)
             for position, call in told.items():

@@ -26,7 +26,7 @@ def record_trace(appender: Appender, trace: Spans) -> Written:
     run, received = receive(appender, trace.spans, Imported(format=origin.format, source=source))
     if run is None or not is_unsettled(appender.transaction.session(), run):
         return received
-    written = settle(appender, run, stored_trace(appender, run))
+    written = settle(appender, run, stored_trace(run, appender.transaction.session))
     written.opened, written.events = received.opened, [*received.events, *written.events]
     return written
 
@@ -53,19 +53,15 @@ def receive(
     return Views(transaction.session()).run(run), written
 
 
-def stored_spans(run: RunRow, session: Callable[[], Session]) -> list[SpanReceived]:
+def stored_trace(run: RunRow, session: Callable[[], Session]) -> Trace:
     events = StoredHistory(run, session).events([SpanReceived.TYPE])
-    return [event.body for event in events if isinstance(event.body, SpanReceived)]
-
-
-def stored_trace(appender: Appender, run: RunRow) -> Trace:
-    return Trace(stored_spans(run, appender.transaction.session))
+    return Trace(event.body for event in events if isinstance(event.body, SpanReceived))
 
 
 def settle(appender: Appender, run: RunRow, trace: Trace) -> Written:
     thread, calls = appender.recorded(run)
     start = len(thread.items)
-    thread.repeat(trace.items)
+    thread.repeat(trace.items, whole=True)
     written = Written(appender.name_of(run), events=appender.append(run.id, thread.items, start, calls))
     if not start:
         written.skipped.update(item.what for item in trace.items if isinstance(item, Omitted))

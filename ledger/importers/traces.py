@@ -5,7 +5,7 @@ is used for what no model's span shows.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
@@ -22,21 +22,19 @@ _DEEPEST = 256
 _S = TypeVar("_S", bound=Step)
 
 
-def missing_parents(spans: Collection[SpanReceived]) -> int:
-    """How many spans are named as a parent, and are not among these."""
-    return len({span.parent for span in spans} - {None, *(span.span for span in spans)})
-
-
 class Trace:
     def __init__(self, spans: Iterable[SpanReceived]) -> None:
         self._spans = {span.span: span for span in spans}
         found = [step for span in self._spans.values() if (step := step_of(span))]
         found.sort(key=lambda step: (step.start, -step.end, step.span.span))
         self.size = len(self._spans)
-        self.missing = missing_parents(self._spans.values())
+        # How many spans are named as a parent, and are not here.
+        self.missing = len({span.parent for span in self._spans.values()} - {None, *self._spans})
         self._models = self._distinct([s for s in found if isinstance(s, ModelStep) and not s.agent])
         self._agents = [step for step in found if isinstance(step, ModelStep) and step.agent]
         self._tools = self._outermost([step for step in found if isinstance(step, ToolStep)])
+        # If the tracer puts results in a model's input, a span that is missing hides none from us.
+        self._shows_results = any(_has(model.input, Result) for model in self._models)
         self._thread = Thread()
         self._claimed: set[int] = set()
         self._assemble()
@@ -49,12 +47,12 @@ class Trace:
     def self_evident(self) -> bool:
         """Whether a span that is still on its way could not change a verdict.
 
-        That is so when the last answer's own span shows the results that it rests on, and nothing is missing.
+        That is so when the last answer's own span shows the results that it rests on, and no call lacks one.
         """
         lacking = any(isinstance(i, Gap) or (isinstance(i, Result) and i.text is None) for i in self.items)
         last = self._models[-1] if self._models else None
         answered = last and _has(last.input, Result) and _has(last.output, Answer)
-        return bool(answered and not (lacking or self.missing or self._thread.waiting()))
+        return bool(answered and not (lacking or self._thread.waiting()))
 
     def _assemble(self) -> None:
         # An agent's span stands in where its models' spans are not there, or have no content.
@@ -69,7 +67,7 @@ class Trace:
                 self._respond(step)
         for tool in self._tools:
             self._use(tool)
-        if silent and self._agents and not (agents or self._models):
+        if self._agents and not (agents or self._models):
             self._thread.add(_NO_OUTPUT)
 
     def _respond(self, step: ModelStep) -> None:
@@ -88,9 +86,9 @@ class Trace:
         if step.span.error is not None and not step.output:
             thread.add(Omitted("failed request"))
             return
-        if not (thread.items if step.agent else step.input):
+        if not (self._claimed if step.agent else step.input):
             thread.add(_NO_INPUT)
-        elif self.missing and _has(step.output, Answer) and not _has(step.input, Result):
+        elif self.missing and _has(step.output, Answer) and not self._shows_results:
             thread.add(_NO_SPAN)
         for item in step.output or [_NO_OUTPUT]:
             thread.add(item)
@@ -127,18 +125,22 @@ class Trace:
     def _distinct(self, models: list[ModelStep]) -> list[ModelStep]:
         """A framework and the client under it often both trace one call. The fuller account is kept."""
         ranked = sorted(models, key=_fullness, reverse=True)
-        kept: dict[str, ModelStep] = {}
+        kept: set[str] = set()
+        # The spans whose call is accounted for, and their ancestors.
+        covered: set[str] = set()
         above: set[str] = set()
         alike: dict[Hashable, list[ModelStep]] = defaultdict(list)
         for step in ranked:
             ancestors = set(self._ancestors(step))
-            nested = step.span.span in above or not ancestors.isdisjoint(kept)
+            nested = step.span.span in above or not ancestors.isdisjoint(covered)
             output = tuple(likeness(item) for item in step.output if isinstance(item, Answer | Call))
-            if (nested and not output) or (output and any(_same(step, other) for other in alike[output])):
+            if nested and not output:
                 continue
-            kept[step.span.span] = step
+            covered.add(step.span.span)
             above |= ancestors
-            alike[output].append(step)
+            if not (output and any(_same(step, other) for other in alike[output])):
+                kept.add(step.span.span)
+                alike[output].append(step)
         return [step for step in models if step.span.span in kept]
 
     def _outermost(self, steps: list[_S]) -> list[_S]:

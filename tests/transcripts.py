@@ -1,0 +1,89 @@
+"""Small invented conversations and spans, and a way to read back what an import recorded."""
+
+import json
+from pathlib import Path
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
+def says(text):
+    return {"role": "assistant", "content": text}
+
+
+def calls(tool, arguments="{}", call_id="c1"):
+    call = {"id": call_id, "type": "function", "function": {"name": tool, "arguments": arguments}}
+    return {"role": "assistant", "content": None, "tool_calls": [call]}
+
+
+def gives(result, call_id="c1"):
+    return {"role": "tool", "tool_call_id": call_id, "content": result}
+
+
+def fare_chat(answer="The fare is $412.50."):
+    return [user("What is the fare?"), calls("fare"), gives('{"fare": 412.50}'), says(answer)]
+
+
+def save(*records, name="chat.jsonl"):
+    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
+    return name
+
+
+def span(number, attributes, *, parent=1, start=None, end=None, trace="ab" * 16, **more):
+    start = number * 10 if start is None else start
+    return {
+        "traceId": trace,
+        "spanId": f"{number:016x}",
+        "parentSpanId": f"{parent:016x}" if parent else "",
+        "name": f"span {number}",
+        "startTimeUnixNano": str(start),
+        "endTimeUnixNano": str(end or start + 5),
+        "attributes": [
+            {"key": key, "value": {"stringValue": value if isinstance(value, str) else json.dumps(value)}}
+            for key, value in attributes.items()
+        ],
+        **more,
+    }
+
+
+def root(**more):
+    return span(1, {}, parent=None, end=1000, **more)
+
+
+def model_span(number, given=None, answered=None, **more):
+    sides = {"gen_ai.input.messages": given, "gen_ai.output.messages": answered}
+    return span(number, {"gen_ai.operation.name": "chat"} | {k: v for k, v in sides.items() if v}, **more)
+
+
+def tool_span(number, result=None, *, tool="fare", call_id="c1", **more):
+    attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": tool}
+    content = {"gen_ai.tool.call.arguments": "{}", "gen_ai.tool.call.result": result} if result else {}
+    return span(number, attributes | content | ({"gen_ai.tool.call.id": call_id} if call_id else {}), **more)
+
+
+def export(*spans):
+    return {"resourceSpans": [{"scopeSpans": [{"spans": list(spans)}]}]}
+
+
+def bodies(log, event_type, run=None):
+    runs = [run] if run else [each.id for each in log.runs() if not each.erased]
+    return [event.body for each in runs for event in log.events(each) if event.type == event_type]
+
+
+def story(log, run=None):
+    """The conversation of one run, or of the only one: a short line for each event."""
+    (run,) = [run] if run else [each.id for each in log.runs()]
+    lines = {
+        "message.recorded": lambda body: f"{body.role}: {body.text}",
+        "call.requested": lambda body: f"call {body.tool} {body.arguments}",
+        "result.served": lambda body: f"{'error' if body.failed else 'result'} {body.tool} {body.result}",
+        "answer.served": lambda body: f"answer: {body.text}",
+        "gap.noted": lambda body: f"gap {body.missing}",
+    }
+    return [lines[event.type](event.body) for event in log.events(run) if event.type in lines]
+
+
+def value_statuses(log):
+    verdicts = [record.verdict for record in log.verdicts() if record.kind == "answer"]
+    return [finding.status for verdict in verdicts for finding in verdict.values]
