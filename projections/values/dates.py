@@ -38,7 +38,9 @@ _FIGURE = "(?:3[01]|[12][0-9]|0?[1-9])(?![0-9])"
 _DAY = rf"(?:{_FIGURE}(?:st|nd|rd|th|er|°)?|(?:{'|'.join(_DAY_WORDS)})\b)"
 _YEAR = "(?:1[5-9]|2[01])[0-9]{2}"
 _ENDS = f"(?![{_LETTER}0-9%]|[.,:][0-9])"
-_THEN_YEAR = rf"(?:(?:,? (?:of |de |del )?|[-/,])?(?P<year>{_YEAR}){_ENDS})?"
+_THEN_YEAR = rf"(?:(?:,? (?:of |de |del |')?|[-/,])?(?P<year>{_YEAR}|(?<=')[0-9]{{2}}){_ENDS})?"
+# After a month that is written in full, a point ends the sentence.
+_POINT = r"(?:(?<![a-z]{5})(?<!may)(?<!june)(?<!july)\.)"
 _LINK = "(?:-| (?:-|to|through|until|and|or|&|bis|au|al) (?:the )?)"
 
 
@@ -54,7 +56,9 @@ _DAY_FIRST = _compiled(
     rf"(?P<day>{_DAY})(?:\.?{_LINK}(?P<last>{_DAY}))?(?:\.? (?:day of |of |de )?|[-/.])?{_MONTH}"
     rf"(?:-(?P<short>[0-9]{{2}}){_ENDS}|(?:\.(?= [0-9]))?{_THEN_YEAR})"
 )
-_MONTH_BEFORE = _compiled(rf"(?<![{_LETTER}0-9_]){_MONTH}(?:\.? (?:the |of |de )?|[-/.]|, (?=[0-9]{{4}}))?\Z")
+_MONTH_BEFORE = _compiled(
+    rf"(?<![{_LETTER}0-9_]){_MONTH}(?:{_POINT}? (?:the |of |de )?|[-/]|{_POINT}|, (?=[0-9]{{4}}))?\Z"
+)
 _AFTER_MONTH = _compiled(
     rf"(?P<day>{_DAY}){_ENDS}(?! ?[ap]\.?m\b)"
     rf"(?:{_LINK}(?P<last>{_DAY}){_ENDS}(?:(?<=[a-z])(?! of)|(?<=-..)|(?<=-.)|(?! [{_LETTER}])))?{_THEN_YEAR}"
@@ -71,7 +75,9 @@ def _days(*candidates: tuple[int, int, int]) -> tuple[Day, ...]:
     return tuple(dict.fromkeys(Day(*each) for each in candidates if 1 <= each[1] <= 12 and each[2] <= 31))
 
 
-def _years(written: str) -> tuple[int, ...]:
+def _years(written: str | None) -> tuple[int, ...]:
+    if not written:
+        return (0,)
     return (int(written),) if len(written) == 4 else (2000 + int(written), 1900 + int(written))
 
 
@@ -105,7 +111,7 @@ def with_month(text: str, at: int, floor: int) -> list[Value]:
     before = _MONTH_BEFORE.search(text, max(floor, at - 16), at)
     if before and (month := _MONTHS.get(unicode14.fold(before["month"]))):
         if found := _AFTER_MONTH.match(text, at):
-            return _spanned(before.start(), found, month, (int(found["year"] or 0),))
+            return _spanned(before.start(), found, month, _years(found["year"]))
         if found := _LONE_YEAR.match(text, at):
             return _date(before.start(), found.end(), (Day(int(found[0]), month, 0),))
     found = _DAY_FIRST.match(text, at)
@@ -116,7 +122,7 @@ def with_month(text: str, at: int, floor: int) -> list[Value]:
         verb = found["day"].isdigit() and _VERB.match(text, found.start("month"))
         if verb or _ANOTHER_DAY.match(text, found.end()) or _GOES_ON.match(text, found.end()):
             return []
-    return _spanned(at, found, month, _years(year) if year else (0,))
+    return _spanned(at, found, month, _years(year))
 
 
 def _spanned(start: int, found: re.Match[str], month: int, years: tuple[int, ...]) -> list[Value]:

@@ -37,6 +37,8 @@ class Term(NamedTuple):
     # A small whole number. It may multiply and divide without being in the evidence.
     small: bool = False
     supported: bool = True
+    # Arithmetic is on sizes, since prose mostly gives the sign in words. Only temperatures need it.
+    negative: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,7 @@ class Search:
         return _distinct(counts, _COUNTS)
 
     def rounds(self, size: Fraction) -> bool:
-        return abs(size - self.target.size) * 2 <= self.step
+        return self.target.size != 0 and abs(size - self.target.size) * 2 <= self.step
 
 
 def shown(size: Decimal) -> str:
@@ -98,6 +100,13 @@ def _pairs(search: Search) -> Iterator[str]:
             yield f"{b.label} + {a.label}"
         if abs(a.size - b.size) == search.target.size:
             yield f"{a.label} - {b.label}" if a.size > b.size else f"{b.label} - {a.label}"
+
+
+def _nothing_left(search: Search) -> Iterator[str]:
+    if search.target.size == 0 and Cue.WORKED_OUT in search.cues:
+        for a, b in combinations(search.like(search.before, search.target.unit)[:_FEWER], 2):
+            if a.size == b.size:
+                yield f"{b.label} - {a.label}"
 
 
 def _lists(search: Search) -> Iterator[str]:
@@ -172,6 +181,21 @@ def _intervals(search: Search) -> Iterator[str]:
                 yield f"{a.label} - {b.label}"
 
 
+def _temperatures(search: Search) -> Iterator[str]:
+    def signed(term: Term) -> Fraction:
+        return -term.size if term.negative else term.size
+
+    sign = -1 if search.target.negative else 1
+    if search.target.unit == units.FAHRENHEIT:
+        for term in search.pool(units.CELSIUS, 2):
+            if search.rounds(sign * (signed(term) * 9 / 5 + 32)):
+                yield f"{term.label} * 9 / 5 + 32"
+    elif search.target.unit == units.CELSIUS:
+        for term in search.pool(units.FAHRENHEIT, 2):
+            if search.rounds(sign * (signed(term) - 32) * 5 / 9):
+                yield f"({term.label} - 32) * 5 / 9"
+
+
 def _shifts(search: Search) -> Iterator[str]:
     """A time or a date that lies a stated length of time from another."""
     target = search.target
@@ -184,12 +208,14 @@ def _shifts(search: Search) -> Iterator[str]:
 
 _ARITHMETIC: tuple[Callable[[Search], Iterator[str]], ...] = (
     _pairs,
+    _nothing_left,
     _lists,
     _multiples,
     _triples,
     _shares,
     _ratios,
     _intervals,
+    _temperatures,
 )
 
 

@@ -24,6 +24,8 @@ _ADJECTIVE = re.compile(r"-(?:based|related|specific|only|compatible|enabled|lik
 _MIXED = re.compile(f"(?=.*[0-9]).*[{LETTER}]")
 _FIGURES = re.compile(r"[0-9]++(?:\.[0-9]++)?(?:[x/][0-9]++(?:\.[0-9]++)?)++")
 _FIGURE = re.compile(r"[0-9.]+")
+# A number with a unit that is not listed: "900rpm", "22.5C".
+_MEASURED = re.compile(r"[0-9]++(?:[g-z][a-z]{1,3}|\.[0-9]++[A-Za-z]{1,4})")
 # Ordinary words that happen to hold a digit.
 _EVERYDAY = re.compile(r"24[/x]7|50[/-]50|[23]d|2fa|b2[bc]|p2p|1-on-1|i18n|utf-?8|base64|co2|covid-19|x[0-9]")
 
@@ -78,6 +80,8 @@ def _parts(written: str, start: int) -> tuple[Value, ...]:
                 return ()
             span, small = (start + figure.start(), start + figure.end()), numeral.readings[0].is_small()
             parts.append(Value(*span, ValueKind.NUMBER, numeral.readings, slight=small))
+    elif (measured := _MEASURED.fullmatch(written)) and (numeral := numerals.in_digits(written, 0)):
+        parts.append(Value(start, start + measured.end(), ValueKind.MEASURE, numeral.readings))
     elif "/" in written and all(map(_MIXED.match, pieces := written.split("/"))):
         for piece in pieces:
             parts.append(

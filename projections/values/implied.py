@@ -11,7 +11,7 @@ from decimal import Decimal
 from projections.events.quotes import ValueKind
 from projections.values import dates, units
 from projections.values.plain import BREAK
-from projections.values.readings import BARE, PERCENT, Clock, Day, Name, Quantity, Reading, Value
+from projections.values.readings import BARE, ONE, PERCENT, Clock, Day, Name, Quantity, Reading, Value
 
 _SCALED = re.compile(
     r"(?:\bin[ _]|_)(?:[$€£] ?|[a-z]{3} )?(thousand|million|billion)s", re.ASCII | re.IGNORECASE
@@ -19,6 +19,8 @@ _SCALED = re.compile(
 _KEY_UNIT = re.compile(rf"(?:[_\"']([a-z]{{2,12}})|[a-z]([A-Z][A-Za-z]{{1,11}}))[\"'][:{BREAK}] ?\Z")
 _ISO_LENGTH = re.compile(r"p(?:([0-9]{1,6})d)?t(?:([0-9]{1,6})h)?(?:([0-9]{1,6})m)?(?:([0-9]{1,6})s)?")
 _MEASURED = re.compile(r"([0-9]{1,20}(?:\.[0-9]{1,20})?)[a-z]{1,4}")
+_DIGEST = re.compile("[0-9a-f]{32,128}")
+_SHORT_DIGESTS = (7, 8, 10, 12)
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -28,17 +30,17 @@ class Implied:
         declared = _SCALED.search(text)
         self._scale = units.scale(declared[1]) if declared else None
 
-    def widened(self, value: Value) -> Value:
+    def offers(self, value: Value) -> list[str]:
         first = value.readings[0]
         if isinstance(first, Clock):
             # Programs write "10:30" for the morning. Only a one-digit hour is left open.
             two_digits = self._text[value.start : value.start + 2].isdigit()
-            return value._replace(readings=(first,)) if two_digits else value
+            return first.offers() if two_digits else value.offers()
         if isinstance(first, Quantity):
             more = self._of_number(value, first)
         else:
             more = _of_name(first.text) if isinstance(first, Name) else []
-        return value._replace(readings=(*value.readings, *more)) if more else value
+        return [key for reading in (*value.readings, *more) for key in reading.offers()]
 
     def _of_number(self, value: Value, number: Quantity) -> list[Reading]:
         more: list[Reading] = []
@@ -74,10 +76,10 @@ def _of_digits(written: str) -> list[Reading]:
 def _of_name(name: str) -> list[Reading]:
     if (length := _ISO_LENGTH.fullmatch(name)) and any(length.groups()):
         counts = zip(length.groups("0"), (units.DAY, 3600, 60, 1), strict=True)
-        return [
-            Quantity(Decimal(sum(int(count) * size for count, size in counts)), Decimal(1), units.SECONDS)
-        ]
+        return [Quantity(Decimal(sum(int(count) * size for count, size in counts)), ONE, units.SECONDS)]
     if measured := _MEASURED.fullmatch(name):
         # A number with a unit that is not listed, as in "1080p".
-        return [Name(measured[1])]
+        return [Quantity(Decimal(measured[1]), ONE)]
+    if _DIGEST.fullmatch(name):
+        return [Name(name[:length]) for length in _SHORT_DIGESTS]
     return list(dates.inside(name))

@@ -38,6 +38,7 @@ _BELOW_1000 = rf"(?:(?:{_BELOW_100} )?hundred\b(?: (?:and )?{_BELOW_100})?|{_BEL
 _IN_WORDS = re.compile(
     rf"(?:{_BELOW_1000} (?:{'|'.join(_GROUPS)}) (?:and )?){{0,3}}{_BELOW_1000}", re.ASCII | re.IGNORECASE
 )
+_ORDINAL_END = re.compile("-(?:first|second|third|[a-z]{3,5}th)(?![a-z])")
 
 
 class Numeral(NamedTuple):
@@ -89,7 +90,7 @@ def in_digits(text: str, at: int) -> Numeral | None:
 def in_words(text: str, at: int) -> Numeral | None:
     """A closing "thousand" or "million" is left to be read as a scale word."""
     words = _IN_WORDS.match(text, at)
-    if not words:
+    if not words or _ORDINAL_END.match(text, words.end()):
         return None
     total = group = 0
     for word in words[0].lower().replace("-", " ").split():

@@ -20,6 +20,8 @@ _LOOK_ALIKES = {
 _STRUCTURE = str.maketrans(",:[", BREAK * 3)
 # A key without its digits holds no value, and still tells the unit of the number after it.
 _BLANK_DIGITS = str.maketrans("0123456789", " " * 10)
+# A key such as "address1" names a field. One such as "ORD-2210" or "card_77120" is data.
+_FIELD = re.compile(r'"[a-z](?:[^0-9]++|[0-9]{1,4}+(?![0-9]))*+')
 _STRING = re.compile(r'("(?:[^"\\]++|\\.)*+"?)', re.DOTALL)
 _OPENS_AS_JSON = re.compile(r'[\ufeff \t\r\n]*+[\[{"]')
 _JSON_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])')
@@ -29,9 +31,10 @@ _CONTROLS = {"b": " ", "f": " ", "n": "\n", "r": "\r", "t": "\t"}
 
 class Plain:
     def __init__(self, original: str, *, keys: bool = True, cut: bool = False) -> None:
-        """Without `keys`, those of a JSON text are blanked. `cut` says that its end is missing."""
+        """Without `keys`, the field names of a JSON text are blanked. `cut` says that its end is missing."""
         # For each round of decoding: where each escape ends afterwards, and how many characters are gone.
         self._rounds: list[tuple[list[int], list[int]]] = []
+        self.cut = cut
         text = original
         if _OPENS_AS_JSON.match(text):
             if cut or _is_json(text):
@@ -78,7 +81,7 @@ def _marked(text: str, keys: bool) -> str:
     pieces = _STRING.split(text)
     if not keys:
         for at in range(1, len(pieces), 2):
-            if pieces[at + 1].lstrip(" \t\r\n").startswith(":"):
+            if pieces[at + 1].lstrip(" \t\r\n").startswith(":") and _FIELD.fullmatch(pieces[at]):
                 pieces[at] = pieces[at].translate(_BLANK_DIGITS)
     pieces[::2] = [piece.translate(_STRUCTURE) for piece in pieces[::2]]
     return "".join(pieces)

@@ -20,16 +20,18 @@ _LEAD = re.compile(
     re.ASCII,
 )
 _WORD = re.compile(
-    rf"(?P<gap>[- ]?)(?P<word>(?i:per ?cent|pour cent|por ciento|percentage points?|basis points?)(?![{LETTER}])"
-    rf"|km/h|m/s|(?:° ?|degrees? )(?:C(?:elsius)?|F(?:ahrenheit)?)(?![{LETTER}])|[{LETTER}]{{1,14}}+(?![{LETTER}])"
-    rf"|[%‰°℃℉千万萬亿億만억元円원]|[美欧]元|ドル|ユーロ|[{unicode14.CURRENCY}](?! ?[0-9]))",
+    "(?P<gap>[- ]?)(?P<word>"
+    "(?:(?i:per ?cent|pour cent|por ciento|percentage points?|basis points?)|km/h|m/s"
+    f"|(?:° ?|degrees? )(?:C(?:elsius)?|F(?:ahrenheit)?)|[{LETTER}]{{1,14}}+)(?![{LETTER}])"
+    f"|[%‰°℃℉千万萬亿億만억元円원]|[美欧]元|ドル|ユーロ|[{unicode14.CURRENCY}](?! ?[0-9]))",
     re.ASCII,
 )
+# What the phrases of _WORD mean, by their first two letters.
 _PHRASES = {"pe": "%", "po": "%", "ba": "bp"}
 _ORDINAL = frozenset(("st", "nd", "rd", "th", "ST", "ND", "RD", "TH", "er", "ème"))
 # What may be joined to a number without making it an identifier: "3-day", "50/night", "12.Then".
 _ATTACHED = re.compile(r"(?:(?:[-/][a-z]++|-[A-Z][a-z]++|/[A-Za-z]++){1,4}+|\.[A-Z][a-z]++)(?![-_./@]?[0-9])")
-_LINK = re.compile(rf"(?: ?- ?| to | and | or | bis | à )(?:[{unicode14.CURRENCY}] ?)?(?=[0-9])")
+_LINK = re.compile(rf"(?:-to-| ?- ?| to | and | or | bis | à )(?:[{unicode14.CURRENCY}] ?)?(?=[0-9])")
 _NEXT_LENGTH = re.compile(r",? ?(?:and )?(?=[0-9])")
 _CODE_BEFORE = re.compile(r"(?<![A-Za-z0-9])([A-Z]{2,6}) \Z")
 _CSV_AFTER = re.compile(r",[^ ]")
@@ -150,7 +152,7 @@ def _shared(first: _Phrase, last: _Phrase) -> tuple[_Phrase, _Phrase]:
 
 
 def _length_of_time(text: str, first: _Phrase) -> Value | None:
-    """ "2 hours and 30 minutes" and "1h30m" are one length."""
+    """One length written in several units, as "2 hours and 30 minutes" or "1h30m"."""
     phrases: list[_Phrase] = []
     phrase: _Phrase | None = first
     while phrase and (unit := next((u for u in phrase.units if u.dimension == units.SECONDS), None)):
@@ -219,7 +221,7 @@ def _pieces(text: str, start: int, end: int) -> tuple[Value, ...]:
         if "," not in written:
             return ()
         before, after = text[start - 1 : start], text[end : end + 1]
-        if not (before == "," or _CSV_AFTER.match(text, end) or (before == "\n" and after in "\r\n")):
+        if not (before in (",", "[") or _CSV_AFTER.match(text, end) or (before == "\n" and after in "\r\n")):
             return ()
     pieces = []
     for piece in written.replace(",", " ").split(" "):

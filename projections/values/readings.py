@@ -5,13 +5,13 @@ an answer. The keys of numbers sort as their sizes do, which is what makes round
 """
 
 import re
-from decimal import Context, Decimal
+from decimal import ROUND_HALF_EVEN, Context, Decimal
 from typing import NamedTuple, TypeAlias
 
 from projections.events.quotes import ValueKind
 
 # Wide enough for any product of a numeral, a scale and a unit, so that nothing is ever rounded.
-EXACT = Context(prec=400, Emin=-9999, Emax=9999, traps=[])
+EXACT = Context(prec=400, rounding=ROUND_HALF_EVEN, Emin=-9999, Emax=9999, clamp=0, traps=[])
 ONE = Decimal(1)
 
 # The unit of a number that was written without one. As evidence it supports that number with any unit.
@@ -19,13 +19,17 @@ BARE = ""
 # The unit under which a number is offered to bare numbers only: "24 hours" supports 24, and not $24.
 LOOSE = "*"
 PERCENT = "%"
+BYTES = "bytes"
 
 _DIGITS_MEET = re.compile(r"(?<=[0-9]) (?=[0-9])")
 _NUMERIC = re.compile(r"[0-9]{1,40}(?:\.[0-9]{1,40})?")
 _DIALLED = re.compile(r"(?=.{8,40}\Z)[0-9]++(?:-[0-9]++)++")
 _JOINERS = re.compile(r"([-_./@:]++)")
-# An identifier of more segments than this offers each alone, and only the runs that reach one of its ends.
-_FEW_SEGMENTS = 6
+_DIGIT = re.compile("[0-9]")
+_ONE_WORD = re.compile("[a-uw-z][a-z0-9]*+")
+# An identifier offers each of its segments and, unless it has very many, each short run of them.
+_LONGEST_RUN = 6
+_MOST_SEGMENTS = 16
 
 
 def size_key(unit: str, negative: bool, size: Decimal) -> str:
@@ -51,7 +55,7 @@ class Quantity(NamedTuple):
 
     def is_small(self) -> bool:
         """Whether it is written as a whole number from 0 to 12."""
-        return self.step == self.factor and not self.negative and self.written().size <= 12
+        return self.step == self.factor and not self.negative and self.size <= EXACT.multiply(12, self.factor)
 
     def written(self) -> "Quantity":
         """The number without its unit."""
@@ -69,6 +73,8 @@ class Quantity(NamedTuple):
             return [self, self._replace(unit=LOOSE)]
         if self.unit == PERCENT:
             return [self, self.written(), self.written().times(Decimal("0.01"))]
+        if self.unit == BYTES:
+            return [self, self.written(), Quantity(self.size, self.step)]
         return [self, self.written()]
 
     def key(self) -> str:
@@ -136,19 +142,22 @@ class Name(NamedTuple):
     text: str
 
     def offers(self) -> list[str]:
+        if _ONE_WORD.fullmatch(self.text):
+            return [f"name {self.text}"]
         # Segments are at the even places, and joiners between them.
         pieces = _JOINERS.split(self.text)
         places = range(0, len(pieces), 2)
-        if len(places) <= _FEW_SEGMENTS:
-            runs = [(first, last) for first in places for last in places if first <= last]
-        else:
-            runs = [run for at in places for run in ((at, at), (0, at), (at, places[-1]))]
+        runs = [(0, places[-1])] + [
+            (first, last)
+            for first in places
+            for last in places[first // 2 : first // 2 + _LONGEST_RUN]
+            if len(places) <= _MOST_SEGMENTS or first == last
+        ]
         keys = []
-        for first, last in runs:
-            run = "".join(pieces[first : last + 1])
+        for run in dict.fromkeys("".join(pieces[first : last + 1]) for first, last in runs):
             if _NUMERIC.fullmatch(number := run.removeprefix("v")):
                 keys.append(size_key(LOOSE, False, Decimal(number)))
-            if run.strip("abcdefghijklmnopqrstuvwxyz-_./@:"):
+            if _DIGIT.search(run):
                 keys.append(_name_key(run))
         return keys + self._dialled()[1:]
 

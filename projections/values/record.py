@@ -1,12 +1,12 @@
 """What one run has been shown, and how each value of an answer stands against it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import islice
 
 from projections.events.conversation import ResultServed, Role
 from projections.events.quotes import Finding, ValueKind, ValueStatus
-from projections.values.arguments import passed_identifiers
+from projections.values.arguments import is_identifier
 from projections.values.implied import Implied
 from projections.values.index import Index, packed, unpacked
 from projections.values.lookup import look_up, same, taken_as
@@ -18,7 +18,8 @@ from projections.values.working import Working
 
 # Past any of these the rest goes unread, and a value that is not found is `unchecked`.
 MAX_CHARACTERS = 8 * 1024 * 1024
-MAX_VALUES = 300_000
+# For one text: each value is a step, and so is each key that it gives.
+MAX_STEPS = 500_000
 MAX_KEYS = 2_000_000
 MAX_ANSWER_VALUES = 10_000
 
@@ -97,13 +98,13 @@ class ValueRecord:
 
     def identifiers(self, arguments: str) -> tuple[str, ...]:
         """The identifiers that a call's arguments pass, as they are spelled, each once."""
-        return tuple(passed_identifiers(arguments))
+        return tuple(_identifiers(arguments))
 
     def unseen_identifiers(self, arguments: str) -> tuple[str, ...]:
-        """Those of `identifiers` that the evidence lacks. Unless `complete`, its unread part may have them."""
+        """Those of `identifiers` that the evidence lacks. Unless `complete`, it may have them unread."""
         return tuple(
             spelling
-            for spelling, value in passed_identifiers(arguments).items()
+            for spelling, value in _identifiers(arguments).items()
             if any(
                 not each.slight and same(self._evidence, each) is None
                 for each in taken_as(self._evidence, "", value)
@@ -112,11 +113,10 @@ class ValueRecord:
 
     def _add_evidence(self, index: int, text: str, repeated: set[str]) -> None:
         plain = _plain(text)
-        implied = Implied(plain.text)
-        for value in self._within_budget(text, plain):
+        for value, keys in self._within_budget(plain, Implied(plain.text).offers):
             place = packed(index, plain.original(value.start), plain.original(value.end))
             echo = bool(repeated) and self._repeats(value, repeated)
-            for key in implied.widened(value).offers():
+            for key in keys:
                 if not echo and (key not in repeated or key in self._evidence):
                     self._evidence.add(key, place)
                 else:
@@ -132,19 +132,24 @@ class ValueRecord:
         return size_key(BARE, figure < 0, figure.copy_abs()) in self._evidence
 
     def _own_keys(self, text: str) -> list[str]:
-        values = self._within_budget(text, _plain(text, keys=False))
-        return [key for value in values if same(self._evidence, value) is None for key in value.all_keys()]
+        values = self._within_budget(_plain(text, keys=False), Value.all_keys)
+        return [key for value, keys in values if same(self._evidence, value) is None for key in keys]
 
-    def _within_budget(self, text: str, plain: Plain) -> Iterator[Value]:
-        """Each value of a text and each of its parts, for as long as the budgets allow."""
-        if len(text) > MAX_CHARACTERS:
-            self.complete = False
-        for count, value in enumerate(scan(plain.text)):
-            if count == MAX_VALUES or len(self._evidence) + len(self._echoes) + len(self._said) >= MAX_KEYS:
+    def _within_budget(
+        self, plain: Plain, keys_of: Callable[[Value], list[str]]
+    ) -> Iterator[tuple[Value, list[str]]]:
+        """Each value of a text and each of its parts, with their keys, for as long as the budgets allow."""
+        self.complete &= not plain.cut
+        steps = min(MAX_STEPS, MAX_KEYS - len(self._evidence) - len(self._echoes) - len(self._said))
+        for whole in scan(plain.text):
+            # The last value before a cut may be only the start of one.
+            if steps <= 0 or (plain.cut and whole.end == len(plain.text)):
                 self.complete = False
                 return
-            if value.readings:
-                yield from (*value.parts, value)
+            for value in (*whole.parts, whole):
+                keys = keys_of(value) if value.readings else []
+                steps -= 1 + len(keys)
+                yield value, keys
 
     def _unmatched(
         self, text: str, value: Value, formula: str | None, *, tried: bool
@@ -161,6 +166,16 @@ class ValueRecord:
 
 def _plain(text: str, *, keys: bool = True) -> Plain:
     return Plain(text[:MAX_CHARACTERS], keys=keys, cut=len(text) > MAX_CHARACTERS)
+
+
+def _identifiers(arguments: str) -> dict[str, Value]:
+    """By spelling. Arguments past the budgets make the record incomplete when they are added to it."""
+    plain = _plain(arguments, keys=False)
+    return {
+        arguments[plain.original(value.start) : plain.original(value.end)]: value
+        for value in islice(scan(plain.text), MAX_STEPS // 2)
+        if is_identifier(plain.text, value)
+    }
 
 
 def value_record(version: int) -> ValueRecord:

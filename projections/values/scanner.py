@@ -1,4 +1,4 @@
-"""Finds the values of a text, from left to right. The work at each place is bounded, so the whole is linear."""
+"""Finds the values of a text from left to right, with a bounded amount of work at each place."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _LABEL = re.compile(r"(?:\b(?:[Ss]tep|[Oo]ption) #?|[^A-Za-z0-9_\]]\[\^?)\Z", re
 _COUNTER = re.compile(r"[0-9]{1,2}(?![0-9A-Za-z%]|[-.,:/][0-9A-Za-z]|, [0-9])")
 # Words that a hyphen or a point joins to a number without making an identifier of it.
 _PREFIX = re.compile(
-    r"(?:mid|pre|post|top|under|over|sub|early|late|than|to)-|(?:no|nr|approx|ca|vs|pp?)\.",
+    r"(?:mid|pre|post|top|under|over|sub|early|late|than|to)-|(?:no|nr|approx|ca|vs|pp?)\.|fy",
     re.ASCII | re.IGNORECASE,
 )
 _NUMBERING_END = re.compile(r"[0-9.]++")

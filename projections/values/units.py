@@ -4,9 +4,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from projections import unicode14
-from projections.values.readings import PERCENT
+from projections.values.readings import BYTES, PERCENT
 
 SECONDS, MONTHS = "seconds", "months"
+CELSIUS, FAHRENHEIT = "celsius", "fahrenheit"
 DAY = 86400
 
 
@@ -90,7 +91,7 @@ _UNITS = {
         "453.59237": "lb lbs pound pounds",
     },
     "litres": {"0.001": "ml mL", "1": "l L litre litres liter liters", "3.785411784": "gal gallon gallons"},
-    "bytes": {
+    BYTES: {
         "1": "byte bytes",
         "1e3": "kB KB kb kilobytes",
         "1e6": "MB mb megabytes",
@@ -109,8 +110,8 @@ _UNITS = {
     "volts": {"0.001": "mV", "1": "V volt volts", "1e3": "kV"},
     "charge": {"1": "mAh", "1e3": "Ah"},
     "pascals": {"1": "Pa", "100": "hPa mbar", "1e3": "kPa", "6894.757": "psi", "133.322": "mmHg"},
-    "celsius": {"1": "°C ℃ ° degree degrees Celsius"},
-    "fahrenheit": {"1": "°F ℉ ° degree degrees Fahrenheit"},
+    CELSIUS: {"1": "°C ℃ ° degree degrees Celsius"},
+    FAHRENHEIT: {"1": "°F ℉ ° degree degrees Fahrenheit"},
     "decibels": {"1": "dB dBm"},
     "pixels": {"1": "px pixels", "1e6": "MP megapixel megapixels"},
     "calories": {"1": "kcal calories"},

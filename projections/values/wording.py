@@ -17,38 +17,40 @@ class Cue(Flag):
     SHARED = auto()
 
 
-_HEDGE = re.compile(
-    r"(?:\b(?:(?P<above>over|above|more than|at least|exceeds?|exceeding|upwards of|über|plus de|más de)"
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII | re.IGNORECASE)
+
+
+_HEDGE = _words(
+    r"(?:(?<![a-z])(?:(?P<above>over|above|more than|at least|exceeds?|exceeding|über|plus de|más de)"
     r"|(?P<below>under|below|less than|fewer than|nearly|almost|up to|knapp|presque|casi)"
-    r"|about|around|approximately|approx\.?|roughly|some|circa|ca\.|close to|near|estimated|etwa|rund|ungefähr"
-    r"|environ|près de|aproximadamente|cerca de|alrededor de|unos|ongeveer)|[~≈約约])[ *_]*\Z",
-    re.ASCII | re.IGNORECASE,
+    r"|about|around|approximately|approx\.?|roughly|some|circa|ca\.|close to|near|estimated"
+    r"|etwa|rund|ungefähr|environ|près de|aproximadamente|cerca de|alrededor de|unos|ongeveer)"
+    r"|[~≈約约])[ *_]*\Z"
 )
-_HEDGE_AFTER = re.compile(r"(?P<above>\+| or more)|-?ish\b| or so\b", re.ASCII)
-_DOWNWARD = re.compile(
-    r"\b(?:down|f[ae]ll|drop|declin|decreas|reduc|lower|less|los[st]|below|under|minus|negative|deficit|shr[aiu]nk"
-    r"|short|behind|refund|credit|debit|owe|overdra|withdr|discount|slip|cut|south|west|earl)|° ?[SW]\b",
-    re.ASCII | re.IGNORECASE,
+_HEDGE_AFTER = _words(r"(?P<above>\+(?![0-9$])| or more)|-?ish\b| or so\b")
+_DOWNWARD = _words(
+    r"\b(?:down|f[ae]ll|drop|declin|decreas|reduc|lower|less|los[st]|below|under|minus|negative|deficit"
+    r"|shr[aiu]nk|short|behind|refund|credit|debit|owe|overdra|withdr|discount|slip|cut|south|west|earl)"
+    r"|° ?[SW]\b"
 )
 _TOTAL = r"total|totaal|\bsum\b|combined|together|overall|\bin all\b|gesamt|summe|合計|合计"
 _CUES = {
-    cue: re.compile(pattern, re.ASCII | re.IGNORECASE)
-    for cue, pattern in {
-        Cue.TOTAL: _TOTAL,
-        Cue.WORKED_OUT: rf"{_TOTAL}|=|differen|remain|\b(?:rest|left|leav|more|less|extra|addition|sav|net\b|due\b"
-        r"|owe|refund|cheaper|higher|lower|increas|decreas|short|come[s ]+to|brings?|mak(?:es|ing)|twice|doubl"
-        r"|tripl|both)",
-        Cue.SHARED: r"\b(?:each|per|apiece|average|mean|split|half|divided|monthly|je|pro|chacun|cada)\b|[/÷]",
-    }.items()
+    Cue.TOTAL: _words(_TOTAL),
+    Cue.WORKED_OUT: _words(
+        rf"{_TOTAL}|=|differen|remain|\b(?:rest|left|leav|more|less|extra|addition|sav|net\b|due\b|owe"
+        r"|refund|cheaper|higher|lower|increas|decreas|short|come[s ]+to|brings?|mak(?:es|ing)|twice"
+        r"|doubl|tripl|both)"
+    ),
+    Cue.SHARED: _words(r"\b(?:each|per|apiece|average|mean|split|half|divided|monthly|je|pro|cada)\b|[/÷]"),
 }
 _CLAUSE_END = re.compile(r"\n|[.!?] ")
 _COUNT = "[1-9][0-9]?|a|one|two|three|four|five|six"
-_OFFSET = re.compile(
+_OFFSET = _words(
     rf"\b(?:(?P<count>{_COUNT}) (?P<unit>day|week)s? (?:later|after|from now|(?P<back>earlier|before|ago))"
     rf"|(?:in|by) (?P<in_count>{_COUNT}) (?P<in_unit>day|week)s?"
     r"|(?P<two>day after tomorrow)|tomorrow|(?:next|following) day|day after"
-    r"|(?P<yesterday>yesterday|previous day|day before))\b",
-    re.ASCII | re.IGNORECASE,
+    r"|(?P<yesterday>yesterday|previous day|day before))\b"
 )
 _MOST_OFFSETS = 3
 _HALF = Decimal("0.5")

@@ -124,7 +124,8 @@ def _term(text: str, value: Value, supported: bool) -> Term | None:
     if isinstance(first, Quantity):
         label = text[value.start : value.end] if value.kind is ValueKind.MEASURE else shown(first.size)
         small = value.slight and value.kind is ValueKind.NUMBER
-        return Term(Fraction(first.size), first.unit, label, small, supported or (value.slight and not small))
+        usable = supported or (value.slight and not small)
+        return Term(Fraction(first.size), first.unit, label, small, usable, first.negative)
     if isinstance(first, Clock):
         seconds = first.hour * 3600 + first.minute * 60 + first.second
         label = f"{first.hour:02}:{first.minute:02}"

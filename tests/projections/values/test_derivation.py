@@ -53,6 +53,8 @@ def test_evidence_must_round_to_the_precision_written(evidence, answer, status):
         ("80 then 200", "200 against 80 is 2.5 times as many", "2.5", "200 / 80"),
         ("$80, 15%", "15% of $80 is $12", "$12", "80 * 15 / 100"),
         ("$80, 15%", "$80 with 15% off is $68", "$68", "80 * (1 - 15 / 100)"),
+        ("-5.5", "It is -5.5°C, or 22°F", "22°F", "-5.5°C * 9 / 5 + 32"),
+        ("80", "Of $80 you paid $80, which leaves $0", "$0", "80 - 80"),
         ("78%", "78% are reads and 22% writes", "22%", "100 - 78"),
         ("22:15 01:45", "From 22:15 to 01:45 is 3 hours 30 minutes", "3 hours 30 minutes", "01:45 - 22:15"),
         ("2031-03-04 2031-03-24", "March 4 to March 24 is 20 days", "20 days", "03-24 - 03-04"),

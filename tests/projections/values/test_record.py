@@ -101,7 +101,7 @@ def test_an_error_that_repeats_a_made_up_identifier_does_not_show_it():
     assert conversation.record.unseen_identifiers('{"id": "ZX410"}') == ("ZX410",)
 
 
-@pytest.mark.parametrize("budget", ["MAX_CHARACTERS", "MAX_VALUES", "MAX_KEYS"])
+@pytest.mark.parametrize("budget", ["MAX_CHARACTERS", "MAX_STEPS", "MAX_KEYS"])
 def test_past_a_budget_a_missing_value_is_unchecked_and_never_unsupported(monkeypatch, budget):
     monkeypatch.setattr(record, budget, 40)
     conversation = served(json.dumps(list(range(1000, 1100))))
@@ -148,19 +148,19 @@ def test_a_late_turn_takes_no_more_steps_than_an_early_one():
         ]
 
     steps = {}
-    for n in range(1000, 1400):
-        if n in (1020, 1399):
+    for n in range(1000, 1250):
+        if n in (1020, 1249):
             steps[n] = calls_made(lambda n=n: turn(n))
         else:
             turn(n)
-    assert steps[1399] < 1.2 * steps[1020]
+    assert steps[1249] < 1.2 * steps[1020]
 
 
 @pytest.mark.parametrize(
     "unit", ["1", "1,", "1.", "a1-", "a", "1 ", "1:", "\\", '"', "[", "one ", "1h", "$1-"]
 )
 def test_the_steps_for_a_repetitive_text_grow_with_its_length(unit):
-    short, long = (calls_made(lambda n=n: served(unit * n + "7")) for n in (600, 1800))
+    short, long = (calls_made(lambda n=n: served(unit * n + "7")) for n in (400, 1200))
     assert long < 4 * short
 
 

@@ -30,7 +30,7 @@ def test_a_sentence_is_held_to_its_own_receipt_alone(sentence, outcome, detail):
 
 
 def test_a_result_too_large_to_read_is_unreachable(monkeypatch):
-    monkeypatch.setattr(record, "MAX_VALUES", 1)
+    monkeypatch.setattr(record, "MAX_STEPS", 1)
     verdict = quote("120 samples")
     assert (verdict.outcome, verdict.adverse) == ("unreachable", True)
 

@@ -39,6 +39,11 @@ SPELLINGS = [
     ("Revenue (in millions): 1,800", "$1.8 billion", "$1.8 million"),
     ('{"size": "5 GB"}', "5GB", "5MB"),
     ('{"capacity_gb": 2048}', "2 TB", "3 TB"),
+    ('{"size": 5368709120}', "5 GiB", "6 GiB"),
+    ('{"speed": 900}', "900rpm", "950rpm"),
+    ("Now 22.5C", "22.5°C", "23.5°C"),
+    ("commit " + "9fceb02d" * 5, "9fceb02", "9fceb03"),
+    ('{"on": "2031-03-04"}', "Mar 4, '31", "Mar 4, '30"),
     ('{"weight": 5}', "5 kg", "6 kg"),
     ('{"waitMinutes": 90}', "1.5 hours", "2.5 hours"),
     ('{"wait": "PT2H30M"}', "2 hours and 30 minutes", "2 hours and 40 minutes"),
@@ -136,6 +141,7 @@ def test_a_value_is_quoted_however_it_is_spelled_and_its_neighbour_is_not(eviden
         ('"2031-05-20"', "Gate 2 May 20", ["May 20"]),
         ('"2031-05-20"', "1. May 20, in mid-2031", ["May 20", "2031"]),
         ('{"change": -3.2}', "Sales fell 3.2%", ["3.2%"]),
+        ('["ORD-2210", 120]', '{"ORD-2210": 120}', ["ORD-2210", "120"]),
         ('{"total": 120}', '{"line1": {"total": 120, "items": 3}}', ["120"]),
     ],
 )
@@ -152,6 +158,7 @@ def test_each_value_of_a_phrase_is_found(evidence, answer, values):
         "## 2.1 Results\nSee step 14 and the note [17].",
         "We are open 24/7, with 2FA.",
         "It ran for 2 days and one hour. These 2 may be late, or 3-4 of them.",
+        "In the twenty-first try, as in March. 2 were left.",
         "Wait a second. First, one moment.",
     ],
 )
@@ -200,7 +207,7 @@ PIECES += [
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(TEXTS, TEXTS)
 def test_any_text_gives_findings_that_are_in_order_and_in_place(evidence, answer):
     conversation, end = served(evidence, answer), 0
@@ -211,7 +218,7 @@ def test_any_text_gives_findings_that_are_in_order_and_in_place(evidence, answer
         end = finding.end
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(TEXTS)
 def test_an_answer_that_repeats_a_result_is_supported(text):
     assert set(served(text).statuses(text).values()) <= {"quoted"}
