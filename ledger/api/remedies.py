@@ -10,7 +10,7 @@ from ledger.api.nearest_paths import nearest_paths
 from ledger.api.suggestions import passing_claims
 from projections.entailment.grammar import MAX_NESTING, Claim, Comparison, Lineage, Reference, parse_claim
 from projections.entailment.judge import Judge
-from projections.entailment.paths import descend, parse_path, spell
+from projections.entailment.paths import Steps, descend, parse_path, spell
 from projections.events.claims import Cause, ClaimVerdict, Ruling
 from projections.exactjson import Json, Number, Unreadable
 
@@ -45,6 +45,8 @@ _BY_CAUSE = {
     " claims at once.",
 }
 _BY_VERDICT = {
+    ClaimVerdict.UNREADABLE: f"It is not in the grammar. A claim looks like {_EXAMPLE}.",
+    ClaimVerdict.OUT_OF_SCOPE: "The result does not support its scope or its relation.",
     ClaimVerdict.INVALIDATED: "It has the value of a number in the call's arguments, so it may only repeat"
     " the input. Use a figure that the tool found for itself.",
     ClaimVerdict.NOT_COMPOSABLE: "The tool says that this figure cannot be used in arithmetic. Compare it"
@@ -97,10 +99,7 @@ def remedy_for(
         if not isinstance(written[side], Number):
             text += f" {_short(operand_text(written[side]))} is {span}."
     if ruling.case is not None and not ruling.wrong_shape:
-        roots = judge.world.roots(claim.scope) or []
-        text += "".join(
-            f" See the case {_short(spell(root))}." for root in roots[ruling.case : ruling.case + 1]
-        )
+        text += f" See the case {_short(spell(_root(judge, claim, ruling)))}."
     claims = tuple(cast(dict[str, object], plain(each)) for each in passing_claims(judge, written))
     return Remedy(text, claims=claims)
 
@@ -120,8 +119,7 @@ def _undefined(judge: Judge, claim: Claim, ruling: Ruling, effort: int) -> Remed
     world = judge.world_of(reference.receipt)
     if world is None or world.document is None:
         return Remedy("The result declares nothing: the call failed, or gave null. Call the tool again.")
-    roots = judge.world.roots(claim.scope) if reference.receipt is None else None
-    root = roots[ruling.case or 0] if roots else ()
+    root = _root(judge, claim, ruling) if reference.receipt is None else ()
     node = descend(world.document, root + reference.steps)
     if isinstance(world.document, str):
         problem = "the result is text and not JSON figures. To check a sentence against text, use quote"
@@ -143,6 +141,12 @@ def _undefined(judge: Judge, claim: Claim, ruling: Ruling, effort: int) -> Remed
     paths = nearest_paths(world, root, reference.steps, effort)
     nearest = f" Nearest paths: {', '.join(map(_short, paths))}." if paths else ""
     return Remedy(f'"{_short(path)}" names nothing declared{inside}: {problem}.{nearest}', tuple(paths))
+
+
+def _root(judge: Judge, claim: Claim, ruling: Ruling) -> Steps:
+    """The case or segment in which the verdict arose."""
+    roots, case = judge.world.roots(claim.scope) or [], ruling.case or 0
+    return roots[case] if 0 <= case < len(roots) else ()
 
 
 def _short(text: str) -> str:

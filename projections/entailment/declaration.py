@@ -47,7 +47,7 @@ def parse_declaration(value: Json) -> Declaration:
     for path, word in _object(value, "precision", '{"orders[*].total": "exact"}').items():
         if word not in ("exact", "ulp", "unit"):
             raise ValueError(f'the precision of {path[:80]!r} must be given once: "exact", "ulp" or "unit".')
-        declared.precision.add(_pattern(path, "precision"), Precision(cast(str, word)))
+        declared.precision.add(_pattern(path, "precision"), Precision(word))
     for key, patterns in (("not_composable", declared.not_composable), ("labels", declared.labels)):
         listed = value.get(key, [])
         if not isinstance(listed, list):

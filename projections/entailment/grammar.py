@@ -166,8 +166,8 @@ def _test(claim: dict[str, Json], references: dict[Reference, bool]) -> Test:
     op, left, right = claim["op"], claim.get("left"), claim.get("right")
     if op == "in":
         label = _operand(left, references, 2) if isinstance(left, str | dict) else None
-        allowed = [each for each in right if isinstance(each, str)] if isinstance(right, list) else None
-        if not isinstance(label, Reference) or allowed is None or allowed != right:
+        allowed = [each for each in right if isinstance(each, str)] if isinstance(right, list) else []
+        if not isinstance(label, Reference) or allowed != right:
             raise Malformed(Cause.BAD_LABELS)
         return LabelTest(label, frozenset(allowed))
     if not isinstance(op, str) or op not in COMPARISONS:
@@ -186,7 +186,8 @@ def _operand(value: Json, references: dict[Reference, bool], depth: int) -> Oper
     """`depth` is the level of nesting at which it stands: 2 for one side of the comparison."""
     if isinstance(value, Number):
         return value.value
-    path, receipt = value, None
+    path: Json = value
+    receipt = None
     if isinstance(value, dict):
         if depth > MAX_NESTING:
             raise Malformed(Cause.TOO_DEEP)
