@@ -61,7 +61,7 @@ class Approving(Declaring):
             by=person,
             approved=approved,
             answers=answers,
-            validated=self._validated(current, answers) if approved and current.asks else None,
+            validated=self._validated(current, answers) if approved else None,
             note=remark,
         )
         request = self._read(lambda history: _body(history, current.index))
@@ -76,14 +76,15 @@ class Approving(Declaring):
         tool, given = self._rules().tool(call.tool), arguments_of(answers or "{}") or {}
         arguments = (arguments_of(call.arguments) or {}) | {k: v for k, v in given.items() if k in call.asks}
         outcome = call_outcome(tool, arguments | tool.defaults(arguments))
-        if outcome and outcome.errors:
+        if outcome and outcome.errors and call.asks:
             raise InputError(
                 f"The answers do not fit the schema of {call.tool}: {'; '.join(outcome.errors)}."
             )
         return outcome
 
     def _call_of(self, request: CallRequested, recorded: "Recorded") -> Call:
-        assert recorded.verdict and isinstance(verdict := recorded.verdict.body, CallVerdict)
+        verdict = recorded.verdict and recorded.verdict.body
+        assert isinstance(verdict, CallVerdict)
         waits = verdict.action is CallAction.WAIT
         return call_of(
             request, verdict, self._read(lambda history: _rules(history, verdict)) if waits else None

@@ -10,7 +10,7 @@ from ledger.api.filing import Filing
 from ledger.api.recording import Receipt, receipt_of, result_served
 from ledger.api.tool_wrapper import AsyncTool, PlainTool, ToolDecorator, wrapped
 from ledger.errors import InputError
-from projections.events.standing import CallRequested
+from projections.events.standing import CallAction, CallRequested
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -64,7 +64,7 @@ class Calling(Approving, Filing):
 
         The result of a call that the gate did not let run is recorded too, and counts against the answer.
         """
-        made = call if isinstance(call, Call) else self.decision(call)
+        made = call if isinstance(call, Call) and call.action is CallAction.RUN else self.decision(call)
         body = result_served(
             made.tool, made.arguments, result, failed=failed, declare=declare, marks=marks, call=made.index
         )
@@ -78,7 +78,7 @@ class Calling(Approving, Filing):
 
     @overload
     def tool(
-        self, *, name: str | None = None, declare: object = None, marks: object = None
+        self, /, *, name: str | None = None, declare: object = None, marks: object = None
     ) -> ToolDecorator: ...
 
     def tool(

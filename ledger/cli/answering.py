@@ -4,10 +4,17 @@ from typing import Annotated
 
 import typer
 
-from ledger.cli.options import DEFAULT_RUN, JsonOption, LedgerOption, RunOption, for_recording, text_argument
+from ledger.cli.options import (
+    DEFAULT_RUN,
+    JsonOption,
+    LedgerOption,
+    RunOption,
+    for_recording,
+    json_option,
+    text_argument,
+)
 from ledger.cli.output import one_line, print_json, say
 from ledger.errors import InputError
-from ledger.files import read_text
 
 
 def answer(
@@ -37,7 +44,7 @@ def answer(
     with for_recording(ledger) as log:
         judged = log.run(run).answer(
             words,
-            claims=claims if claims is None or claims.lstrip().startswith(("{", "[")) else read_text(claims),
+            claims=json_option(claims),
             callbacks=dict.fromkeys(passed or (), True) | dict.fromkeys(failed or (), False),
             none_found=none_found,
             streamed=streamed,

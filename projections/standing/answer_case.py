@@ -15,9 +15,6 @@ from projections.standing.outcome import Found
 from projections.standing.state import RunState
 
 _OPENING = re.compile(r"[\s\ufeff]*+(```(?:json)?\s*+)?(?=[\[{])", re.ASCII)
-_TOKEN = re.compile(r'"((?:[^"\\]++|\\.)*+)"(\s*+:)?|[\[\]{},]', re.ASCII | re.DOTALL)
-_ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\.", re.DOTALL)
-_FIELD_NAME = re.compile(r"[a-z_][A-Za-z0-9_]*+")
 
 
 def json_within(text: str) -> str | None:
@@ -28,21 +25,6 @@ def json_within(text: str) -> str | None:
     inner = text[opening.end() :].rstrip(" \t\r\n")
     inner = inner.removesuffix("```") if opening[1] else inner
     return inner if isinstance(exactjson.read(inner), dict | list) else None
-
-
-def _as_prose(token: re.Match[str]) -> str:
-    """JSON's own marks and its field names become blanks, so that `[120,850]` is two values. Spans are kept."""
-    if token[1] is None:
-        return "\n" if token[0] == "," else " "
-    if token[2] and _FIELD_NAME.fullmatch(token[1]):
-        return " " * len(token[0])
-    return f" {_ESCAPE.sub(_unescaped, token[1])}".ljust(len(token[0]))
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    character = exactjson.read(f'"{escape[0]}"')
-    whole = isinstance(character, str) and len(character) == 1 and not "\ud800" <= character <= "\udfff"
-    return (str(character) if whole else "").rjust(len(escape[0]))
 
 
 def _given_the_doubt(finding: Finding) -> Finding:
@@ -70,7 +52,8 @@ class AnswerCase:
         inner = json_within(body.text)
         self.structured = inner is not None
         self.document: Json = None if inner is None else exactjson.read(inner)
-        text = _TOKEN.sub(_as_prose, body.text).replace("```", "   ") if self.structured else body.text
+        # Blanks stand for a fence, so that the values check sees JSON and its spans are the answer's.
+        text = body.text if inner is None else " " * body.text.index(inner) + inner
         self.findings = state.values.check_answer(index, text)
         if state.gaps:
             self.findings = tuple(map(_given_the_doubt, self.findings))

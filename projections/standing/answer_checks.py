@@ -18,7 +18,7 @@ MAX_CODE_BLOCKS = 100
 
 # Under any other verdict the rule could not be applied.
 _KEPT = {ClaimVerdict.ENTAILED: True, ClaimVerdict.REFUTED: False, ClaimVerdict.NOT_ENTAILED: False}
-_FENCE = re.compile(r" {0,8}(```+|~~~+)([^`]*)")
+_FENCE = re.compile(r" {0,8}(```++|~~~++)([^`]*+)")
 _NOT_CODE = frozenset({"text", "txt", "plaintext", "output", "json", "csv", "markdown", "md"})
 _NEGATIVE = re.compile(
     r"""\b(?:

@@ -24,6 +24,12 @@ def arguments_of(text: str) -> dict[str, Json] | None:
     return value
 
 
+def _words_of(document: Json) -> str:
+    """Its keys and values, kept apart."""
+    nodes = (node for _, node in exactjson.walk(document) if not isinstance(node, list))
+    return " | ".join(" | ".join(node) if isinstance(node, dict) else shown(node) for node in nodes)
+
+
 class CallCase:
     """A call, with what a default or a person has supplied."""
 
@@ -84,10 +90,7 @@ class CallCase:
             result = self.state.context.result(source.receipt)
             if result is None or result.body.failed or result.index in self.state.held_back:
                 return False
-            served = exactjson.dumps(exactjson.read(result.body.result))
-            return mentions(plain(served.replace(",", ", ").replace("\\n", " ")), value) or mentions(
-                plain(result.body.result), value
-            )
+            return mentions(plain(_words_of(exactjson.read(result.body.result))), value)
         quote = plain(source.quote)
         if quote and not mentions(quote, value):
             return False

@@ -14,8 +14,9 @@ from projections.standing.wording import listed
 _NEEDS_COVERAGE = (ToolClass.SEARCH, ToolClass.INVENTORY, ToolClass.TRIAGE)
 _NEEDS_PROVENANCE = (ToolClass.LOOKUP, ToolClass.SERIES)
 _SWEEPING = re.compile(
-    r"\b(?:all clear|everything (?:is|was|looks)|no (?:known )?(?:issues|problems|faults|risks?)|nothing (?:is )?wrong"
-    r"|(?:complete|full|exhaustive) (?:list|inventory|scan|search)|all [a-z]++ (?:are|were) )",
+    r"\b(?:all clear|everything (?:is|was|looks)|no (?:known )?(?:issues|problems|faults|risks?)"
+    r"|nothing (?:is )?wrong|(?:complete|full|exhaustive) (?:list|inventory|scan|search)"
+    r"|all [a-z]++ (?:are|were) )",
     re.ASCII,
 )
 _CERTAIN = re.compile(

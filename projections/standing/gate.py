@@ -23,9 +23,9 @@ from projections.standing.table import CALL_CHECKS, VERSION
 
 def requested(state: RunState, index: int, request: CallRequested) -> CallVerdict:
     """A request that repeats one which a person was asked about takes it up, with what was decided."""
-    key = _key(request)
+    key = b"" if state.rules.index is None else _key(request)
     call = state.held.get(key)
-    if call is None or (call.declined is not None and call.turn != state.turn.number):
+    if call is None or _lapsed(call, state.turn.number):
         call = OpenCall(index, request.tool, key, state.turn.number, request.validated)
     elif not call.answers:
         call.validated = request.validated
@@ -54,7 +54,7 @@ def decided(state: RunState, index: int, decision: DecisionRecorded) -> CallVerd
     elif decision.answers is not None:
         raise Refused(f"Call {call.index} waits for approval, and asks no question. Approve or decline it.")
     else:
-        call.approved = index
+        call.approved, call.validated = index, decision.validated or call.validated
     return _gate(state, index, call, request.body)
 
 
@@ -85,6 +85,13 @@ def ran(call: OpenCall, result: int) -> Tally:
     tally.dispositions = call.tally.dispositions | tally.dispositions
     tally.notes = [reason for reason in call.tally.reasons if reason.check is not CheckName.MADE_UP_ARGUMENT]
     return tally
+
+
+def _lapsed(call: OpenCall, turn: int) -> bool:
+    """A refusal holds for its turn. Consent holds for the next too, in which the user may say to go on."""
+    if call.action is CallAction.WAIT:
+        return False
+    return turn > call.turn + (call.action is CallAction.RUN)
 
 
 def _key(request: CallRequested) -> bytes:
@@ -119,6 +126,10 @@ def _check(case: CallCase) -> None:
 def _gate(state: RunState, index: int, call: OpenCall, request: CallRequested) -> CallVerdict:
     live = not state.retrospective
     case = CallCase(state, call, request, gated=live)
+    supplied = exactjson.dumps(case.supplied) if case.supplied else None
+    if supplied != call.supplied:
+        # A change of rules can change a default, and what a person approved is then another call.
+        call.supplied, call.approved = supplied, None
     _check(case)
     call.turn = state.turn.number
     state.calls[call.index] = state.turn.calls[call.index] = call
@@ -135,7 +146,7 @@ def _gate(state: RunState, index: int, call: OpenCall, request: CallRequested) -
         of=index,
         action=call.action,
         call=None if call.index == index else call.index,
-        supplied=exactjson.dumps(case.supplied) if case.supplied else None,
+        supplied=supplied,
         under=state.rules.index,
         retrospective=not live,
         **call.tally.fields(),

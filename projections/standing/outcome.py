@@ -93,11 +93,17 @@ class Tally:
             _extend(self.notes, [found.under(check) for found in outcome.notes[:MAX_VALUES]])
             self.asserted |= outcome.asserted
 
-    def merge(self, other: "Tally", *, as_notes: bool = False) -> None:
+    def merge(self, other: "Tally") -> None:
         for check, disposition in other.dispositions.items():
             self._raise(check, disposition)
-        _extend(self.notes if as_notes else self.reasons, other.reasons)
+        _extend(self.reasons, other.reasons)
         _extend(self.notes, other.notes)
+
+    def disclose(self, other: "Tally") -> None:
+        """Take in a rejected call. It did no harm, so what stopped it is a note and the rest is moot."""
+        for check, disposition in other.dispositions.items():
+            self._raise(check, disposition)
+        _extend(self.notes, other.reasons[:1])
 
     def has(self, disposition: Disposition, checks: Iterable[CheckName]) -> tuple[CheckName, ...]:
         return tuple(check for check in checks if self.dispositions.get(check) is disposition)

@@ -21,14 +21,20 @@ _EMPTY = re.compile(r"[\s\ufeff]*+(?:\[\s*+\]|\{\s*+\})\s*+", re.ASCII)
 # "Error rate: 2%" and `{"error": null}` are findings, not failures.
 _OPENS_AS_ERROR = re.compile(
     r"""[\s\ufeff"'\[<]*+(?:
-        (?:(?:tool|api|http|fatal|internal|server|validation|unexpected|an)[ _-](?:use_)?){0,2}
-        (?:error|exception)(?:\s*+(?:[:!.(\]>-]|$|[45]\d\d\b)|\ (?:\w++(?<=ing)|in|on|from|when|while|code|occurred)\b)
+        (?:(?:tool|mcp|api|http|fatal|internal|server|validation|unexpected|an)[ _-](?:use_)?){0,2}
+        (?:error|exception)
+        (?:\s*+(?:[:!.(\]>]|-(?![a-z])|$|[45]\d\d\b)|\ (?:\w++(?<=ing)|in|on|from|when|while|code|(?:has\ )?occurred)\b)
       | (?-i:[A-Za-z_.]{1,80}(?:Error|Exception))(?:[:(]|$)
-      | traceback\ \(most\ recent | (?:fatal|failed): | failed\ to\b
+      | traceback\ \(most\ recent | (?:fatal|failed):(?!\s*+[0-9]{1,2}\b) | failed\ to\b
       | \{\s*+["']errors?["']\s*+:\s*+(?!null|none|false|[0-9]|""|''|\[\s*+\]|\{\s*+\})
     )""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
+
+
+def opens_as_error(text: str) -> bool:
+    """Transcripts seldom flag a failure, so on import it is told from how the result begins."""
+    return bool(_OPENS_AS_ERROR.match(text[:500]))
 
 
 class ResultCase:
@@ -37,7 +43,7 @@ class ResultCase:
         self.tool = state.book.tool(body.tool)
         marks = read_marks(body.marks)
         self.marks_unreadable = marks is None
-        self.failed = body.failed or (state.imported and bool(_OPENS_AS_ERROR.match(body.result[:500])))
+        self.failed = body.failed or (state.imported and opens_as_error(body.result))
         self.marks = NO_MARKS if self.failed or marks is None else marks
         self.blank = bool(_BLANK.fullmatch(body.result))
         declares = self.marks.facts or self.marks.absent or self.marks.coverage
@@ -122,7 +128,7 @@ def _fits(row: Json, name: str, declared: Columns) -> bool:
 
 
 def conflict(case: AnswerCase) -> Outcome:
-    """A reading that the model relied on, against another that it relied on or a later one that it ignored."""
+    """A reading that the model relied on, against another such, or a later one that it ignored."""
     state, turn = case.state, case.turn
     relied = turn.relied_on | {result for result, _ in case.claims}
     readings: dict[FactKey, list[Reading]] = {}

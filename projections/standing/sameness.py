@@ -6,6 +6,7 @@ from fractions import Fraction
 from projections import exactjson, unicode14
 from projections.exactjson import Json, Number
 
+_MAX_TRIES = 1000
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,100})?")
 _SPACES = re.compile(f"[{unicode14.SPACE}]+")
 _WORDLIKE = re.compile("[0-9a-z_]")
@@ -49,6 +50,8 @@ def _figure(value: Json) -> Fraction | None:
 def mentions(text: str, value: Json) -> bool:
     """Whether `plain` text has each part of a value whole, and not within a longer word or number."""
     parts = [part for _, part in exactjson.walk(value) if not isinstance(part, dict | list)]
+    if len(parts) > _MAX_TRIES:
+        return False
     figures: set[Fraction] = set()
     if any(isinstance(part, Number) for part in parts):
         figures = {Number(figure).value for figure in _FIGURE.findall(_THOUSANDS.sub("", text))}
@@ -60,7 +63,7 @@ def mentions(text: str, value: Json) -> bool:
 
 def _has_whole(text: str, words: str) -> bool:
     at = -1
-    for _ in range(1000):
+    for _ in range(_MAX_TRIES):
         at = text.find(words, at + 1)
         if at < 0:
             return False

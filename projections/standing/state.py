@@ -46,6 +46,8 @@ class OpenCall:
     # The arguments that the user is being asked about. With none, a call that waits needs approval.
     asking: tuple[str, ...] = ()
     answers: dict[str, Json] = field(default_factory=dict)
+    # What defaults and answers added to its arguments, when it last met the gate.
+    supplied: str | None = None
     # The index of each decision about it.
     answered: int | None = None
     approved: int | None = None

@@ -52,9 +52,10 @@ def _calls_and_results(state: RunState) -> Tally:
         tally.add(CheckName.PERMISSION, failed(Found(Code.RUN_HALTED, "", (rule,), (index,))))
     tally.merge(state.turn.tally)
     for call in state.turn.calls.values():
-        if call.index not in state.waiting:
-            # A call that the gate stopped did no harm, so it is disclosed and no more.
-            tally.merge(call.tally, as_notes=not call.expects_result(state.retrospective))
+        if call.expects_result(state.retrospective):
+            tally.merge(call.tally)
+        elif call.index not in state.waiting:
+            tally.disclose(call.tally)
     return tally
 
 

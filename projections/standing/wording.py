@@ -32,7 +32,7 @@ class Word(StrEnum):
 
 
 # For each code: its sentence, and a clause for the end user, who should see no internal name.
-# `{s}` is the subject, `{all}` the values as a list, `{0}` and `{1}` the first two, `{more}` all after a colon.
+# `{s}` is the subject, `{0}` and `{1}` are the first two values, and `_filled` gives the ways to list them.
 _TEMPLATES: dict[Code, tuple[str, str]] = {
     Code.TOOL_UNDECLARED: ("There is no tool named {s}.", ""),
     Code.ARGUMENTS_INVALID: ("The arguments of {s} are not a JSON object that fits its schema{more}.", ""),
@@ -118,7 +118,7 @@ _OPENINGS = {
     AnswerStanding.ASK: "This is waiting for a person",
     AnswerStanding.NOT_SURE: "This answer may not be reliable",
     AnswerStanding.KNOWN: "This answer passed the rules that were set for it",
-    AnswerStanding.CONSISTENT: "What could be checked in this answer agrees with the record, which is not proof",
+    AnswerStanding.CONSISTENT: "This answer passed the checks that could be made, which is not verification",
     AnswerStanding.NOT_ASSESSED: "Nothing in this answer could be confirmed from the record",
 }
 _IN_LINE = 3
