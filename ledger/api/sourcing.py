@@ -65,7 +65,8 @@ class Sourcing(RunBase):
             raise InputError(f"The number of matches is {top!r}. Give one from 1 to {MAX_MATCHES}.")
         capture, recorded = self._source(source, limits)
         judged = self._commit(SourceSearched(capture=capture.index, claim=words, limit=top))[0].verdict
-        assert judged and isinstance(verdict := judged.body, FindVerdict)
+        verdict = judged.body if judged else None
+        assert isinstance(verdict, FindVerdict)
         matches = tuple(
             match_of(capture, recorded, each.block, each.score / 1e6, round(each.terms / verdict.terms, 4))
             for each in verdict.matches
@@ -87,7 +88,8 @@ class Sourcing(RunBase):
         words = checked_claim(claim)
         capture, recorded = self._source(source, limits)
         judged = self._commit(SourceQueried(capture=capture.index, claim=words))[0].verdict
-        assert judged and isinstance(verdict := judged.body, AttestVerdict)
+        verdict = judged.body if judged else None
+        assert isinstance(verdict, AttestVerdict)
         match = None if verdict.block is None else match_of(capture, recorded, verdict.block, None, None)
         return Attestation(capture, verdict.status, verdict.basis, match, attest_note(verdict.basis))
 

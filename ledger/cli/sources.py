@@ -190,8 +190,10 @@ def dataset(
 ) -> None:
     """Capture many sources, and write them as one bundle. Exits 1 if any failed."""
     wanted = [*map(source_of, sources or ()), *(read_sources(listed) if listed else ())]
-    if file == "-" or isinstance(source_of(file), str) or Path(file) in wanted:
-        raise InputError(f"{file!r} cannot be the bundle. Give the run, a file to write, then the sources.")
+    # With the bundle's name forgotten, the first source would be written over.
+    is_source = isinstance(source_of(file), str) or (os.path.isfile(file) and not file.endswith(".json"))
+    if file == "-" or is_source or Path(file) in wanted:
+        raise InputError(f"{file!r} cannot be the bundle. Give the run, a .json file, then the sources.")
     limits = _limits(timeout, max_bytes, allow_private)
     with for_recording(ledger) as log, progress("Capturing") as advance:
         made = log.dataset(name, wanted, file, limits=limits, progress=advance)

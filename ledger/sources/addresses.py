@@ -23,7 +23,7 @@ _NOT_PUBLIC = tuple(
     )
 )
 _NAT64 = ip_network("64:ff9b::/96")
-_CREDENTIALS = re.compile(r"(?<=//)[^/?#]*@")
+_CREDENTIALS = re.compile(r"^([^/]*//)[^/?#]*@")
 
 
 def may_connect(address: str, allowed: Sequence[Network] = ()) -> bool:
@@ -66,4 +66,4 @@ def url_problem(url: str) -> str | None:
 
 def without_credentials(url: str) -> str:
     """A URL that is safe to record or to print, whatever is wrong with it."""
-    return _CREDENTIALS.sub("***@", url[:MAX_URL], count=1)
+    return _CREDENTIALS.sub(r"\1***@", url)[:MAX_URL]

@@ -43,7 +43,10 @@ _BINARY = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _WIDER = {
     **dict.fromkeys(("ascii", "iso8859-1"), "cp1252"),
     **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
-    **{"shift_jis": "cp932", "euc_kr": "cp949", "big5": "big5hkscs", "iso8859-9": "cp1254"},
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    "big5": "big5hkscs",
+    "iso8859-9": "cp1254",
 }
 _LABELS = {"windows-874": "cp874", "windows-31j": "cp932", "x-sjis": "cp932", "iso-8859-8-i": "iso8859-8"}
 # Python's codecs that are no encoding of a document.
@@ -114,11 +117,24 @@ def _salvaged(data: bytes, declared: str | None, into: Extraction) -> tuple[str,
     bad = text.count("\ufffd")
     if bad * 3 > len(text) - len(text.encode("ascii", "ignore")):
         try:
-            return decode_text(data, "the source"), "detected"
+            return _detected(data), "detected"
         except InputError:
             pass
     into.losses.add(Loss.UNDECODABLE)
     return text, encoding
+
+
+def _detected(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    text = decode_text(data, "the source")
+    # Most bytes of one-byte alphabets are also half-width kana, in which nobody writes a whole document.
+    if len(re.findall("[\uff61-\uff9f]", text[:4096])) * 2 > len(text[:4096]):
+        other = from_bytes(
+            data, cp_exclusion=["shift_jis", "shift_jis_2004", "shift_jisx0213", "cp932"]
+        ).best()
+        return text if other is None else str(other)
+    return text
 
 
 def _codec(label: str | None) -> str | None:

@@ -9,13 +9,16 @@ from projections.events.evidence import Ranked
 from projections.evidence.terms import terms
 
 # The share of a claim's terms that a block must have.
-FLOOR = Fraction(1, 5)
+FLOOR = Fraction(1, 6)
+# One shared term is too often chance, unless the claim has no more terms than this.
+_SHORT_CLAIM = 4
 
 
 class Index:
     """Texts, ready to be ranked against any number of claims."""
 
     def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
         self._lengths: list[int] = []
         # For each term, the texts that have it and how often.
         self._postings: dict[str, list[tuple[int, int]]] = {}
@@ -27,11 +30,19 @@ class Index:
         self._total = sum(self._lengths)
 
     def rank(self, wanted: Sequence[str], limit: int, floor: Fraction = FLOOR) -> list[Ranked]:
-        """The best texts for these distinct terms, of those that clear the floor. The earlier wins a tie."""
+        """The best texts for these distinct terms, of those that clear the floor.
+
+        The earlier wins a tie, and a text that is repeated, as titles and menus are, takes only one place.
+        """
         scores, shared = self._scores(wanted)
         needed = -(-len(wanted) * floor.numerator // floor.denominator)
-        cleared = sorted((-score, number) for number, score in scores.items() if shared[number] >= needed)
-        return [Ranked(block=n, score=-score, terms=shared[n]) for score, n in cleared[:limit]]
+        needed = max(needed, 1 if len(wanted) <= _SHORT_CLAIM else 2)
+        best: dict[str, Ranked] = {}
+        for _, n in sorted((-score, n) for n, score in scores.items() if shared[n] >= needed):
+            if len(best) == limit:
+                break
+            best.setdefault(self._texts[n], Ranked(block=n, score=scores[n], terms=shared[n]))
+        return list(best.values())
 
     def fullest(self, wanted: Sequence[str], limit: int) -> list[int]:
         """The texts that have the most of these terms, however long they are."""
