@@ -21,7 +21,10 @@ def programs():
 
 class Server:
     def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="claimledger-postgres-"))
+        roomy = os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > 1 << 30
+        self.folder = Path(
+            tempfile.mkdtemp(prefix="claimledger-postgres-", dir="/dev/shm" if roomy else None)
+        )
         self._databases = count()
         # PostgreSQL will not run as root.
         account = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
@@ -31,7 +34,7 @@ class Server:
             os.chown(self.folder, account.pw_uid, account.pw_gid)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
-        self._run("initdb", "-U", "ledger", "-A", "scram-sha-256", "--pwfile", "password", "-N", "-E", "UTF8",
+        self._run("initdb", "-U", "admin", "-A", "scram-sha-256", "--pwfile", "password", "-N", "-E", "UTF8",
                   "--locale", "C")  # fmt: skip
         self.start()
 
@@ -49,13 +52,16 @@ class Server:
         shutil.rmtree(self.folder)
 
     def new_database(self):
-        name = f"ledger_{next(self._databases)}"
-        with psycopg.connect(self.address("postgres"), password=PASSWORD, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self.address(name)
+        """An ordinary user with an empty schema of its own, which costs far less than a whole database."""
+        user = f"user_{next(self._databases)}"
+        with psycopg.connect(self._address("admin"), password=PASSWORD, autocommit=True) as connection:
+            connection.execute(
+                f"CREATE USER {user} PASSWORD '{PASSWORD}'; CREATE SCHEMA AUTHORIZATION {user}"
+            )
+        return self._address(user)
 
-    def address(self, name):
-        return f"postgresql://ledger@127.0.0.1:{self.port}/{name}"
+    def _address(self, user):
+        return f"postgresql://{user}@127.0.0.1:{self.port}/postgres"
 
     def _run(self, program, *arguments):
         command = [programs() / program, "-D", "data", *arguments]

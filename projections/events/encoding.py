@@ -15,6 +15,15 @@ from pydantic import ValidationError
 from projections.events import catalogue
 from projections.events.base import Body
 
+
+def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise ValueError("a member is repeated")
+    return members
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_members)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False)
 _SALT = re.compile(rb'\{"salt":"[0-9a-f]{32}",')
 
@@ -55,19 +64,29 @@ def unsalted(stored: bytes) -> bytes:
 
 
 def decode(event_type: str, stored: bytes) -> Body:
-    """Raises BadBody, or catalogue.NewerRelease for a type or verdict that this release does not know."""
+    """Raises BadBody, or catalogue.NewerRelease for a type or verdict that this release does not know.
+
+    What two JSON readers could take differently is refused: a repeated member, or a value of another type.
+    """
     try:
+        fields = _DECODER.decode(stored.decode())
+        if not isinstance(fields, dict) or not isinstance(fields.pop("salt", None), str):
+            raise ValueError("it has no salt")
         # Quotes within a string are escaped, so these bytes can only be the start of a wrapper.
-        fields = json.loads(stored.decode(), object_hook=_unwrapped if b'"base64"' in stored else None)
-    except (ValueError, RecursionError) as error:
-        raise BadBody(f"it is not one JSON object in UTF-8 ({error})") from None
-    if not isinstance(fields, dict) or not isinstance(fields.pop("salt", None), str):
-        raise BadBody("it is not a JSON object with a salt")
-    try:
-        return catalogue.model_of(event_type, fields.get("kind")).model_validate(fields)
+        plain = b'"base64"' not in stored
+        given = fields if plain else _unwrapped(fields)
+        body = catalogue.model_of(event_type, fields.get("kind")).model_validate(given)
+        read = body.__pydantic_serializer__.to_python(
+            body, mode="json" if plain else "python", exclude_unset=True
+        )
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
         raise BadBody(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    except (ValueError, RecursionError) as error:
+        raise BadBody(f"it is not a salted JSON object in UTF-8 ({error})") from None
+    if (read if plain else _listed(read)) != given:
+        raise BadBody("a value is not of its field's type")
+    return body
 
 
 def _wrapped(value: object) -> object:
@@ -83,7 +102,17 @@ def _wrapped(value: object) -> object:
     return value
 
 
-def _unwrapped(members: dict[str, Any]) -> object:
-    if len(members) == 1 and isinstance(encoded := members.get("base64"), str):
+def _unwrapped(value: object) -> object:
+    if isinstance(value, list):
+        return [_unwrapped(element) for element in value]
+    if not isinstance(value, dict):
+        return value
+    if len(value) == 1 and isinstance(encoded := value.get("base64"), str):
         return text_of(b64decode(encoded, validate=True))
-    return members
+    return {key: _unwrapped(member) for key, member in value.items()}
+
+
+def _listed(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _listed(member) for key, member in value.items()}
+    return [_listed(element) for element in value] if isinstance(value, tuple) else value

@@ -2,7 +2,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("values", "entailment", "sources")
+PARTS = ("values", "entailment", "sources", "lifecycle")
 
 parser = argparse.ArgumentParser(prog="scripts/evaluate", description="Measure the checks on public data.")
 parser.add_argument("data", type=Path, help="the data folder; docs/accuracy.md lists what it holds")

@@ -2,7 +2,7 @@ def test_the_demo_passes_the_sound_answer_flags_the_invented_figure_and_catches_
     outcome = cli("demo", "here", "--json")
     sound, invented = outcome.json["answers"]
     assert (outcome.code, sound["standing"], invented["standing"]) == (0, "consistent", "not-sure")
-    assert [reason["values"] for reason in invented["reasons"]] == [["52"]]
+    assert [reason["values"] for reason in invented["reasons"]] == [["52 minutes"]]
     key = outcome.json["vkey"]
     assert [cli("replay", f"here/{name}", "--key", key).code for name in ("ledger", "export", "altered")] == [
         0,

@@ -33,8 +33,9 @@ def test_any_bytes_survive_as_one_line(data):
 @pytest.mark.parametrize(
     "stored",
     [b"", b"[]", b"\xff", b'{"role":"user","text":"x"}', b'{"salt":"0","role":"user"}', b"[" * 100_000,
-     b'{"salt":"0","role":"user","text":{"base64":"!"}}', b'{"salt":"0","role":"user","text":"x","more":1}'],
-    ids=range(8),
+     b'{"salt":"0","role":"user","text":{"base64":"!"}}', b'{"salt":"0","role":"user","text":"x","more":1}',
+     b'{"salt":"0","role":"user","text":"x","text":"y"}', b'{"salt":"0","role":"user","text":"\\ud800"}'],
+    ids=range(10),
 )  # fmt: skip
 def test_a_malformed_body_is_refused(stored):
     with pytest.raises(BadBody):
@@ -45,3 +46,10 @@ def test_a_malformed_body_is_refused(stored):
 def test_what_is_unknown_asks_for_a_newer_release(event_type):
     with pytest.raises(NewerRelease):
         decode(event_type, b'{"salt":"0","kind":"unheard"}')
+
+
+@pytest.mark.parametrize("member", [b'"failed":"yes"', b'"call":"3"'])
+@pytest.mark.parametrize("result", [b'"x"', b'{"base64":"/w=="}'])
+def test_a_value_is_never_coerced_to_its_fields_type(member, result):
+    with pytest.raises(BadBody, match="type"):
+        decode("result.served", b'{"salt":"0","tool":"t","arguments":"{}","result":%b,%b}' % (result, member))

@@ -179,7 +179,7 @@ def test_the_stock_recorder_reads_our_entries(log, database, monkeypatch):
         from psycopg.conninfo import conninfo_to_dict
 
         place = conninfo_to_dict(database) | {"password": os.environ["PGPASSWORD"]}
-        datastore = PostgresDatastore(**place, originator_id_type="text")
+        datastore = PostgresDatastore(**place, schema=place["user"], originator_id_type="text")
         recorder = PostgresApplicationRecorder(datastore)
     else:
         from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
