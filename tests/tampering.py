@@ -6,8 +6,8 @@
         ...                                         # must fail, given sample.vkey and, if `tamper.since`,
                                                     # the checkpoint in sample.since
 
-`Forgery` is the dishonest operator, who holds the keys and signs a whole log again. It writes its own tiles and
-proofs, apart from the product's.
+`Forgery` is the dishonest operator, who holds the keys and signs a whole log again. It writes its own tiles
+and proofs, apart from the product's.
 """
 
 import json

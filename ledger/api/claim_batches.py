@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from ledger.errors import InputError, LimitError
 from ledger.files import StrPath, decode_text, name_of, read_bytes
 from projections import exactjson
+from projections.events.evidence import MAX_CLAIM
 
-MAX_CLAIMS = 10_000
-MAX_FIELD = 10_000
+MAX_BATCH = 10_000
 
 # Each field's names in order of preference, without case, spaces or punctuation.
 _NAMES = {
@@ -47,8 +47,8 @@ def checked_field(value: object, name: str, remedy: str | None = None) -> str:
     text = (value or "").strip().strip("\u200b\ufeff").strip()
     if remedy and not text:
         raise InputError(f'"{name}" is empty. {remedy}')
-    if len(text) > MAX_FIELD:
-        raise LimitError(f'"{name}" is over the limit of {MAX_FIELD:,} characters. Shorten it.')
+    if len(text) > MAX_CLAIM:
+        raise LimitError(f'"{name}" is over the limit of {MAX_CLAIM:,} characters. Shorten it.')
     return text
 
 
@@ -93,8 +93,8 @@ def read_batch(path: StrPath) -> list[Submission]:
 def _checked(rows: Rows, by: object, name: str) -> list[Submission]:
     batch: list[Submission] = []
     for place, row in rows:
-        if len(batch) == MAX_CLAIMS:
-            raise LimitError(f"{name} is over the limit of {MAX_CLAIMS:,} claims in a submission. Split it.")
+        if len(batch) == MAX_BATCH:
+            raise LimitError(f"{name} is over the limit of {MAX_BATCH:,} claims in a submission. Split it.")
         try:
             if not isinstance(row, Mapping):
                 raise InputError('this is not a claim. Give an object with "statement" and "source_url".')

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.api.claim_batches import MAX_CLAIMS
 from ledger.api.claim_set import ClaimSet
 from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.files import StrPath
@@ -36,7 +35,7 @@ class ClaimsExported:
 
 
 def import_folder(recorded: ClaimSet, path: StrPath) -> ClaimsImported:
-    folder = read_folder(path, MAX_CLAIMS)
+    folder = read_folder(path)
     events = recorded.read(FileImported.TYPE)
     claims = recorded.claims
     earlier = [event.body for event in events if isinstance(event.body, StatementImported | FileImported)]

@@ -70,7 +70,7 @@ class Witnessing(LedgerBase):
 def _keep(tables: Tables, checkpoint: bytes, line: bytes, key: VerifierKey) -> bytes:
     """Add a cosignature to those of its size. Of two from one witness the first stays, as it says more."""
     parsed, submitted = parse_checkpoint(checkpoint)
-    kept = dict(tables.witnessed()).get(parsed.size, checkpoint)
+    kept = tables.witnessed_at(parsed.size) or checkpoint
     note = Note.parse(kept)
     if note.text != submitted.text:
         raise DamageError(f"The ledger holds another witnessed checkpoint of size {parsed.size}. Run verify.")

@@ -1,9 +1,11 @@
 """An export: a tiled log in a folder, with or without its bodies."""
 
 import errno
+import fcntl
 import os
 import re
 import stat
+import time
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
@@ -24,6 +26,7 @@ _LONGEST_BODY = 1 << 30
 _LONGEST_NOTE = 1 << 20
 # An entry that parses is under 2 KB.
 _LONGEST_TILE = 1 << 20
+_PATIENCE = 60
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENXIO)
 _NUMBER = re.compile(r"[1-9][0-9]{0,18}")
 
@@ -56,11 +59,18 @@ class ExportSource:
         for name in self._names(WITNESSED):
             if not _NUMBER.fullmatch(name):
                 raise DamageError(f"{WITNESSED}/{name[:80]} is not named for a checkpoint's size.")
-            witnessed.append((int(name), self._note(f"{WITNESSED}/{name}")))
-        return Top(self._note(CHECKPOINT), sorted(witnessed), self._has_bodies)
+            witnessed.append((int(name), self.note(f"{WITNESSED}/{name}")))
+        return Top(self.note(CHECKPOINT), sorted(witnessed), self._has_bodies)
 
     def checkpoint(self) -> bytes:
-        return self._note(CHECKPOINT)
+        """Waits a while for an export that is being written here, whose checkpoint comes last."""
+        deadline, folder = time.monotonic() + _PATIENCE, os.open(self._path, os.O_RDONLY)
+        try:
+            while _is_locked(folder) and time.monotonic() < deadline:
+                time.sleep(0.05)
+        finally:
+            os.close(folder)
+        return self.note(CHECKPOINT)
 
     def rows(self, start: int, stop: int, size: int) -> Iterator[Row]:
         for n in range(start // WIDTH, -(-stop // WIDTH)):
@@ -182,7 +192,7 @@ class ExportSource:
                 return []
             raise
 
-    def _note(self, path: str) -> bytes:
+    def note(self, path: str) -> bytes:
         return self._read(path, _LONGEST_NOTE)
 
     def _read(self, path: str, limit: int) -> bytes:
@@ -204,6 +214,16 @@ class ExportSource:
             os.close(descriptor)
             raise DamageError(f"{path} is not a regular file.")
         return open(descriptor, "rb", buffering)
+
+
+def _is_locked(folder: int) -> bool:
+    try:
+        fcntl.flock(folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        fcntl.flock(folder, fcntl.LOCK_UN)
+    except OSError as error:
+        # Some file systems have no locks.
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def _hash_tile(level: int, n: int, size: int) -> Tile:

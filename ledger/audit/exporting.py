@@ -68,7 +68,7 @@ def _check_destination(path: Path, contents: LogContents) -> None:
             raise ConflictError(f"{path} is not empty, and is not an export. Name a new or empty folder.")
         return
     try:
-        held = Signed.parse(ExportSource(path).checkpoint()).checkpoint
+        held = Signed.parse(ExportSource(path).note(CHECKPOINT)).checkpoint
     except DamageError:
         raise ConflictError(f"{path} has a checkpoint that cannot be read. Export to a new folder.") from None
     ours = contents.signed.checkpoint
@@ -81,7 +81,7 @@ def _check_destination(path: Path, contents: LogContents) -> None:
 
 def _write_events(folder: "_Folder", contents: LogContents, tile: Tile, progress: Progress | None) -> bytes:
     start, entries = tile.n * WIDTH, []
-    with SpooledTemporaryFile(16 * _BLOCK, dir=folder.path) as bodies:
+    with SpooledTemporaryFile(16 * _BLOCK, dir=str(folder.path)) as bodies:
         for row in contents.rows_at(range(start, start + tile.width)):
             entries.append(row.entry)
             bodies.write((row.body or b"") + b"\n")

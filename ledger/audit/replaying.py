@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from itertools import pairwise, tee
 from os import pwrite
 from struct import iter_unpack
 from typing import IO
@@ -13,7 +14,7 @@ from ledger.audit.contents import Contents, LogContents, body_of, bound_rows
 from ledger.audit.opening import Audit
 from ledger.audit.results import Answer, AuditAnswer, AuditFailure, Replay
 from ledger.audit.run_index import IndexedRun
-from ledger.audit.run_replay import Tally, replay_runs, unfoldable
+from ledger.audit.run_replay import Tally, replay_part, replay_runs, unfoldable
 from ledger.audit.source import Kind, Reader, read
 from ledger.audit.verifying import NOT_REPLAYED
 from ledger.audit.whole_log import Progress
@@ -27,6 +28,9 @@ from projections.merkle import HASH_SIZE
 from projections.ruleset import Refused
 
 _BATCH = 512
+_SHORTEST_PART = 2048
+# Each part reads all that comes before it, so more would gain little.
+_MOST_PARTS = 8
 _SECONDS_PER_EVENT = 60e-6
 _SECONDS_PER_BYTE = 0.3e-6
 
@@ -35,6 +39,8 @@ _SECONDS_PER_BYTE = 0.3e-6
 class _Batch:
     size: int
     runs: list[IndexedRun]
+    # The events to replay, if it is only a part of one run.
+    part: range | None = None
 
 
 def replay_audit(audit: Audit, strict: bool = False, progress: Progress | None = None) -> Replay:
@@ -51,11 +57,7 @@ def replay_audit(audit: Audit, strict: bool = False, progress: Progress | None =
     total, done = Tally(), 0
     with closing(_Digest(contents)) as digest:
         for tally, events in _tallies(audit, contents):
-            total.verdicts += tally.verdicts
-            total.identical += tally.identical
-            total.asserted += tally.asserted
-            total.rules += tally.rules
-            total.differ(*tally.differences, count=tally.different)
+            total.add(tally)
             digest.add(tally.hashes)
             if progress:
                 progress(done := done + events, verification.events)
@@ -65,24 +67,44 @@ def replay_audit(audit: Audit, strict: bool = False, progress: Progress | None =
 
 
 def _tallies(audit: Audit, contents: Contents) -> Iterator[tuple[Tally, int]]:
-    if isinstance(contents, LogContents) and audit.workers:
-        size = contents.signed.size
-        yield _own_run(contents)
-        seconds = size * _SECONDS_PER_EVENT + contents.log.body_bytes * _SECONDS_PER_BYTE
-        # One run is one task, so there is nothing to share out.
-        seconds *= contents.log.totals.runs > 1
-        yield from audit.workers.map(_replay_batch, _batches(contents.runs(), size), seconds, ahead=64)
-    else:
+    """Each with the number of events that it covers."""
+    if not isinstance(contents, LogContents) or not audit.workers:
         with contents.reading() as rows:
             yield replay_runs(rows, list(contents.runs())), audit.verification.events
+        return
+    yield _own_run(contents)
+    workers, size = audit.workers, contents.signed.size
+    seconds = size * _SECONDS_PER_EVENT + contents.log.body_bytes * _SECONDS_PER_BYTE
+    # A short log that is one run is one task, so there is nothing to share out.
+    seconds *= contents.log.totals.runs > 1 or size >= 2 * _SHORTEST_PART
+    batches, asked = tee(_batches(contents.runs(), size, min(workers.jobs, _MOST_PARTS)))
+    parts: list[tuple[Tally, int]] = []
+    for tally, batch in zip(workers.map(_replay_batch, asked, seconds, ahead=32), batches, strict=True):
+        events = sum(len(run.indexes) for run in batch.runs)
+        if batch.part is None:
+            yield tally, events
+            continue
+        parts.append((tally, len(batch.part)))
+        if batch.part.stop == events:
+            if any(part.different for part, _ in parts):
+                # What follows a difference depends on what came before, and must not depend on the cuts.
+                parts = [(_replay_batch(workers.shared, _Batch(size, batch.runs)), events)]
+            yield from parts
+            parts = []
 
 
-def _batches(runs: Iterable[IndexedRun], size: int) -> Iterator[_Batch]:
+def _batches(runs: Iterable[IndexedRun], size: int, jobs: int) -> Iterator[_Batch]:
+    """Short runs go together. One that is so long that it would leave other workers idle is cut up."""
     batch, events = [], 0
-    for run in runs:
-        if run.erased is None:
-            batch.append(run)
-            events += len(run.indexes)
+    for run in (run for run in runs if run.erased is None):
+        length = len(run.indexes)
+        parts = min(round(jobs * length / size), length // _SHORTEST_PART)
+        if parts > 1:
+            cuts = [length * part // parts for part in range(parts + 1)]
+            yield from (_Batch(size, [run], range(*ends)) for ends in pairwise(cuts))
+            continue
+        batch.append(run)
+        events += length
         if events >= _BATCH:
             yield _Batch(size, batch)
             batch, events = [], 0
@@ -90,12 +112,14 @@ def _batches(runs: Iterable[IndexedRun], size: int) -> Iterator[_Batch]:
         yield _Batch(size, batch)
 
 
-def _replay_batch(shared: Shared, batch: _Batch) -> tuple[Tally, int]:
+def _replay_batch(shared: Shared, batch: _Batch) -> Tally:
     def work(reader: Reader) -> Tally:
         with bound_rows(shared, reader, batch.size) as rows:
-            return replay_runs(rows, batch.runs)
+            if batch.part is None:
+                return replay_runs(rows, batch.runs)
+            return replay_part(rows, batch.runs[0], batch.part.start, batch.part.stop)
 
-    return read(shared.source, work), sum(len(run.indexes) for run in batch.runs)
+    return read(shared.source, work)
 
 
 def _own_run(contents: LogContents) -> tuple[Tally, int]:

@@ -17,10 +17,11 @@ from ledger.log.entry import LOG_RUN, NO_HASH, Entry
 BROKEN_RUN = "its run-prev line is not the hash of its run's previous entry"
 
 # One run's entries within one stretch: the run, the first index, the first run-prev line, the last leaf hash
-# in base64, every index as 64-bit integers, the first index without a body, and how many have one.
-Segment = tuple[bytes, int, bytes, bytes, bytes, int | None, int]
+# in base64, every index as 64-bit integers, the first index without a body or -1, and how many have one.
+# `sqlite3` binds these types several times faster than it does bytes and None.
+Segment = tuple[str, int, str, str, bytearray, int, int]
 
-_NO_HASH = b64encode(NO_HASH)
+_NO_HASH = b64encode(NO_HASH).decode()
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     PRAGMA cache_size = -32000;
@@ -62,7 +63,7 @@ class RunIndex:
 
     def obey(self, order: Entry) -> None:
         """Take in a hold, a release or an erasure."""
-        execute, target = self._database.execute, (order.target or "").encode()
+        execute, target = self._database.execute, order.target
         if order.type == "hold.placed":
             execute("INSERT OR IGNORE INTO held VALUES (?, ?)", (target, order.position))
         elif order.type == "hold.released":
@@ -73,7 +74,7 @@ class RunIndex:
                 raise Fault(order.position, f"it erases a run that was under the hold of entry {hold}")
 
     def note_erasure(self, order: Entry) -> None:
-        row = (order.target or "").encode(), order.position
+        row = order.target, order.position
         self._database.execute("INSERT OR IGNORE INTO erased VALUES (?, ?)", row)
 
     def first_broken_link(self) -> tuple[Fault | None, int]:
@@ -96,7 +97,7 @@ class RunIndex:
         return first and Fault(first[0], f"its run had been ended by the erasure at entry {first[1]}")
 
     def first_missing_body(self) -> Fault | None:
-        statement = "SELECT MIN(gap) FROM segments WHERE gap NOT NULL AND run NOT IN (SELECT run FROM erased)"
+        statement = "SELECT MIN(gap) FROM segments WHERE gap >= 0 AND run NOT IN (SELECT run FROM erased)"
         (gap,) = self._database.execute(statement).fetchone()
         return None if gap is None else Fault(gap, "its body is missing, and no erasure covers it")
 
@@ -107,13 +108,13 @@ class RunIndex:
         return Totals(runs, bodies, erased, left_over or 0)
 
     def erasure(self, run: str) -> int | None:
-        row = self._database.execute("SELECT idx FROM erased WHERE run = ?", (run.encode(),)).fetchone()
+        row = self._database.execute("SELECT idx FROM erased WHERE run = ?", (run,)).fetchone()
         return row[0] if row else None
 
     def run(self, run: str) -> IndexedRun | None:
         self._sort()
         statement = "SELECT indexes FROM segments WHERE run = ? ORDER BY first"
-        packed = b"".join([each for (each,) in self._database.execute(statement, (run.encode(),))])
+        packed = b"".join([each for (each,) in self._database.execute(statement, (run,))])
         return IndexedRun(run, array("q", packed), self.erasure(run)) if packed else None
 
     def runs(self) -> Iterator[IndexedRun]:
@@ -124,9 +125,9 @@ class RunIndex:
             " LEFT JOIN erased USING (run) CROSS JOIN segments part ON part.run = opening.run"
             " WHERE opening.run_prev = ? AND opening.run != ? ORDER BY opening.first, part.first"
         )
-        rows = self._database.execute(statement, (_NO_HASH, LOG_RUN.encode()))
+        rows = self._database.execute(statement, (_NO_HASH, LOG_RUN))
         for (run, erased), parts in groupby(rows, itemgetter(0, 1)):
-            yield IndexedRun(run.decode(), array("q", b"".join([part[2] for part in parts])), erased)
+            yield IndexedRun(run, array("q", b"".join([part[2] for part in parts])), erased)
 
     def _sort(self) -> None:
         self._database.execute("CREATE INDEX IF NOT EXISTS by_run ON segments (run)")

@@ -1,28 +1,25 @@
 """Folds runs again from their verified inputs, and compares each verdict with the recorded one."""
 
-from array import array
-from bisect import bisect_left, bisect_right
-from collections import Counter, OrderedDict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import chain, islice
 
 from ledger.audit.contents import Rows, VerifiedRow, body_of
 from ledger.audit.results import Difference, Mismatch
+from ledger.audit.run_history import RunHistory
 from ledger.audit.run_index import IndexedRun
 from ledger.errors import LedgerError
-from projections.events.base import VERDICT, Body, Event, Verdict
+from projections.events.base import VERDICT, Verdict
 from projections.events.catalogue import NewerRelease
-from projections.events.encoding import BadBody, decode, encode, unsalted
+from projections.events.encoding import BadBody, encode, unsalted
 from projections.fold import Fold
 from projections.ruleset import Refused
 
 DIFFERENCES_KEPT = 100
 _SHOWN = 4000
-_CACHED_BYTES = 16 << 20
-# Roughly what a decoded event takes beyond its text.
-_EVENT_BYTES = 1000
 
 
 @dataclass
@@ -35,6 +32,14 @@ class Tally:
     differences: list[Difference] = field(default_factory=list)
     # For each recomputed verdict: its index as a big-endian uint64, and the hash of its encoding.
     hashes: bytearray = field(default_factory=bytearray)
+
+    def add(self, other: "Tally") -> None:
+        """All but the hashes, which belong in log order."""
+        self.verdicts += other.verdicts
+        self.identical += other.identical
+        self.asserted += other.asserted
+        self.rules += other.rules
+        self.differ(*other.differences, count=other.different)
 
     def differ(self, *differences: Difference, count: int = 1) -> None:
         self.different += count
@@ -50,7 +55,32 @@ def replay_runs(rows: Rows, runs: Sequence[IndexedRun]) -> Tally:
         indexes = group[0].indexes if len(group) == 1 else list(chain(*[run.indexes for run in group]))
         events = rows.at(indexes)
         for run in group:
-            _replay(run.id, islice(events, len(run.indexes)), _History(rows), tally)
+            history = RunHistory(rows)
+            _replay(Fold(run.id, history), islice(events, len(run.indexes)), history, tally)
+    return tally
+
+
+def replay_part(rows: Rows, run: IndexedRun, start: int, stop: int) -> Tally:
+    """Of the run's events from the `start`-th to before the `stop`-th, caught up as a new writer would be.
+
+    The parts of a run add up to the whole only if none of them finds a difference.
+    """
+    tally, history = Tally(), RunHistory(rows)
+    fold = Fold(run.id, history)
+
+    def cut(at: int) -> int:
+        """A verdict stays with its input."""
+        edge = list(rows.at(run.indexes[at : at + 1])) if at else []
+        return at + any(row.type == VERDICT for row in edge)
+
+    start, stop = cut(start), cut(stop)
+    for row in rows.at(run.indexes[:start]):
+        history.note(row)
+    try:
+        fold.catch_up(run.indexes[start - 1] if start else -1)
+    except (BadBody, NewerRelease, Refused):
+        return Tally(different=1)
+    _replay(fold, rows.at(run.indexes[start:stop]), history, tally)
     return tally
 
 
@@ -65,8 +95,7 @@ def _in_sequence(runs: Iterable[IndexedRun]) -> list[list[IndexedRun]]:
     return groups
 
 
-def _replay(run: str, events: Iterator[VerifiedRow], history: "_History", tally: Tally) -> None:
-    fold = Fold(run, history)
+def _replay(fold: Fold, events: Iterator[VerifiedRow], history: RunHistory, tally: Tally) -> None:
     due: Verdict | None = None
     cause = -1
     for row in events:
@@ -75,7 +104,7 @@ def _replay(run: str, events: Iterator[VerifiedRow], history: "_History", tally:
             due = None
             continue
         if due:
-            _omitted(run, cause, due, tally)
+            _omitted(fold.run, cause, due, tally)
         try:
             event = history.take(row)
             due, cause = fold.step(event), row.position
@@ -87,7 +116,7 @@ def _replay(run: str, events: Iterator[VerifiedRow], history: "_History", tally:
             tally.verdicts += sum(later.type == VERDICT for later in events)
             return
     if due:
-        _omitted(run, cause, due, tally)
+        _omitted(fold.run, cause, due, tally)
 
 
 def unfoldable(row: VerifiedRow, error: Exception) -> Difference:
@@ -142,46 +171,3 @@ def _shown(encoding: bytes, at: int = 0) -> str:
     start = max(0, at - _SHOWN // 2)
     text = encoding[start : start + _SHOWN].decode(errors="backslashreplace")
     return "…" * (start > 0) + text + "…" * (start + _SHOWN < len(encoding))
-
-
-class _History:
-    """A run's inputs so far. The latest are kept, and the rest are read and checked again when asked for."""
-
-    def __init__(self, rows: Rows) -> None:
-        self._rows = rows
-        self._by_type: dict[str, array[int]] = {}
-        self._kept: OrderedDict[int, tuple[Event[Body], int]] = OrderedDict()
-        self._bytes = 0
-
-    def take(self, row: VerifiedRow) -> Event[Body]:
-        event = self._decoded(row)
-        if row.type not in self._by_type:
-            self._by_type[row.type] = array("q")
-        self._by_type[row.type].append(row.position)
-        return event
-
-    def event(self, index: int) -> Event[Body] | None:
-        if kept := self._kept.get(index):
-            self._kept.move_to_end(index)
-            return kept[0]
-        for indexes in self._by_type.values():
-            if (at := bisect_left(indexes, index)) < len(indexes) and indexes[at] == index:
-                (row,) = self._rows.at([index])
-                return self._decoded(row)
-        return None
-
-    def events(self, types: Collection[str], after: int, before: int) -> Iterator[Event[Body]]:
-        wanted = array("q")
-        for event_type, indexes in self._by_type.items():
-            if indexes[-1] > after and event_type in types:
-                wanted += indexes[bisect_right(indexes, after) : bisect_left(indexes, before)]
-        return filter(None, map(self.event, sorted(wanted)))
-
-    def _decoded(self, row: VerifiedRow) -> Event[Body]:
-        body = body_of(row)
-        event = Event(row.position, row.time, decode(row.type, body))
-        self._kept[row.position] = event, len(body) + _EVENT_BYTES
-        self._bytes += len(body) + _EVENT_BYTES
-        while self._bytes > _CACHED_BYTES and len(self._kept) > 4:
-            self._bytes -= self._kept.popitem(last=False)[1][1]
-        return event

@@ -163,9 +163,10 @@ def _check(source: Source, reader: Reader, stretch: Stretch, out: Scanned, leave
     finally:
         out.closing, out.body_bytes = (last_leaf, last_time), body_bytes
         for run, (run_prev, indexes) in runs.items():
-            gaps, packed = bodiless.get(run, ()), array("q", indexes).tobytes()
-            gap, kept = gaps[0] if gaps else None, len(indexes) - len(gaps)
-            out.segments.append((run, indexes[0], run_prev, heads[run], packed, gap, kept))
+            gaps = bodiless.get(run, ())
+            gap, kept = gaps[0] if gaps else -1, len(indexes) - len(gaps)
+            links, packed = (run_prev.decode(), heads[run].decode()), bytearray(array("q", indexes))
+            out.segments.append((run.decode(), indexes[0], *links, packed, gap, kept))
 
 
 def _unusual(

@@ -10,6 +10,7 @@ from ledger.audit.checkpoints import Signed
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of, read_text
 from ledger.log.note import COSIGNATURE, ED25519, FormatError, VerifierKey
+from ledger.log.witness_keys import read_vkeys
 
 
 @dataclass(frozen=True)
@@ -29,45 +30,46 @@ def trust_from(
     """Each key or checkpoint is the text itself, or a file that holds it."""
     given = [witnesses] if isinstance(witnesses, str | os.PathLike) else witnesses
     # One key under two names is still one witness.
-    named = {(parsed := _key(each, "--witness", COSIGNATURE)).public: parsed for each in given}
+    named = {key.public: key for each in given for key in _keys(each, "--witness", COSIGNATURE)}
     if quorum is not None and not 1 <= quorum <= len(named):
         raise InputError(
             f"--quorum is {quorum}, and {len(named)} different witnesses are named."
             " Give each one's vkey with --witness, and a quorum from 1 to their number."
         )
     return Trust(
-        None if key is None else _key(key, "--key", ED25519),
+        None if key is None else _log_key(key),
         None if since is None else _checkpoint(since),
         tuple(named.values()),
         quorum or len(named),
     )
 
 
-def _key(given: StrPath, option: str, key_type: int) -> VerifierKey:
-    text = os.fspath(given)
-    # A vkey comes first, so that no file in the current folder can stand in for it.
-    in_file = not _is_vkey(text.strip()) and (text == "-" or os.path.exists(text))
-    if in_file:
-        text, option = read_text(given, limit=1 << 16), f"{option} {name_of(given)}"
-    try:
-        key = VerifierKey.parse(text.strip())
-    except FormatError as error:
-        if "PRIVATE KEY" in text:
-            raise InputError(f"{option}: that is a private key. Give the public one, in log.vkey.") from None
-        problem = error if in_file or "+" in text else "there is no such file, and it is not a vkey"
-        raise InputError(f"{option}: {problem}. Give a vkey, or a file that holds one.") from None
-    if key.type != key_type:
-        whose = "a witness's" if key.type == COSIGNATURE else "a log's"
-        raise InputError(
-            f"{option}: that is {whose} key. The log's goes with --key, a witness's with --witness."
-        )
+def _log_key(given: StrPath) -> VerifierKey:
+    key, *others = _keys(given, "--key", ED25519)
+    if others:
+        raise InputError(f"--key: {name_of(given)} holds several vkeys. Give one: any of the log's will do.")
     return key
 
 
-def _is_vkey(text: str) -> bool:
-    with suppress(FormatError):
-        return bool(VerifierKey.parse(text))
-    return False
+def _keys(given: StrPath, option: str, key_type: int) -> list[VerifierKey]:
+    text = os.fspath(given)
+    try:
+        # A vkey comes first, so that no file in the current folder can stand in for it.
+        keys = [VerifierKey.parse(text.strip())]
+    except FormatError as error:
+        if text != "-" and not os.path.exists(text):
+            problem = error if "+" in text else "there is no such file, and it is not a vkey"
+            raise InputError(f"{option}: {problem}. Give a vkey, or a file that holds one.") from None
+        try:
+            keys = read_vkeys(given)
+        except InputError as unreadable:
+            raise InputError(f"{option}: {unreadable}") from None
+    if any(key.type != key_type for key in keys):
+        whose = "a witness's" if key_type == ED25519 else "a log's"
+        raise InputError(
+            f"{option}: that is {whose} key. The log's goes with --key, a witness's with --witness."
+        )
+    return keys
 
 
 def _checkpoint(given: StrPath | bytes) -> Signed:

@@ -9,14 +9,15 @@ import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from threading import Event, Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ledger.audit.source import Source
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
     from subprocess import Popen
 
 Task = TypeVar("Task")
@@ -37,92 +38,103 @@ class Shared:
     leaves: str | None
 
 
+@dataclass
+class _Order:
+    work: Callable[[Shared, Any], Any]
+    task: Any
+    answer: tuple[Any] | None = None
+    # Also set when the answer is no longer wanted.
+    done: Event = field(default_factory=Event)
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Workers:
-    """No process is started until there is enough work for it."""
+    """No process is started until there is enough work for it. Each has a thread here that feeds it."""
 
     def __init__(self, shared: Shared, jobs: int | None) -> None:
         self.shared = shared
         self.jobs = jobs or cores()
-        self._processes: list[Popen[bytes]] = []
-        self._threads: ThreadPoolExecutor | None = None
+        self._running: list[tuple[Popen[bytes], Thread]] = []
+        self._orders: SimpleQueue[_Order | None] = SimpleQueue()
 
     def map(
         self, work: Callable[[Shared, Task], Result], tasks: Iterable[Task], seconds: float, ahead: int
     ) -> Generator[Result, None, None]:
         """`seconds` is a guess at the whole on one core. Each worker may get `ahead` tasks ahead."""
-        threads = self._threads or (self._start() if seconds >= WORTHWHILE and self.jobs > 1 else None)
-        if threads is None:
+        if not self._running and seconds >= WORTHWHILE and self.jobs > 1:
+            self._start()
+        if not self._running:
             yield from (work(self.shared, task) for task in tasks)
             return
-        pending: deque[tuple[Task, Future[tuple[Result] | None]]] = deque()
+        pending: deque[_Order] = deque()
 
         def oldest() -> Result:
-            task, future = pending.popleft()
+            order = pending.popleft()
+            order.done.wait()
             # A task that raised, or whose worker died, is done again here, and so fails as it would alone.
-            return (future.result() or (work(self.shared, task),))[0]
+            result: Result = order.answer[0] if order.answer else work(self.shared, order.task)
+            return result
 
         try:
             for task in tasks:
-                pending.append((task, threads.submit(self._ask, work, task)))
-                while pending and (pending[0][1].done() or len(pending) >= ahead * len(self._processes)):
+                pending.append(_Order(work, task))
+                self._orders.put(pending[-1])
+                while pending and (pending[0].done.is_set() or len(pending) >= ahead * len(self._running)):
                     yield oldest()
             while pending:
                 yield oldest()
         finally:
-            for _, future in pending:
-                future.cancel()
+            for order in pending:
+                order.done.set()
 
     def close(self) -> None:
-        for process in self._processes:
+        for process, _ in self._running:
             process.kill()
-        if self._threads:
-            self._threads.shutdown(cancel_futures=True)
-        for process in self._processes:
+            self._orders.put(None)
+        for process, thread in self._running:
+            thread.join()
             with suppress(OSError), process:
                 pass
-        self._processes, self._threads = [], None
+        self._running = []
 
-    def _start(self) -> "ThreadPoolExecutor | None":
-        from concurrent.futures import ThreadPoolExecutor
-        from queue import SimpleQueue
+    def _start(self) -> None:
         from subprocess import DEVNULL, PIPE, Popen
 
         # A frozen or embedding program would be started again in Python's place.
         if getattr(sys, "frozen", False) or "python" not in os.path.basename(sys.executable or "").lower():
-            return None
+            return
         # -P keeps the current folder, which may be the one under audit, off the path until ours is set.
         command = [sys.executable, "-P", "-c", _START, *map(str, sys.path)]
-        self._idle: SimpleQueue[Popen[bytes]] = SimpleQueue()
-        with suppress(OSError):
-            for _ in range(min(self.jobs, 4 * cores())):
-                self._processes.append(Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL))
-                _send(self._processes[-1], self.shared)
-                self._idle.put(self._processes[-1])
-        if self._idle.qsize():
-            self._threads = ThreadPoolExecutor(self._idle.qsize(), "claimledger-audit")
-        return self._threads
+        for _ in range(min(self.jobs, 4 * cores())):
+            with suppress(OSError, RuntimeError), ExitStack() as unless_started:
+                process = unless_started.enter_context(
+                    Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+                )
+                _send(process, self.shared)
+                thread = Thread(target=self._feed, args=(process,), name="claimledger-audit", daemon=True)
+                thread.start()
+                self._running.append((process, thread))
+                unless_started.pop_all()
 
-    def _ask(self, work: Callable[[Shared, Task], Result], task: Task) -> tuple[Result] | None:
-        process = self._idle.get()
-        try:
-            assert process.stdout
-            _send(process, (work, task))
-            answer: tuple[Result] | None = pickle.load(process.stdout)
-            return answer
-        except (OSError, EOFError, pickle.UnpicklingError):
-            process.kill()
-            return None
-        finally:
-            self._idle.put(process)
+    def _feed(self, process: "Popen[bytes]") -> None:
+        assert process.stdout
+        while order := self._orders.get():
+            try:
+                if not order.done.is_set():
+                    _send(process, (order.work, order.task))
+                    order.answer = pickle.load(process.stdout)
+            except Exception:
+                process.kill()
+            finally:
+                order.done.set()
 
 
 def _send(process: "Popen[bytes]", message: object) -> None:
     assert process.stdin
-    process.stdin.write(pickle.dumps(message))
+    process.stdin.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
     process.stdin.flush()
 
 
@@ -137,5 +149,5 @@ def serve() -> None:
             answer: tuple[Any] | None = None
             with suppress(Exception):
                 answer = (work(shared, task),)
-            answers.write(pickle.dumps(answer))
+            answers.write(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))
             answers.flush()

@@ -12,6 +12,7 @@ from typing import NoReturn
 from ledger.errors import InputError, LimitError
 from ledger.files import StrPath, name_of, read_text
 from projections import exactjson
+from projections.events.evidence import MAX_CLAIM
 from projections.events.lifecycle import FileImported, StatementImported
 from projections.exactjson import Json
 from projections.lifecycle.imported import Fields, fields_of, imported_claim, text_at
@@ -35,13 +36,11 @@ def compact(value: Json) -> str:
     return _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", exactjson.dumps(value))
 
 
-def read_folder(path: StrPath, limit: int) -> CogniFolder:
+def read_folder(path: StrPath) -> CogniFolder:
     """`path` is the folder, the project that holds it, a registry file, or one claim with its history."""
     registry = _registry_file(path)
     name, top = name_of(registry), _json_file(registry)
     head, records, histories = _parts(top, name)
-    if len(records) > limit:
-        raise LimitError(f"{name} is over the limit of {limit:,} claims in a submission. Split it.")
     by_id: dict[str, Fields] = {}
     for number, record in enumerate(records, 1):
         claim, fields = _identified(record, f"{name}, claim {number}")
@@ -127,6 +126,8 @@ def _identified(record: Json, place: str) -> tuple[str, Fields]:
     statement, claim = text_at(record, "statement"), record.get("id")
     if not statement or statement.isspace():
         refuse('"statement" is empty. Give the words of each claim.')
+    if len(statement) > MAX_CLAIM:
+        raise LimitError(f'{place}: "statement" is over the limit of {MAX_CLAIM:,} characters. Shorten it.')
     if isinstance(claim, exactjson.Number):
         return claim.text, record
     if not isinstance(claim, str | None) or _SURROGATE.search(claim or ""):

@@ -97,5 +97,7 @@ def _located(words: str, source: Source) -> Excerpt | Fault:
     found = source.excerpts.locate(words)
     if found is None:
         return Fault.EXCERPT_NOT_FOUND
-    whole = squeezed(found.text) == squeezed(source.capture.blocks[found.block].text)
-    return found if whole or len(squeezed(words)) >= SHORTEST_EXCERPT else Fault.EXCERPT_TOO_SHORT
+    short = len(squeezed(words)) < SHORTEST_EXCERPT
+    if short and squeezed(words) != squeezed(source.capture.blocks[found.block].text):
+        return Fault.EXCERPT_TOO_SHORT
+    return found

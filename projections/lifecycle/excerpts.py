@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate
 
 from projections.events.lifecycle import Excerpt
@@ -30,11 +31,27 @@ def squeezed(text: str) -> str:
     return _BLANKS.sub(" ", _DROPPED.sub("", text.translate(_LIGATURES)))
 
 
+class _Block:
+    """A block's text, and the way back to it from its squeezed form."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text.translate(_LIGATURES)
+        # Where each dropped stretch falls in the squeezed text, and how much is dropped up to there.
+        self._cuts: list[int] = []
+        self._dropped = [0]
+        for match in _DROPPED.finditer(self.text):
+            self._cuts.append(match.start() - self._dropped[-1])
+            self._dropped.append(self._dropped[-1] + len(match[0]))
+
+    def position(self, at: int) -> int:
+        return at + self._dropped[bisect_right(self._cuts, at)]
+
+
 class Excerpts:
     """A capture's blocks, ready to be searched. An excerpt may run on from one block into the next."""
 
     def __init__(self, blocks: Sequence[str]) -> None:
-        self._blocks = blocks
+        self._block = cache(lambda number: _Block(blocks[number]))
         parts = [squeezed(block) for block in blocks]
         for i in range(len(parts) - 1):
             if "0" <= parts[i][-1:] <= "9" and "0" <= parts[i + 1][:1] <= "9":
@@ -50,19 +67,17 @@ class Excerpts:
             if at < 0:
                 break
             (first, start), (last, end) = self._place(at), self._place(at + len(wanted) - 1)
-            texts = [block.translate(_LIGATURES) for block in self._blocks[first : last + 1]]
-            if not _WITHIN.match(texts[0], start) and not _WITHIN.match(texts[-1], end + 1):
-                texts[-1] = texts[-1][: end + 1]
-                texts[0] = texts[0][start:]
-                return Excerpt(block=first, text="\n".join(texts))
+            if _WITHIN.match(self._block(first).text, start) or _WITHIN.match(
+                self._block(last).text, end + 1
+            ):
+                continue
+            texts = [self._block(number).text for number in range(first, last + 1)]
+            texts[-1] = texts[-1][: end + 1]
+            texts[0] = texts[0][start:]
+            return Excerpt(block=first, text="\n".join(texts))
         return None
 
     def _place(self, at: int) -> tuple[int, int]:
         """The block, and the position in it, of a character of the squeezed text."""
-        block = bisect_right(self._starts, at) - 1
-        position = at - self._starts[block]
-        for dropped in _DROPPED.finditer(self._blocks[block].translate(_LIGATURES)):
-            if dropped.start() > position:
-                break
-            position += len(dropped[0])
-        return block, position
+        number = bisect_right(self._starts, at) - 1
+        return number, self._block(number).position(at - self._starts[number])

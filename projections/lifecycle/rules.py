@@ -77,6 +77,11 @@ class Lifecycle:
 
     def step(self, event: Event[Body]) -> Verdict | None:
         body = event.body
+        if isinstance(body, StatementResolved):
+            # `absorb` leaves this out: it may take an assessment, and what is recorded has passed it.
+            claim = self._current(body)
+            if (status := claim.status or self._status(claim)) is not ClaimStatus.DEVIATED:
+                raise Refused(f"{body.claim} is {status}, and only a deviated claim can be resolved.")
         self.absorb(event)
         if isinstance(body, StatementAssessed):
             return self._assessment(self._claims[body.claim], body)
@@ -153,9 +158,6 @@ class Lifecycle:
             raise Refused(
                 "The corrected statement is the same as the claim. Change it, or choose another action."
             )
-        status = claim.status or self._status(claim)
-        if status is not ClaimStatus.DEVIATED:
-            raise Refused(f"{body.claim} is {status}, and only a deviated claim can be resolved.")
         statement, url = body.corrected_statement or claim.statement, body.alternative_source_url or claim.url
         return replace(
             claim, statement=statement, url=url, index=index, status=ClaimStatus.RESOLVED, imported=False

@@ -131,8 +131,9 @@ def test_listing_is_worst_first_filters_and_assesses_nothing(log, site, monkeypa
 
 
 def test_resolving_in_a_new_process_assesses_only_that_claim(log, site, monkeypatch):
-    claim, *_ = submit(log, site, WRONG, TRUE, TRUE)
+    claim, earlier, _ = submit(log, site, WRONG, WRONG, TRUE)
     log.claims.verify(limits=LOOPBACK)
+    log.claims.resolve(earlier.id, "disputed", by="editor", rationale="No.")
     seen, assess = [], builtin.assess
     monkeypatch.setattr(builtin, "assess", lambda text, source: (seen.append(text), assess(text, source))[1])
     with Ledger.open(log.path) as again:

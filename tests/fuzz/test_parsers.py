@@ -13,11 +13,15 @@ PIECES = st.sampled_from(TOKENS) | st.binary(max_size=3)
 
 @st.composite
 def edited(draw, seeds):
-    """A seed with a few bytes cut, replaced, put in or repeated."""
+    """A seed with a few bytes changed, cut, replaced, put in or repeated."""
     data = draw(st.sampled_from(seeds))
     for _ in range(draw(st.integers(1, 3))):
         # Hypothesis favours small integers, which would leave the end of a long seed alone.
         at = draw(st.integers(0, 2**32)) * 2654435761 % (len(data) + 1)
+        if draw(st.booleans()):
+            # The next letter or digit mostly keeps the form, and so reaches the hashes and signatures.
+            data = data[:at] + bytes(byte ^ 1 for byte in data[at : at + 1]) + data[at + 1 :]
+            continue
         piece = draw(PIECES | st.just(data[at : at + 45]))
         data = data[:at] + piece + data[at + draw(st.sampled_from([0, 1, len(piece), 45])) :]
     return data

@@ -8,7 +8,8 @@ from tests.claim_runs import ClaimRun, assessed
 
 PAGE = (
     "Harbour report",
-    "The harbour handled 412 ships in 2024. Freight revenue rose 12.4% in 2024. Dr. Lind opened the museum in 1987.",
+    "The harbour handled 412 ships in 2024. Freight revenue rose 12.4% in 2024."
+    " Dr. Lind opened the museum in 1987.",
     "The new crane is not safe for use in high winds. The tugs carry foam cannons.",
     "The harbour master said “we will reopen the north quay before winter”.",
     "Dredging the channel cost $1.84 million. The breakwater is 5 miles long.",
