@@ -1,23 +1,47 @@
 """claimledger: a signed audit ledger for AI agents, whose verdicts anyone can recompute.
 
 The names here are the public API, and nothing else is. Each is imported when it is first used.
+`__init__.pyi` lists the same names for type checkers.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ledger.api.ledger import Ledger as Ledger
 
 _MODULES = {
+    "ledger.api.auditing": "replay verify",
+    "ledger.api.disclosing": "Bundled",
+    "ledger.api.entailment.checked": "Checked CheckedClaim",
+    "ledger.api.entailment.quoting": "Quoted",
+    "ledger.api.evidence.citing": "Dataset",
+    "ledger.api.evidence.results": "Attestation Capture Search",
+    "ledger.api.imports.report": "ImportReport",
+    "ledger.api.imports.tracing": "SpansReceived",
     "ledger.api.ledger": "Ledger",
-    "ledger.api.run": "Run",
-    "ledger.api.recording": "Receipt",
+    "ledger.api.lifecycle.advice": "Advice",
+    "ledger.api.lifecycle.claims": "Claims",
+    "ledger.api.lifecycle.exchange": "ClaimsExported ClaimsImported",
     "ledger.api.listing": "EventRecord RunSummary VerdictRecord",
-    "ledger.api.auditing": "verify replay",
+    "ledger.api.operating": "Erasure KeyRecord",
+    "ledger.api.recording": "Receipt",
+    "ledger.api.run": "Run",
+    "ledger.api.standing.answers": "Answer AnswerBlockedError Draft",
+    "ledger.api.standing.calls": "Call CallBlockedError HeldBackError",
+    "ledger.api.standing.declaring": "Declaration",
+    "ledger.api.standing.linting": "Linted lint_tools",
+    "ledger.api.standing.streaming": "AnswerStream",
+    "ledger.api.witnessing": "Cosigned",
+    "ledger.audit.exporting": "Exported",
+    "ledger.audit.results": "Replay Verification",
+    "ledger.errors": "CheckFailedError ConflictError DamageError InputError LedgerError LimitError"
+    " MissingExtraError NotFoundError StorageError",
     "ledger.log.note": "Signer",
-    "ledger.errors": "LedgerError InputError NotFoundError LimitError ConflictError MissingExtraError"
-    " CheckFailedError DamageError StorageError",
+    "ledger.log.witness_client": "WitnessRefusedError",
+    "ledger.sources.limits": "CaptureLimits",
+    "ledger.sources.model_endpoint": "ModelEndpoint",
+    "projections.events.claims": "ClaimVerdict",
+    "projections.events.lifecycle": "ClaimStatus DeviationType ResolutionAction Severity",
+    "projections.events.standing": "AnswerAction AnswerStanding CallAction",
+    "projections.lifecycle.records": "Deviation Resolution SourcedClaim",
+    "projections.standing.account": "Account",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 __all__ = sorted(_HOMES)

@@ -4,13 +4,13 @@ from contextlib import AbstractContextManager
 from typing import Self
 
 from ledger.api import idempotency
-from ledger.api.citing import Citing
 from ledger.api.connection import Connection, Creation
 from ledger.api.content import as_name
 from ledger.api.disclosing import Disclosing
-from ledger.api.importing import Importing
+from ledger.api.evidence.citing import Citing
+from ledger.api.imports.importing import Importing
+from ledger.api.lifecycle.sourced_claims import SourcedClaims
 from ledger.api.operating import Operating
-from ledger.api.sourced_claims import SourcedClaims
 from ledger.api.witnessing import Witnessing
 from ledger.errors import ConflictError
 from ledger.files import StrPath

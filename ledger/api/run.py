@@ -1,11 +1,11 @@
 """A named sequence of events: the unit of replay, of disclosure and of erasure."""
 
-from ledger.api.answering import Answering
-from ledger.api.calling import Calling
-from ledger.api.checking import Checking
-from ledger.api.quoting import Quoting
+from ledger.api.entailment.checking import Checking
+from ledger.api.entailment.quoting import Quoting
+from ledger.api.evidence.sourcing import Sourcing
 from ledger.api.recording import Recording
-from ledger.api.sourcing import Sourcing
+from ledger.api.standing.answering import Answering
+from ledger.api.standing.calling import Calling
 from projections import versions
 from projections.events.runs import VersionsRaised
 

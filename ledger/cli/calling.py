@@ -8,7 +8,7 @@ from ledger.cli.options import DEFAULT_RUN, JsonOption, LedgerOption, RunOption,
 from ledger.cli.output import one_line, print_json, say
 
 if TYPE_CHECKING:
-    from ledger.api.calls import Call
+    from ledger.api.standing.calls import Call
 
 
 def call(

@@ -10,7 +10,7 @@ from ledger.errors import InputError
 from ledger.files import name_of, read_text
 
 if TYPE_CHECKING:
-    from ledger.api.checked import Checked
+    from ledger.api.entailment.checked import Checked
 
 
 def check(

@@ -12,7 +12,7 @@ from ledger.cli.output import counted, one_line, print_json, say, warn
 from ledger.errors import ConflictError, InputError
 
 if TYPE_CHECKING:
-    from ledger.api.claims import Claims
+    from ledger.api.lifecycle.claims import Claims
     from projections.lifecycle.records import SourcedClaim
 
 _ACTIONS = {

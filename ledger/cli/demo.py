@@ -12,8 +12,8 @@ from ledger.cli.output import counted, print_json, say
 from ledger.errors import ConflictError
 
 if TYPE_CHECKING:
-    from ledger.api.answers import Answer
     from ledger.api.ledger import Ledger
+    from ledger.api.standing.answers import Answer
 
 FREEZER = (
     '{"unit": "FZ-204", "date": "2031-03-04", "readings": 288, "mean_c": -18.4, "peak_c": -16.1,'

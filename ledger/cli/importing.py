@@ -9,7 +9,7 @@ from ledger.cli.output import counted, one_line, print_json, progress, say, warn
 from ledger.errors import InputError
 
 if TYPE_CHECKING:
-    from ledger.api.import_report import ImportReport
+    from ledger.api.imports.report import ImportReport
 
 
 def import_files(

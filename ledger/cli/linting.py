@@ -21,7 +21,7 @@ def lint_tools(
 
     It uses no ledger. Exits 1 on an error, and with --strict on a warning.
     """
-    from ledger.api import linting
+    from ledger.api.standing import linting
 
     linted = linting.lint_tools(rules, samples, strict=strict)
     if as_json:

@@ -23,9 +23,9 @@ from ledger.files import MAX_CONTENT
 from ledger.sources.limits import MAX_BLOCKS, CaptureLimits
 
 if TYPE_CHECKING:
+    from ledger.api.evidence.results import Capture, Match
     from ledger.api.ledger import Ledger
     from ledger.api.run import Run
-    from ledger.api.source_results import Capture, Match
 
 app = typer.Typer(help="Capture sources, search them and cite them.")
 
@@ -216,7 +216,7 @@ def _limits(timeout: float, max_bytes: int, allow_private: bool, blocks: int = M
 
 def _claim(source: str, claim: str) -> str:
     """It is checked before the source is captured, so that a refusal leaves nothing written."""
-    from ledger.api.sourcing import checked_claim
+    from ledger.api.evidence.sourcing import checked_claim
 
     if source == claim == "-":
         raise InputError("Only one of the source and the claim can come from standard input.")
@@ -249,7 +249,7 @@ def _resolved(
 
 
 def _describe(captured: "Capture") -> None:
-    from ledger.api.source_wording import shortfall
+    from ledger.api.evidence.wording import shortfall
 
     source = one_line(captured.final_url or captured.name or "the text", 200)
     if not captured.failure:

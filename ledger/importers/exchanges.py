@@ -165,7 +165,7 @@ def _response(sent: Json, body: Object, time: str | None) -> list[Item]:
     if output := as_list(body.get("output")):
         return _part("response", output, time)
     if body.get("content") and body.get("role") in (None, "assistant"):
-        return _part("response", [{"role": "assistant"} | body], time)
+        return _part("response", [{"role": "assistant", **body}], time)
     if body.get("error"):
         return [Omitted("failed request")]
     if sent is None or any(key in body for key in ("choices", "output", "content")):

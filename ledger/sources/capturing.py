@@ -83,7 +83,7 @@ def capture_text(
 def _local(
     source: str | bytes,
     media_type: str | None,
-    where: dict[str, object],
+    where: Mapping[str, object],
     label: str,
     limits: CaptureLimits | None,
 ) -> CaptureBodies:
@@ -116,7 +116,7 @@ def _is_login_wall(found: Extraction, url: str, final_url: str) -> bool:
 def _bodies(
     found: Extraction,
     data: bytes | None,
-    where: dict[str, object],
+    where: Mapping[str, object],
     failure: Failure | None = None,
     error: str | None = None,
 ) -> CaptureBodies:

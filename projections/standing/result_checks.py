@@ -23,7 +23,8 @@ _OPENS_AS_ERROR = re.compile(
     r"""[\s\ufeff"'\[<]*+(?:
         (?:(?:tool|mcp|api|http|fatal|internal|server|validation|unexpected|an)[ _-](?:use_)?){0,2}
         (?:error|exception)
-        (?:\s*+(?:[:!.(\]>]|-(?![a-z])|$|[45]\d\d\b)|\ (?:\w++(?<=ing)|in|on|from|when|while|code|(?:has\ )?occurred)\b)
+        (?:\s*+(?:[:!.(\]>]|-(?![a-z])|$|[45]\d\d\b)
+          |\ (?:\w++(?<=ing)|in|on|from|when|while|code|(?:has\ )?occurred)\b)
       | (?-i:[A-Za-z_.]{1,80}(?:Error|Exception))(?:[:(]|$)
       | traceback\ \(most\ recent | (?:fatal|failed):(?!\s*+[0-9]{1,2}\b) | failed\ to\b
       | \{\s*+["']errors?["']\s*+:\s*+(?!null|none|false|[0-9]|""|''|\[\s*+\]|\{\s*+\})

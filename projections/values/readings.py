@@ -117,7 +117,7 @@ class Day(NamedTuple):
         year, month, day = self
         if not (month and day):
             return []
-        partial = [(Day(0, 0, day).partial_key(), Day(0, month, 0).key())]
+        partial: list[tuple[str, ...]] = [(Day(0, 0, day).partial_key(), Day(0, month, 0).key())]
         if not year:
             return partial
         partial.insert(0, (Day(0, month, day).partial_key(),))

@@ -6,7 +6,7 @@ import pytest
 
 import ledger
 from ledger import ConflictError, InputError, Ledger
-from ledger.api.answers import AnswerBlockedError, Draft
+from ledger.api.standing.answers import AnswerBlockedError, Draft
 from ledger.jsonwrite import json_text
 from ledger.store.history import StoredHistory
 

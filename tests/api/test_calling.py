@@ -9,8 +9,8 @@ import pytest
 
 import ledger
 from ledger import ConflictError, InputError, NotFoundError
-from ledger.api.calls import CallBlockedError, HeldBackError
 from ledger.api.connection import Connection
+from ledger.api.standing.calls import CallBlockedError, HeldBackError
 
 CHECK_IN = {"policy": [{"tool": "pay", "then": "check-in"}]}
 ASK = {

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ledger import InputError, LimitError
-from ledger.api.claim_batches import Submission, batch_of, read_batch
+from ledger.api.lifecycle.batches import Submission, batch_of, read_batch
 
 URL = "https://a.invalid/r"
 WORDS = 'Café sales rose 1,5%; "so"\nthey say'

@@ -4,11 +4,11 @@ import inspect
 from collections.abc import AsyncIterable, Awaitable, Callable, Coroutine, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, overload
 
-from ledger.api.answers import Answer, AnswerBlockedError, Callbacks, Draft, answer_of
 from ledger.api.content import as_content, as_json
-from ledger.api.declaring import Declaring
 from ledger.api.recording import id_of
-from ledger.api.streaming import AnswerStream
+from ledger.api.standing.answers import Answer, AnswerBlockedError, Callbacks, Draft, answer_of
+from ledger.api.standing.declaring import Declaring
+from ledger.api.standing.streaming import AnswerStream
 from ledger.errors import ConflictError, InputError, LimitError
 from projections import exactjson
 from projections.events.standing import (

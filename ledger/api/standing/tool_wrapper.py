@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, overload
 
-from ledger.api.calls import Call, CallBlockedError, HeldBackError
 from ledger.api.content import as_content, as_name
 from ledger.api.recording import Receipt, result_served
+from ledger.api.standing.calls import Call, CallBlockedError, HeldBackError
 from ledger.errors import InputError
 from projections.events.standing import CallAction
 
 if TYPE_CHECKING:
-    from ledger.api.calling import Calling
+    from ledger.api.standing.calling import Calling
 
 P = ParamSpec("P")
 R = TypeVar("R")

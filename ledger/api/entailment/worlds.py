@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from ledger.api.decimals import Bounds, bounds_of
+from ledger.api.entailment.decimals import Bounds, bounds_of
 from projections.entailment.declaration import Precision
 from projections.entailment.grammar import Scope, Segment
 from projections.entailment.paths import spell

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import islice
 
-from ledger.api.decimals import Bounds, bounds_of
+from ledger.api.entailment.decimals import Bounds, bounds_of
 from projections import exactjson
 from projections.entailment.budget import OutOfSteps
 from projections.entailment.grammar import Claim, Comparison, FlagTest, LabelTest, Lineage, parse_claim

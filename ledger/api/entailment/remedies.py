@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import cast
 
-from ledger.api.claim_text import operand_text
-from ledger.api.decimals import Bounds, plain
-from ledger.api.nearest_paths import nearest_paths
-from ledger.api.suggestions import passing_claims
+from ledger.api.entailment.claim_text import operand_text
+from ledger.api.entailment.decimals import Bounds, plain
+from ledger.api.entailment.nearest_paths import nearest_paths
+from ledger.api.entailment.suggestions import passing_claims
 from projections.entailment.grammar import MAX_NESTING, Claim, Comparison, Lineage, Reference, parse_claim
 from projections.entailment.judge import Judge
 from projections.entailment.paths import Steps, descend, parse_path, spell

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ledger.api.import_report import BrokenRecord, ImportReport
-from ledger.api.tracing import Tracing
+from ledger.api.imports.report import BrokenRecord, ImportReport
+from ledger.api.imports.tracing import Tracing
 from ledger.errors import InputError
 from ledger.files import StrPath
 from ledger.progress import Progress
@@ -35,7 +35,7 @@ class Importing(Tracing):
         read before anything is written: a broken record is an InputError or, with `keep_going`, is reported
         and passed over. `progress` is given (done, total), and no total while the files are being read.
         """
-        from ledger.api.import_totals import Totals
+        from ledger.api.imports.totals import Totals
         from ledger.importers.reading import Reader
         from ledger.importers.spool import spooling
         from ledger.rules.reading import rules_text

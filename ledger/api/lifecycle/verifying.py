@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from ledger.api.claim_set import ClaimSet
+from ledger.api.lifecycle.claim_set import ClaimSet
 from ledger.files import StrPath
 from ledger.sources import model_prompts
 from ledger.sources.capturing import CaptureBodies, capture_file, capture_url

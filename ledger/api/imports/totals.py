@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ledger.api.import_report import BrokenRecord, FlaggedAnswer, ImportReport
+from ledger.api.imports.report import BrokenRecord, FlaggedAnswer, ImportReport
 from ledger.importers.appending import Written
 from projections.events.conversation import GapNoted, MessageRecorded, ResultServed
 from projections.events.quotes import ValueStatus, spellings

@@ -3,9 +3,9 @@
 import time
 from typing import TYPE_CHECKING, cast
 
-from ledger.api.calls import Call, call_of, index_of
 from ledger.api.content import as_json, as_name, as_text
-from ledger.api.declaring import Declaring
+from ledger.api.standing.calls import Call, call_of, index_of
+from ledger.api.standing.declaring import Declaring
 from ledger.errors import InputError, NotFoundError
 from ledger.store.history import StoredHistory
 from projections.events.base import Body

@@ -5,9 +5,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from ledger.api.claim_batches import Submission, batch_of, checked_field, checked_url, read_batch, submission
-from ledger.api.claim_set import ClaimSet, word_of
 from ledger.api.ledger_base import LedgerBase
+from ledger.api.lifecycle.batches import (
+    Submission,
+    batch_of,
+    checked_field,
+    checked_url,
+    read_batch,
+    submission,
+)
+from ledger.api.lifecycle.claim_set import ClaimSet, word_of
 from ledger.api.recording import Receipt
 from ledger.errors import InputError, NotFoundError
 from ledger.files import StrPath
@@ -24,8 +31,8 @@ from projections.events.lifecycle import (
 from projections.lifecycle.records import SourcedClaim, worst_first
 
 if TYPE_CHECKING:
-    from ledger.api.claim_advice import Advice
-    from ledger.api.claim_exchange import ClaimsExported, ClaimsImported
+    from ledger.api.lifecycle.advice import Advice
+    from ledger.api.lifecycle.exchange import ClaimsExported, ClaimsImported
     from ledger.sources.limits import CaptureLimits
     from ledger.sources.model_endpoint import ModelEndpoint
 
@@ -88,7 +95,7 @@ class Claims:
         With neither claims nor `status`, it takes those that are `unverified` or `source_unavailable`.
         `copy` is a file to read in place of fetching. `progress` is called with (done, total).
         """
-        from ledger.api.claim_verifying import Verification, verify_claims
+        from ledger.api.lifecycle.verifying import Verification, verify_claims
 
         if type(workers) is not int or not 1 <= workers <= MAX_WORKERS:
             raise InputError(f"The number of workers is {workers!r}. Give one from 1 to {MAX_WORKERS}.")
@@ -117,7 +124,7 @@ class Claims:
         """Verify a claim with what a person found: the source's words that `support` it, or `findings`, each
         with `type`, `severity`, `excerpt` and `explanation`. See the result's `rejected` for any set aside.
         """
-        from ledger.api.claim_verifying import Verification, verify_claims
+        from ledger.api.lifecycle.verifying import Verification, verify_claims
 
         if bool(findings) == bool(support):
             raise InputError("Give either findings or the words that support the claim.")
@@ -181,7 +188,7 @@ class Claims:
 
     def import_folder(self, path: StrPath, *, run: str = DEFAULT_RUN) -> "ClaimsImported":
         """Record a cogni-claims folder with every field. Its statuses are marked as imported."""
-        from ledger.api.claim_exchange import import_folder
+        from ledger.api.lifecycle.exchange import import_folder
 
         return import_folder(ClaimSet(self._log.run(run)), path)
 
@@ -189,7 +196,7 @@ class Claims:
         self, path: StrPath, *, overwrite: bool = False, run: str = DEFAULT_RUN
     ) -> "ClaimsExported":
         """Write the claims, their histories and their sources as a cogni-claims folder."""
-        from ledger.api.claim_exchange import export_folder
+        from ledger.api.lifecycle.exchange import export_folder
 
         return export_folder(ClaimSet(self._log.run(run)), path, overwrite)
 
@@ -199,7 +206,7 @@ class Claims:
         `check` is the index of a `claims.submitted`, or a receipt for the latest check against it. No verdict
         reads the advice.
         """
-        from ledger.api.claim_advice import advise
+        from ledger.api.lifecycle.advice import advise
 
         return advise(self._log, check, model)
 

@@ -6,7 +6,7 @@ from typing import Any
 from ledger.api.content import as_content, as_name, as_text
 from ledger.api.recording import Receipt, id_of
 from ledger.api.run_base import RunBase
-from ledger.api.step_tracking import Step
+from ledger.api.standing.step_tracking import Step
 from ledger.errors import InputError
 from projections import exactjson
 from projections.events.standing import FindingFiled, ResultJudged, StepRecorded

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar, overload
 
-from ledger.api.approving import Approving
-from ledger.api.calls import Call
 from ledger.api.content import as_content, as_json, as_name, as_text
-from ledger.api.filing import Filing
 from ledger.api.recording import Receipt, receipt_of, result_served
-from ledger.api.tool_wrapper import AsyncTool, PlainTool, ToolDecorator, wrapped
+from ledger.api.standing.approving import Approving
+from ledger.api.standing.calls import Call
+from ledger.api.standing.filing import Filing
+from ledger.api.standing.tool_wrapper import AsyncTool, PlainTool, ToolDecorator, wrapped
 from ledger.errors import InputError
 from projections.events.standing import CallAction, CallRequested
 

@@ -8,7 +8,7 @@ from ledger.errors import InputError, LimitError, NotFoundError
 from ledger.files import StrPath
 
 if TYPE_CHECKING:
-    from ledger.api.source_results import Attestation, Capture, Search
+    from ledger.api.evidence.results import Attestation, Capture, Search
     from ledger.sources.capturing import CaptureBodies
     from ledger.sources.limits import CaptureLimits
     from ledger.store.history import StoredHistory
@@ -55,9 +55,9 @@ class Sourcing(RunBase):
 
         `source` is a capture of this run, its id, or a URL to capture now.
         """
-        from ledger.api.source_reading import match_of
-        from ledger.api.source_results import Search
-        from ledger.api.source_wording import find_note
+        from ledger.api.evidence.reading import match_of
+        from ledger.api.evidence.results import Search
+        from ledger.api.evidence.wording import find_note
         from projections.events.evidence import MAX_MATCHES, FindVerdict, SourceSearched
 
         words = checked_claim(claim)
@@ -80,9 +80,9 @@ class Sourcing(RunBase):
 
         `source` is a capture of this run, its id, or a URL to capture now.
         """
-        from ledger.api.source_reading import match_of
-        from ledger.api.source_results import Attestation
-        from ledger.api.source_wording import attest_note
+        from ledger.api.evidence.reading import match_of
+        from ledger.api.evidence.results import Attestation
+        from ledger.api.evidence.wording import attest_note
         from projections.events.evidence import AttestVerdict, SourceQueried
 
         words = checked_claim(claim)
@@ -107,8 +107,8 @@ class Sourcing(RunBase):
         return self._earlier_capture(self.capture(str(source), limits=limits) if is_url else source)
 
     def _earlier_capture(self, reference: "Capture | str") -> tuple["Capture", "RecordedCapture"]:
-        from ledger.api.source_reading import capture_of, reference_of
-        from ledger.api.source_results import Capture
+        from ledger.api.evidence.reading import capture_of, reference_of
+        from ledger.api.evidence.results import Capture
         from projections.events.evidence import capture_id
         from projections.evidence.captures import read_capture
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Lock
 
-from ledger.api.claim_text import claim_text
-from ledger.api.decimals import Bounds, plain
-from ledger.api.remedies import Remedy, remedy_for
-from ledger.api.suggestions import sides
-from ledger.api.worlds import ResultWorld, list_world
+from ledger.api.entailment.claim_text import claim_text
+from ledger.api.entailment.decimals import Bounds, plain
+from ledger.api.entailment.remedies import Remedy, remedy_for
+from ledger.api.entailment.suggestions import sides
+from ledger.api.entailment.worlds import ResultWorld, list_world
 from ledger.errors import DamageError
 from ledger.jsonwrite import public_fields
 from projections.entailment.grammar import parse_claim, submitted_claims

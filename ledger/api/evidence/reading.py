@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from ledger.api.content import as_text
-from ledger.api.source_results import BlockChange, BlockProof, BlockState, Capture, Match
+from ledger.api.evidence.results import BlockChange, BlockProof, BlockState, Capture, Match
 from ledger.errors import NotFoundError
 from ledger.store.history import StoredHistory
 from projections.events.evidence import (

@@ -14,7 +14,7 @@ from projections.events.conversation import ResultServed, receipt_id, receipt_in
 from projections.exactjson import NotJson
 
 if TYPE_CHECKING:
-    from ledger.api.checked import Checked
+    from ledger.api.entailment.checked import Checked
 
 
 class Checking(RunBase):
@@ -24,7 +24,7 @@ class Checking(RunBase):
         `claims` is a list of claims, one claim or `{"claims": [...]}`, as JSON text or Python values. A claim
         that is not in the grammar is recorded, as `unreadable`.
         """
-        from ledger.api.checked import describe_check
+        from ledger.api.entailment.checked import describe_check
 
         body = ClaimsSubmitted(receipt=id_of(receipt), claims=as_content(claims, "list of claims"))
         named = [body.receipt, *_other_receipts(body.claims)]

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ledger.api.content import as_text
-from ledger.api.import_report import ImportReport
+from ledger.api.imports.report import ImportReport
 from ledger.api.ledger_base import LedgerBase
 from ledger.errors import InputError
 from ledger.store.history import entry_of, listed_row
@@ -79,7 +79,7 @@ class Tracing(LedgerBase):
         now. Call it every few seconds: the waiting spans are in the log, so it takes up those that came
         before a restart, or to another process.
         """
-        from ledger.api.import_totals import Totals
+        from ledger.api.imports.totals import Totals
 
         size, waiting = self._connection.read(partial(_waiting, self._settled_to))
         totals, floor, unready = Totals(), size, {index for _, index, _ in waiting} & self._unready

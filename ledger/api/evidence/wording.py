@@ -1,6 +1,6 @@
 """The sentences that go with the evidence rules' codes. They are not recorded."""
 
-from ledger.api.source_results import Capture
+from ledger.api.evidence.results import Capture
 from projections.events.evidence import Basis, Failure, FindVerdict, Loss
 
 _BASES = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.api.claim_set import ClaimSet
+from ledger.api.lifecycle.claim_set import ClaimSet
 from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.files import StrPath
 from ledger.importers.cogni import REGISTRY, read_folder

@@ -12,7 +12,7 @@ from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.files import StrPath
 
 if TYPE_CHECKING:
-    from ledger.api.source_results import Capture
+    from ledger.api.evidence.results import Capture
     from ledger.sources.limits import CaptureLimits
 
 _AT_ONCE = 8
@@ -46,7 +46,7 @@ class Citing(Disclosing):
 
     def run_of_source(self, capture: "Capture | str") -> Run:
         """The run in which a source was captured."""
-        from ledger.api.source_reading import reference_of
+        from ledger.api.evidence.reading import reference_of
         from projections.events.evidence import SourceCaptured, capture_id
 
         wanted, index = reference_of(capture)
@@ -95,7 +95,7 @@ class Citing(Disclosing):
         """
         from concurrent.futures import ThreadPoolExecutor
 
-        from ledger.api.source_wording import shortfall
+        from ledger.api.evidence.wording import shortfall
         from ledger.sources.capturing import CaptureBodies, capture_file, capture_url
 
         if isinstance(sources, str | os.PathLike) or not (listed := list(sources)):

@@ -2,8 +2,8 @@
 
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
 
-from ledger.api.answers import Answer, AnswerBlockedError
 from ledger.api.content import as_text
+from ledger.api.standing.answers import Answer, AnswerBlockedError
 from ledger.errors import ConflictError, InputError
 from projections.events.standing import AnswerAction
 

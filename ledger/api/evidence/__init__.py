@@ -1,0 +1,1 @@
+"""Capturing sources, searching them and citing them."""

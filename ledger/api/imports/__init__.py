@@ -1,0 +1,1 @@
+"""Recording what happened elsewhere: transcripts, request logs and traces."""

@@ -1,0 +1,1 @@
+"""The life of a claim that cites a source."""

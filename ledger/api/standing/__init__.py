@@ -1,0 +1,1 @@
+"""Holding an agent's calls, results and answers to the record."""
