@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import urlsplit

@@ -26,6 +26,7 @@ def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_members)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False)
 _SALT = re.compile(rb'\{"salt":"[0-9a-f]{32}",')
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
 class BadBody(ValueError):
@@ -72,6 +73,8 @@ def decode(event_type: str, stored: bytes) -> Body:
         fields = _DECODER.decode(stored.decode())
         if not isinstance(fields, dict) or not isinstance(fields.pop("salt", None), str):
             raise ValueError("it has no salt")
+        if b"\\u" in stored and _SURROGATE.search(stored):
+            _ENCODER.encode(fields).encode()  # Raises on half of a surrogate pair.
         # Quotes within a string are escaped, so these bytes can only be the start of a wrapper.
         plain = b'"base64"' not in stored
         given = fields if plain else _unwrapped(fields)

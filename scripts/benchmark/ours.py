@@ -22,7 +22,8 @@ from scripts.benchmark.trial import Figures, main, require, result, seconds
 ENTRY_SIZED = bytes(320)
 CLAIMS = """[{"op": "<=", "left": "error_pct", "right": 3, "scope": "marginal"},
 {"op": ">", "left": "rows[3].units", "right": 12, "scope": "marginal"},
-{"op": "<", "left": {"op": "/", "left": "rows[0].price", "right": "total"}, "right": 0.5, "scope": "marginal"}]"""
+{"op": "<", "left": {"op": "/", "left": "rows[0].price", "right": "total"}, "right": 0.5,
+"scope": "marginal"}]"""
 
 
 def bare_signing() -> Figures:
@@ -148,11 +149,11 @@ def turns(folder: str, count: int) -> Figures:
 
 def importing(folder: str, file: str) -> Figures:
     with Ledger.open(folder, create=True) as log:
-        return {"seconds": seconds(lambda: log.import_files([file]))}
+        return {"seconds": seconds(lambda: log.import_files(file))}
 
 
 if __name__ == "__main__":
-    trials = (
+    main(
         bare_signing,
         bare_verifying,
         appends,
@@ -165,4 +166,3 @@ if __name__ == "__main__":
         turns,
         importing,
     )
-    main({trial.__name__: trial for trial in trials})  # type: ignore[attr-defined]

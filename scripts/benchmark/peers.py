@@ -64,4 +64,4 @@ def signet_verify(folder: str) -> Figures:
 
 
 if __name__ == "__main__":
-    main({trial.__name__: trial for trial in (obsigna_appends, signet_appends, signet_verify)})  # type: ignore[attr-defined]
+    main(obsigna_appends, signet_appends, signet_verify)

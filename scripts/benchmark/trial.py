@@ -4,7 +4,7 @@ import json
 import resource
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 Figures = dict[str, float]
 
@@ -34,7 +34,7 @@ def require(condition: object, what: str) -> None:
         raise SystemExit(f"The trial went wrong: {what}.")
 
 
-def main(trials: Mapping[str, Callable[..., Figures]]) -> None:
-    figures = trials[sys.argv[1]](*json.loads(sys.argv[2]))
+def main(*trials: Callable[..., Figures]) -> None:
+    figures = {trial.__name__: trial for trial in trials}[sys.argv[1]](*json.loads(sys.argv[2]))
     peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     print(json.dumps(figures | {"megabytes": peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)}))
