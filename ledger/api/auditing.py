@@ -6,9 +6,9 @@ from ledger.audit.opening import Audit, audited
 from ledger.audit.results import Replay, Verification
 from ledger.audit.trust import trust_from
 from ledger.audit.verifying import Terms, damaged
-from ledger.audit.whole_log import Progress
 from ledger.errors import DamageError
 from ledger.files import StrPath
+from ledger.progress import Progress, halves
 
 
 def verify(
@@ -67,13 +67,3 @@ def replay(
         last = begun[-1]
         verification = damaged(last.verification.kind, last.verified().signed.data, error, terms)
         return Replay(False, False, verification, failure=verification.failure)
-
-
-def halves(progress: Progress | None) -> tuple[Progress | None, Progress | None]:
-    """One bar for two passes over the same events."""
-    if progress is None:
-        return None, None
-    return (
-        lambda done, total: progress(done, total and 2 * total),
-        lambda done, total: progress((total or 0) + done, total and 2 * total),
-    )

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +13,7 @@ from ledger.api.run import Run
 from ledger.errors import ConflictError, DamageError, InputError, NotFoundError, StorageError
 from ledger.files import StrPath, write_atomically
 from ledger.log.note import NoteSigner, VerifierKey
+from ledger.progress import Progress, halves
 from ledger.store.head import key_entries, key_in_force
 from ledger.store.history import entry_of, listed_row
 from ledger.store.tables import Session, Tables
@@ -37,14 +37,11 @@ class Bundled:
 
 
 class Disclosing(LedgerBase):
-    def export(
-        self, path: StrPath, *, progress: Callable[[int, int | None], None] | None = None
-    ) -> "Exported":
+    def export(self, path: StrPath, *, progress: Progress | None = None) -> "Exported":
         """Write the whole log, with its bodies, as static files. A ledger that is damaged is refused.
 
         Exporting again to the same folder adds what is new and removes what was erased.
         """
-        from ledger.api.auditing import halves
         from ledger.audit.contents import LogContents
         from ledger.audit.exporting import write_export
         from ledger.audit.opening import audited

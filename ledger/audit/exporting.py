@@ -14,11 +14,11 @@ from typing import IO
 from ledger.audit.checkpoints import Signed
 from ledger.audit.contents import LogContents
 from ledger.audit.export_source import ExportSource
-from ledger.audit.whole_log import Progress
 from ledger.errors import ConflictError, DamageError, InputError
 from ledger.files import StrPath, sync_directory
 from ledger.log import tiles
 from ledger.log.tiles import BODIES, CHECKPOINT, ENTRIES, TILES, WIDTH, WITNESSED, Tile
+from ledger.progress import Progress
 from projections.merkle import leaf_hash
 
 _BLOCK = 1 << 20

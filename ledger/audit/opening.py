@@ -18,11 +18,12 @@ from ledger.audit.results import Verification
 from ledger.audit.run_index import RunIndex
 from ledger.audit.source import Kind, Source, read
 from ledger.audit.verifying import Terms
-from ledger.audit.whole_log import Progress, check_log, root_at
+from ledger.audit.whole_log import check_log, root_at
 from ledger.audit.workers import Shared, Workers
 from ledger.errors import DamageError, InputError, NotFoundError, StorageError
 from ledger.files import StrPath, name_of
 from ledger.log.tiles import CHECKPOINT, ENTRIES
+from ledger.progress import Progress
 from ledger.store.directory import Directory
 from ledger.store.sqlite_snapshot import ChangedWhileReading
 

@@ -17,10 +17,10 @@ from ledger.audit.run_index import IndexedRun
 from ledger.audit.run_replay import Tally, replay_part, replay_runs, unfoldable
 from ledger.audit.source import Kind, Reader, read
 from ledger.audit.verifying import NOT_REPLAYED
-from ledger.audit.whole_log import Progress
 from ledger.audit.workers import Shared
 from ledger.errors import InputError
 from ledger.log.entry import KEY_TYPES, LOG_RUN, TARGET_TYPES
+from ledger.progress import Progress
 from projections import versions
 from projections.events.catalogue import NewerRelease
 from projections.events.encoding import BadBody, decode

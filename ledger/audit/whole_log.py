@@ -1,7 +1,7 @@
 """Checks that a ledger or an export agrees with itself: chain, runs, tree, bodies, keys and checkpoints."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,9 +17,8 @@ from ledger.log.entry import NO_HASH, parse_entry
 from ledger.log.keychain import KeyChain
 from ledger.log.note import FormatError
 from ledger.log.tiles import HEIGHT, WIDTH
+from ledger.progress import Progress
 from projections import merkle
-
-Progress = Callable[[int, int | None], None]
 
 # Fixed, so that the first failure does not depend on how many workers there are.
 STRETCH = 8 * WIDTH

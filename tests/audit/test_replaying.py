@@ -174,10 +174,16 @@ def test_asserted_verdicts_are_counted_apart(log, cli):
     run = log.run("shop")
     run.answer("Hello.")
     run.declare({"answer": {"rules": {"polite": {"callback": True}}}})
-    run.answer("Goodbye.", callbacks={"polite": True})
+    # The change waits for the next turn, so this answer does not rest on the callback.
+    assert not run.answer("Still here.", callbacks={"polite": True}).asserted
+    assert replay(log.path, strict=True).complete
+
+    run.message("user", "That is all.")
+    assert run.answer("Goodbye.", callbacks={"polite": True}).asserted
     result = replay(log.path)
     assert (result.ok, result.complete) == (True, False)
-    assert (result.verdicts, result.identical, result.asserted) == (2, 1, 1)
+    assert (result.verdicts, result.identical, result.asserted) == (4, 3, 1)
+    assert cli("replay").code == 0
     assert cli("replay", "--strict").code == 1
 
 
