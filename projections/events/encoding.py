@@ -11,6 +11,7 @@ from base64 import b64decode, b64encode
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError, to_json
 
 from projections.events import catalogue
 from projections.events.base import Body
@@ -25,6 +26,7 @@ def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_members)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False)
+_SCALARS = frozenset({str, int, bool})
 _SALT = re.compile(rb'\{"salt":"[0-9a-f]{32}",')
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
@@ -49,8 +51,11 @@ def bytes_of(text: str) -> bytes:
 def encode(body: Body) -> bytes:
     fields = body.__pydantic_serializer__.to_python(body, exclude_defaults=True)
     try:
+        if _SCALARS.issuperset(map(type, fields.values())):
+            # The same bytes, several times sooner on a large result. It cannot sort nested keys.
+            return to_json(dict(sorted(fields.items())))
         return _ENCODER.encode(fields).encode()
-    except UnicodeEncodeError:
+    except (UnicodeEncodeError, PydanticSerializationError):
         return _ENCODER.encode(_wrapped(fields)).encode()
 
 

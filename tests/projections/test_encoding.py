@@ -16,6 +16,13 @@ def test_the_encoding_has_sorted_keys_raw_utf8_and_no_defaults():
     assert encode(body) == '{"arguments":"{}","result":"a\\n\\"\x7f\u2028","tool":"é"}'.encode()
 
 
+def test_every_character_is_escaped_as_the_standard_library_would():
+    text = "".join(chr(point) for point in range(0x110000) if not 0xD800 <= point < 0xE000)
+    fields = {"arguments": "{}", "call": 2**70, "failed": True, "result": text, "tool": "t"}
+    expected = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
+    assert encode(ResultServed(**fields)) == expected
+
+
 def test_text_that_is_not_utf8_is_base64():
     stored = salted(encode(MessageRecorded(role="user", text=text_of(b"\xff"))), SALT)
     assert json.loads(stored) == {"salt": SALT.hex(), "role": "user", "text": {"base64": "/w=="}}
