@@ -15,15 +15,13 @@ Steps: TypeAlias = tuple[str, ...]
 Pattern: TypeAlias = tuple[str | None, ...]
 
 _STEP = re.compile(r'\.([^.\[\]]++)|\[([0-9]++|\*)\]|\[("(?:[^"\\]++|\\.)*+")\]', re.DOTALL)
-_DOTTED = re.compile(r"[^.\[\]*$]++(?:\.[^.\[\]*$]++)*+")
+_PLAIN = re.compile(r"[^.\[\]*$]++(?:\.[^.\[\]*$]++|\[[0-9]++\])*+")
 _INDEX = re.compile(r"0|[1-9][0-9]{0,17}")
 _BARE_KEY = re.compile(r'[^.\[\]"\x00-\x20]+')
 
 
 def parse_pattern(text: str) -> Pattern | None:
     """None if the text is not a path."""
-    if _DOTTED.fullmatch(text):
-        return tuple(text.split("."))
     if text == "$" or text.startswith(("$.", "$[")):
         text = text[1:]
     elif not text.startswith("["):
@@ -48,6 +46,8 @@ def parse_pattern(text: str) -> Pattern | None:
 
 def parse_path(text: str) -> Steps | None:
     """None if the text is not the path of one value."""
+    if _PLAIN.fullmatch(text):
+        return tuple(text.replace("[", ".").replace("]", "").split("."))
     pattern = parse_pattern(text)
     return None if pattern is None or None in pattern else cast(Steps, pattern)
 

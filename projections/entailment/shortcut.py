@@ -1,39 +1,80 @@
-"""A fast path for the commonest claim: one figure on the left, one number on the right, marginal scope.
+"""A fast path for the commonest claims: a marginal comparison of figures, numbers or short formulas of them.
 
-It works in whole numbers and builds nothing. It must give what the general path in `judge` gives.
+It is interval arithmetic in whole numbers, and speaks only where that settles the claim, so it cannot
+disagree with the general path in `judge`. Its work is bounded by the claim's shape, so it spends no steps.
 """
 
 from projections.entailment.declaration import Precision
-from projections.entailment.grammar import COMPARISONS
 from projections.entailment.paths import descend, parse_path
-from projections.entailment.solver import verdict_for_signs
+from projections.entailment.solver import VERDICTS
 from projections.entailment.world import World
 from projections.events.claims import ClaimVerdict
 from projections.exactjson import Json, Number
 
+# The interval from low / scale to high / scale, where scale is positive.
+_Span = tuple[int, int, int]
+
 # How far a figure reaches either side, in halves of its last written place.
 _HALVES = {Precision.EXACT: 0, Precision.ROUNDED: 1, Precision.UNIT: 2}
+# Nothing is reduced to lowest terms, so only short formulas of short numbers are taken.
+_DEEPEST = 3
+_LONGEST = 40
 
 
 def settled_at_once(claim: Json, world: World) -> ClaimVerdict | None:
     """`entailed`, `refuted`, or None to leave the claim to the general path."""
     if not isinstance(claim, dict) or len(claim) != (5 if isinstance(claim.get("sentence"), str) else 4):
         return None
-    op, path, number = claim.get("op"), claim.get("left"), claim.get("right")
-    if not (isinstance(op, str) and isinstance(path, str) and isinstance(number, Number)):
+    op, figures = claim.get("op"), list[Number]()
+    if not isinstance(op, str) or claim.get("scope") != "marginal":
         return None
-    if op not in COMPARISONS or claim.get("scope") != "marginal" or (steps := parse_path(path)) is None:
+    left = _span(claim.get("left"), world, 0, figures)
+    right = left and _span(claim.get("right"), world, 0, figures)
+    if not (left and right and figures):
         return None
-    figure = descend(world.document, steps)
-    if not isinstance(figure, Number) or world.is_echo(figure):
-        return None
-    halves = _HALVES.get(world.precision(steps, figure))
-    if halves is None:
-        return None
-    (digits, place), (limit, limit_place) = figure.scaled(), number.scaled()
-    finest = min(place, limit_place)
-    unit = 10 ** (place - finest)
-    gap = 2 * (digits * unit - limit * 10 ** (limit_place - finest))
-    low, high = gap - halves * unit, gap + halves * unit
-    verdict = verdict_for_signs(op, (low > 0) - (low < 0), (high > 0) - (high < 0))
+    low, high = left[0] * right[2] - right[1] * left[2], left[1] * right[2] - right[0] * left[2]
+    verdict = VERDICTS.get((op, (low > 0) - (low < 0), (high > 0) - (high < 0)))
     return None if verdict is ClaimVerdict.NOT_ENTAILED else verdict
+
+
+def _span(operand: Json, world: World, depth: int, figures: list[Number]) -> _Span | None:
+    """None for anything that could be refused. The figures that it names are added to `figures`."""
+    if isinstance(operand, Number):
+        return _around(operand, 0)
+    if isinstance(operand, str):
+        steps = parse_path(operand)
+        if steps is None or not isinstance(figure := descend(world.document, steps), Number):
+            return None
+        halves = _HALVES.get(world.precision(steps, figure))
+        if halves is None or world.is_echo(figure) or (depth and not world.composable(steps)):
+            return None
+        figures.append(figure)
+        return _around(figure, halves)
+    if not isinstance(operand, dict) or len(operand) != 3 or depth == _DEEPEST:
+        return None
+    left = _span(operand.get("left"), world, depth + 1, figures)
+    right = left and _span(operand.get("right"), world, depth + 1, figures)
+    return _combined(operand.get("op"), left, right) if left and right else None
+
+
+def _around(number: Number, halves: int) -> _Span | None:
+    text = number.text
+    if len(text) > _LONGEST or "e" in text or "E" in text:
+        return None
+    whole, _, decimals = text.partition(".")
+    doubled = 2 * int(whole + decimals)
+    return doubled - halves, doubled + halves, 2 * 10 ** len(decimals)
+
+
+def _combined(op: Json, left: _Span, right: _Span) -> _Span | None:
+    (a, b, m), (c, d, n) = left, right
+    if op == "+":
+        return a * n + c * m, b * n + d * m, m * n
+    if op == "-":
+        return a * n - d * m, b * n - c * m, m * n
+    if op == "/" and c * d > 0:
+        c, d, n = n * c, n * d, c * d
+    elif op != "*":
+        return None
+    corners = a * c, a * d, b * c, b * d
+    return min(corners), max(corners), m * n

@@ -10,6 +10,7 @@ Three stages, each tried only if the one before leaves the sign of `left - right
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import combinations_with_replacement
 from typing import NamedTuple, TypeAlias
 
 from projections.entailment import intervals, polynomials
@@ -43,9 +44,25 @@ _SMALL = 10
 _HOLDS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
 
 
+def _verdict(holds: tuple[int, ...], lowest: int, highest: int) -> ClaimVerdict:
+    # The box is connected and no divisor is zero in it, so each sign between the two occurs too.
+    outcomes = [each in holds for each in range(lowest, highest + 1)]
+    if all(outcomes):
+        return ClaimVerdict.ENTAILED
+    return ClaimVerdict.NOT_ENTAILED if any(outcomes) else ClaimVerdict.REFUTED
+
+
+# By the comparison, and the lowest and the highest sign of `left - right`.
+VERDICTS = {
+    (op, lowest, highest): _verdict(holds, lowest, highest)
+    for op, holds in _HOLDS.items()
+    for lowest, highest in combinations_with_replacement((-1, 0, 1), 2)
+}
+
+
 def compare(op: str, left: Interval, right: Interval) -> ClaimVerdict:
     """Compare two quantities that do not depend on each other."""
-    return verdict_for_signs(op, _order(left.low, right.high, -1), _order(left.high, right.low, 1))
+    return VERDICTS[op, _order(left.low, right.high, -1), _order(left.high, right.low, 1)]
 
 
 def decide(op: str, left: Term, right: Term, box: Box, budget: Budget) -> ClaimVerdict:
@@ -53,7 +70,7 @@ def decide(op: str, left: Term, right: Term, box: Box, budget: Budget) -> ClaimV
     difference = Operation("-", left, right)
     if _may_divide_by_zero(difference, box, budget):
         return ClaimVerdict.INDETERMINATE
-    return verdict_for_signs(op, *_signs(difference, box, budget))
+    return VERDICTS[op, *_signs(difference, box, budget)]
 
 
 def extent(term: Term, box: Box, budget: Budget) -> Interval:
@@ -69,15 +86,6 @@ def _order(a: Fraction | None, b: Fraction | None, unbounded: int) -> int:
         return unbounded
     difference = a.numerator * b.denominator - b.numerator * a.denominator
     return (difference > 0) - (difference < 0)
-
-
-def verdict_for_signs(op: str, lowest: int, highest: int) -> ClaimVerdict:
-    """The verdict, from the lowest and the highest sign of `left - right`."""
-    # The box is connected and no divisor is zero in it, so each sign between the two occurs too.
-    holds = [each in _HOLDS[op] for each in range(lowest, highest + 1)]
-    if all(holds):
-        return ClaimVerdict.ENTAILED
-    return ClaimVerdict.NOT_ENTAILED if any(holds) else ClaimVerdict.REFUTED
 
 
 def _may_divide_by_zero(term: Term, box: Box, budget: Budget) -> bool:

@@ -68,7 +68,7 @@ class World:
         if isinstance(node, Number):
             precision = self.precision(steps, node)
             return Quantity(
-                admitted(node, precision), node, precision, self.is_echo(node), self._composable(steps)
+                admitted(node, precision), node, precision, self.is_echo(node), self.composable(steps)
             )
         if isinstance(node, dict):
             return self._region(steps, node)
@@ -131,7 +131,7 @@ class World:
             return None
         span = Interval(None if lower is None else lower.value, None if upper is None else upper.value)
         echo = self.is_echo(lower) or self.is_echo(upper)
-        return Quantity(span, None, Precision.EXACT, echo, self._composable(steps))
+        return Quantity(span, None, Precision.EXACT, echo, self.composable(steps))
 
-    def _composable(self, steps: Steps) -> bool:
+    def composable(self, steps: Steps) -> bool:
         return not self.declaration.not_composable.get(steps)
