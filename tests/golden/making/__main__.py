@@ -1,0 +1,78 @@
+"""Makes a golden ledger: python -m tests.golden.making NEW_FOLDER
+
+A release that adds an event type, a word of a verdict or a rule version adds a folder to tests/golden/ledgers.
+A released folder is never changed.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+from ledger import Ledger, replay
+from ledger.log.witness import Witness
+from projections import versions
+from projections.events.runs import VersionsRaised
+from tests.golden.making import entailment, imports, sources, standing
+from tests.witnesses import serving
+
+ERASED = "Delete my address: 4 Quince Row."
+
+
+def record(log, folder):
+    standing.plain(log.run("заказ-注文-طلب"))
+    entailment.claims(log.run("claims on figures"))
+    (folder / "earlier.checkpoint").write_text(log.checkpoint(), encoding="utf-8")
+
+    private = log.run("to be erased")
+    private.message("user", ERASED)
+    private.answer("Done, for 4 Quince Row.")
+    log.hold(private, "A dispute is open.", by="records office")
+    log.release(private, "It was settled.", by="records office")
+    log.rotate_key()
+    log.erase(private, "The customer asked.", by="records office")
+
+    # `raise_versions` records nothing while each rule set has one version.
+    log.run("заказ-注文-طلب")._commit(VersionsRaised(versions=versions.latest()))
+    for scene in (standing.calls, standing.results, standing.answers, standing.postures):
+        scene(log.run(scene.__name__))
+    imports.transcripts(log)
+    imports.traces(log)
+    cited = sources.evidence(log.run("evidence"))
+    sources.lifecycle(log)
+    log.cite(cited, 1, folder / "citation.json")
+
+
+def make(folder):
+    folder.mkdir(parents=True)
+    with Ledger.open(folder / "ledger", create=True, origin="example.com/golden") as log:
+        first = str(log.vkey)
+        record(log, folder)
+        witness = Witness(Path("witness"), [], "example.com/golden-witness").key
+        with serving(Path("witness"), log.vkey) as server:
+            log.cosign(server.url, str(witness))
+        log.export(folder / "export")
+        log.bundle("заказ-注文-طلب", folder / "bundle.json")
+        (folder / "proof.json").write_text(json.dumps(log.prove(3)), encoding="utf-8")
+        expected = {"key": first, "witness": str(witness), "size": log.size, "erased_text": ERASED}
+    for name in ("ledger", "bundle.json"):
+        result = replay(folder / name, key=first)
+        assert result.ok, result.failure
+        expected[name] = {"digest": result.digest, "verdicts": result.verdicts, "asserted": result.asserted}
+    (folder / "expected.json").write_text(json.dumps(expected, indent=2) + "\n", encoding="utf-8")
+    for lock in (folder / "ledger").glob("*.lock"):
+        lock.unlink()
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1]).absolute()
+    if target.exists():
+        raise SystemExit(f"{target} exists. Name a new folder.")
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        try:
+            make(target)
+        except BaseException:
+            shutil.rmtree(target)
+            raise
