@@ -43,7 +43,7 @@ class RunBase:
             if attempt is None:
                 return [transaction.append(run, body) for body in bodies]
             transaction.fold(run)
-            stamped = (attempt.stamp(transaction, bodies[0]), *bodies[1:])
+            stamped = attempt.stamp(transaction, bodies)
             return attempt.earlier(transaction, run, bodies) or [transaction.append(run, b) for b in stamped]
 
         if not bodies:

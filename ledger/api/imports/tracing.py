@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ledger.api.content import as_text
 from ledger.api.imports.report import ImportReport
 from ledger.api.ledger_base import LedgerBase
-from ledger.errors import InputError
+from ledger.errors import InputError, LedgerError, StorageError
 from ledger.store.history import entry_of, listed_row
 from ledger.store.tables import Session
 from ledger.store.views import Views
@@ -77,12 +77,14 @@ class Tracing(LedgerBase):
         A trace has stopped when no span of it has come for `quiet` seconds or, if a span on its way could
         still clear one of its answers, for `patience` seconds. With both at 0, all are settled
         now. Call it every few seconds: the waiting spans are in the log, so it takes up those that came
-        before a restart, or to another process.
+        before a restart, or to another process. A trace that cannot be settled holds up no other: its error
+        is raised when they are done.
         """
         from ledger.api.imports.totals import Totals
 
         size, waiting = self._connection.read(partial(_waiting, self._settled_to))
         totals, floor, unready = Totals(), size, {index for _, index, _ in waiting} & self._unready
+        failure: LedgerError | None = None
         for run, index, idle in waiting:
             last_call = idle >= patience
             try:
@@ -94,8 +96,14 @@ class Tracing(LedgerBase):
                     continue
             except _TooSoon:
                 unready.add(index)
+            except StorageError:
+                raise
+            except LedgerError as error:
+                failure = failure or error
             floor = min(floor, index)
         self._settled_to, self._unready = floor, frozenset(unready)
+        if failure:
+            raise failure
         return totals.report()
 
 
