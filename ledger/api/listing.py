@@ -147,19 +147,23 @@ def verdicts(connection: Connection, run: RunRow) -> Iterator[VerdictRecord]:
     opened = connection.read(lambda session: opening(session, run))
     for event in events(connection, run, [VERDICT]) if opened else ():
         if opened and isinstance(verdict := event.body, Verdict):
-            yield VerdictRecord(
-                event.index,
-                run.id,
-                opened.name,
-                event.time,
-                verdict.rules,
-                verdict.kind,
-                verdict.outcome,
-                verdict.adverse,
-                verdict.asserted,
-                verdict.detail,
-                verdict,
-            )
+            yield verdict_record(event, opened.name, verdict)
+
+
+def verdict_record(event: EventRecord, run_name: str, verdict: Verdict) -> VerdictRecord:
+    return VerdictRecord(
+        event.index,
+        event.run,
+        run_name,
+        event.time,
+        verdict.rules,
+        verdict.kind,
+        verdict.outcome,
+        verdict.adverse,
+        verdict.asserted,
+        verdict.detail,
+        verdict,
+    )
 
 
 def _record(session: Session, row: Row) -> EventRecord:
