@@ -1,6 +1,6 @@
 """Makes a golden ledger: python -m tests.golden.making NEW_FOLDER
 
-A release that adds an event type, a word of a verdict or a rule version adds a folder to tests/golden/ledgers.
+A release that adds an event type, a word of a verdict or a rule version adds one to tests/golden/ledgers.
 A released folder is never changed.
 """
 
