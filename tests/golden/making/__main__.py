@@ -15,7 +15,7 @@ from ledger import Ledger, replay
 from ledger.log.witness import Witness
 from projections import versions
 from projections.events.runs import VersionsRaised
-from tests.golden.making import entailment, imports, sources, standing
+from tests.golden.making import dump, entailment, imports, sources, standing
 from tests.witnesses import serving
 
 ERASED = "Delete my address: 4 Quince Row."
@@ -62,6 +62,7 @@ def make(folder):
         assert result.ok, result.failure
         expected[name] = {"digest": result.digest, "verdicts": result.verdicts, "asserted": result.asserted}
     (folder / "expected.json").write_text(json.dumps(expected, indent=2) + "\n", encoding="utf-8")
+    dump.write_dump(folder, first)
     for lock in (folder / "ledger").glob("*.lock"):
         lock.unlink()
 
