@@ -137,4 +137,4 @@ def _bodies(
         "failure": failure,
         "error": error and error[:300],
     }
-    return CaptureBodies(content, SourceCaptured.model_validate(where | facts))
+    return CaptureBodies(content, SourceCaptured.model_validate({**where, **facts}))

@@ -17,6 +17,7 @@ KEY_VARIABLE = "CLAIMLEDGER_MODEL_KEY"
 
 _MAX_REPLY = 1 << 20
 _MAX_TOKENS = 1500
+_AT_ONCE = 4
 _TRIES = 3
 _LONGEST_PAUSE = 20
 
@@ -72,8 +73,10 @@ class Chat:
         headers = {"Accept-Encoding": "identity", "Content-Type": "application/json"}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
-        # A model on this machine is never reached through a proxy. No redirect is followed.
         local = parts.hostname in ("localhost", "127.0.0.1", "::1")
+        # A model on this machine tends to answer in turn, so that questions would time out in its queue.
+        self.at_once = 1 if local else _AT_ONCE
+        # Nor is it reached through a proxy. No redirect is followed.
         self._client = httpx.Client(headers=headers, timeout=endpoint.timeout, trust_env=not local)
         self._plain = False
 

@@ -1,5 +1,6 @@
 """Does a source state this claim? A cautious heuristic: what it cannot read is related or unknown."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -9,13 +10,16 @@ from projections.evidence import vocabulary as known
 from projections.evidence.alignment import Aligner, Alignment, Word, words
 from projections.evidence.captures import RecordedCapture
 from projections.evidence.terms import STOP_WORDS, claim_terms
-from projections.evidence.tokens import Break, Kind, rounds_to
+from projections.evidence.tokens import Break, Kind, Token, rounds_to
+from projections.unicode14 import LETTER, UPPER
 
 # The bounds on one attestation: blocks and characters read, steps of alignment, and words of context.
 _BLOCKS = 100
 _CHARACTERS = 1_000_000
 _STEPS = 1_000_000
 _CONTEXT = 150
+
+_CAPITALISED = re.compile(f"[{UPPER}][{LETTER}]*+")
 
 _Reading = tuple[Support, Basis]
 _QUALIFIED = (Support.RELATED, Basis.QUALIFIED)
@@ -32,7 +36,7 @@ def attest(capture: RecordedCapture, claim: str) -> Attested:
     wanted, stated = claim_terms(claim), words(claim)
     if not wanted or len(stated) < 2:
         return Attested(Support.UNKNOWN, Basis.NO_TERMS)
-    if read := _best_reading(capture, wanted, stated):
+    if read := _best_reading(capture, claim, wanted, stated):
         return read
     if nearest := capture.search.rank(wanted, 1):
         return Attested(Support.RELATED, Basis.SHARED_TERMS, nearest[0].block)
@@ -41,9 +45,12 @@ def attest(capture: RecordedCapture, claim: str) -> Attested:
     return Attested(Support.UNKNOWN, Basis.INCOMPLETE)
 
 
-def _best_reading(capture: RecordedCapture, wanted: Sequence[str], stated: Sequence[Word]) -> Attested | None:
+def _best_reading(
+    capture: RecordedCapture, claim: str, wanted: Sequence[str], stated: Sequence[Word]
+) -> Attested | None:
     aligner, characters = Aligner(stated, _STEPS), _CHARACTERS
     asks = "?" in stated[-1].gap
+    capitalised = _CAPITALISED.match(claim)
     best: Attested | None = None
     for block in capture.search.fullest(wanted, _BLOCKS):
         text = capture.blocks[block].text
@@ -51,12 +58,14 @@ def _best_reading(capture: RecordedCapture, wanted: Sequence[str], stated: Seque
             continue
         characters -= len(text)
         passage = words(text)
+        # The claim opens a sentence with a word that is no name, since the block gives it no capital.
+        opens = capitalised is not None and capitalised[0] not in text
         for alignment in aligner.alignments(passage):
             reading = _compared(aligner, alignment)
             if reading is None:
                 continue
             aligner.steps -= _CONTEXT
-            if not _asserted(aligner, passage, alignment, asks):
+            if not _asserted(aligner, passage, alignment, asks) or (opens and _narrowed(passage, alignment)):
                 reading = _QUALIFIED
             if best is None or _BEST_FIRST.index(reading[0]) < _BEST_FIRST.index(best.status):
                 best = Attested(*reading, block)
@@ -85,7 +94,7 @@ def _compared(aligner: Aligner, alignment: Alignment) -> _Reading | None:
     if is_label or (ours.unit and ours.unit != theirs.unit) or any(word.negations for word, _ in pairs):
         return None
     close = rounds_to(theirs.text, ours.text) or rounds_to(ours.text, theirs.text)
-    if close or any(word.text in known.BOUNDS for word, _ in pairs[max(figures[0] - 2, 0) : figures[0]]):
+    if close or _bounds([word for word, _ in pairs[max(figures[0] - 2, 0) : figures[0]]]):
         return _QUALIFIED
     return Support.CONTRADICTED, Basis.FIGURE_DIFFERS
 
@@ -95,6 +104,17 @@ def _figure_differs(ours: Word, theirs: Word) -> bool:
         return False
     unit_left_out = not ours.token.unit and theirs.token.unit != "%"
     return ours.text != theirs.text or not (unit_left_out or ours.token.unit == theirs.token.unit)
+
+
+def _bounds(leading: Sequence[Word]) -> bool:
+    """Whether the two words before a figure make it a bound or an estimate."""
+    texts = tuple(word.text for word in leading)
+    return texts in known.BOUND_PAIRS or not known.BOUNDS.isdisjoint(texts)
+
+
+def _respelled(ours: Token, theirs: Token) -> bool:
+    """Equal figures with other zeros. With no unit they may be versions or codes: 3.10 is not 3.1."""
+    return bool(ours.written and theirs.written) and ours.written != theirs.written and not theirs.unit
 
 
 def _agreement(aligner: Aligner, alignment: Alignment) -> _Reading:
@@ -107,6 +127,8 @@ def _agreement(aligner: Aligner, alignment: Alignment) -> _Reading:
             ("not",),
             ("never",),
         ):
+            return _QUALIFIED
+        if _respelled(ours.token, theirs.token):
             return _QUALIFIED
         if number and ours.article == "the" and theirs.article != "the":
             return _QUALIFIED
@@ -139,6 +161,8 @@ def _asserted(aligner: Aligner, passage: Sequence[Word], alignment: Alignment, a
         return False
     if any(_negates(word) for word in [*leading, *clause]):
         return False
+    if after and after[-1].text in known.ATTRIBUTIONS:
+        return False
     if any(word.text in known.HEDGES for word in leading) or any(
         word.text in known.LIMITS for word in clause
     ):
@@ -146,6 +170,15 @@ def _asserted(aligner: Aligner, passage: Sequence[Word], alignment: Alignment, a
     return _starts_cleanly(aligner, passage[start], before) and _ends_cleanly(
         aligner, passage[stop - 1], clause
     )
+
+
+def _narrowed(passage: Sequence[Word], alignment: Alignment) -> bool:
+    """Whether the subject has a modifier in front: "freight revenue rose" does not say "Revenue rose"."""
+    first = passage[alignment.start]
+    if not alignment.start or first.article or first.before >= Break.CLAUSE:
+        return False
+    previous = passage[alignment.start - 1]
+    return previous.token.kind is Kind.WORD and previous.text not in known.CONJUNCTIONS | known.REPORTS
 
 
 def _negates(word: Word) -> bool:
@@ -159,7 +192,7 @@ def _starts_cleanly(aligner: Aligner, first: Word, before: Sequence[Word]) -> bo
     previous = before[0]
     if first.before is Break.JOINED or previous.text in known.PRIVATIVES:
         return False
-    if first.token.kind is Kind.FIGURE and (previous.text in known.BOUNDS or previous.key == first.key):
+    if first.token.kind is Kind.FIGURE and (_bounds(before[:2][::-1]) or previous.key == first.key):
         return False
     if previous.text in known.PREPOSITIONS:
         return previous.text != "of" and aligner.verb is None

@@ -35,9 +35,13 @@ class Token:
     gap: str
     # A figure's currency sign, or "%".
     unit: str = ""
+    # A figure's digits before they were evened out. 3.10 has the value of 3.1, but is another version.
+    written: str = ""
 
 
 _SCALE = "|".join(vocabulary.SCALES)
+_UNSPACED_NEGATION = "|".join(vocabulary.UNSPACED_NEGATIONS)
+_NEGATIONS = vocabulary.NEGATIONS.union(vocabulary.UNSPACED_NEGATIONS)
 _TOKEN = re.compile(
     # A dash is a minus sign only where nothing is joined to it from the left.
     rf"(?P<sign>(?<![^{SPACE}(\[=:|])[-−–](?=[{CURRENCY}]?\.?[0-9]))?"
@@ -46,7 +50,7 @@ _TOKEN = re.compile(
     rf"(?: ?(?P<scale>{_SCALE})(?![a-z])|(?P<short>bn|[kmb])(?![a-z0-9])(?(currency)|(?!)))?"
     rf"(?: ?(?P<unit>%|per ?cent(?![a-z])|[{CURRENCY}](?! ?[0-9])))?"
     rf"|(?P<word>{SPACED_LETTER}++(?:'(?:t|s|re|ve|ll|d|m)(?!{SPACED_LETTER}))?(?:\+\+|#)?"
-    rf"|{UNSPACED_LETTER}|[<>≤≥≠≈±&])"
+    rf"|{_UNSPACED_NEGATION}|{UNSPACED_LETTER}|[<>≤≥≠≈±&])"
 )
 _APOSTROPHES = str.maketrans("’‘ʼ`´", "'''''")
 _SPACED_THOUSANDS = re.compile("(?<=[0-9])[\xa0\u2009\u202f](?=[0-9]{3}(?![0-9]))")
@@ -76,7 +80,7 @@ def tokens(text: str) -> list[Token]:
             else:
                 # "No. 5" and "no 5" are abbreviations.
                 numbering = word == "no" and text[end : end + 4].lstrip(". ")[:1] in tuple("0123456789")
-                negates = word in vocabulary.NEGATIONS and not numbering
+                negates = word in _NEGATIONS and not numbering
                 found.append(Token(Kind.NEGATION if negates else Kind.WORD, word, before, gap))
             before, gap = Break.SPACE, " "
     return [*found, Token(Kind.WORD, "", Break.SENTENCE, text[end:])]
@@ -128,7 +132,7 @@ def _break(gap: str, previous: Token) -> Break:
 
 
 def _figure(match: re.Match[str], before: Break, gap: str) -> Token:
-    value = plain_number(match["digits"])
+    value = written = plain_number(match["digits"])
     places = vocabulary.SCALES.get(match["scale"], 0) + vocabulary.SHORT_SCALES.get(match["short"], 0)
     if parts := _DECIMAL.fullmatch(value):
         # Done on the digits, since a number may be of any length.
@@ -139,4 +143,11 @@ def _figure(match: re.Match[str], before: Break, gap: str) -> Token:
         value += f"e{places}"
     unit = match["currency"] or match["unit"] or ""
     sign = "-" if match["sign"] or match["late_sign"] else ""
-    return Token(Kind.FIGURE, sign + value, before, gap, "%" if unit.startswith("per") else unit)
+    return Token(
+        Kind.FIGURE,
+        sign + value,
+        before,
+        gap,
+        "%" if unit.startswith("per") else unit,
+        "" if places else written,
+    )

@@ -11,6 +11,8 @@ NEGATIONS = _words(
     nooit pas jamais aucun aucune sans nunca jamás ningún ninguna não nenhum nenhuma senza ikke inte değil
     δεν לא אין لا لم لن ليس नहीं không tidak bukan 不 没 沒 未 无 無 非 勿 否 않 못 없"""
 )
+# Negations of several letters, in scripts whose words are otherwise read a letter at a time.
+UNSPACED_NEGATIONS = ("ません", "なかった", "ない", "なく", "아니", "아닙", "아닌", "ไม่")
 CONTRACTIONS = {
     "can't": ("can", "not"),
     "cannot": ("can", "not"),
@@ -59,6 +61,7 @@ DOUBTS = _words(
     reportedly purportedly false falsely untrue wrong wrongly incorrect incorrectly mistaken mistakenly
     erroneously myth hoax misconception rumor rumors rumour rumours debunked disproved disproven refuted
     unproven unconfirmed unfounded baseless retracted unlikely unclear doubtful except
+    critics opponents skeptics sceptics deniers
     если якобы ложь неверно миф ли wenn falls angeblich falsch faux falso 谣 謠 假 若"""
 )
 # Before the words in question, these do too.
@@ -69,6 +72,15 @@ HEDGES = _words(
     believed think thinks thought hope hopes hoped fear fears feared wish wishes expect expects expected
     predict predicts predicted suggest suggests suggested argue argues argued pretend pretends pretended lie
     lied fail fails failed refuse refuses refused until either возможно 如 可"""
+)
+# After the words in question, as in "..., he claims", these make them somebody's opinion.
+ATTRIBUTIONS = _words(
+    "claim claims claimed allege alleges alleged believe believes believed argue argues argued"
+)
+# A statement can begin straight after one of these, as in "the port said revenue rose".
+REPORTS = _words(
+    """say says said state states stated report reports reported note notes noted find finds found show shows
+    showed shown announce announces announced confirm confirms confirmed add adds added"""
 )
 # In the same clause after the words in question, these narrow them.
 LIMITS = _words("only or until provided")
@@ -81,6 +93,9 @@ PRIVATIVES = _words(
 # Before a figure, these make it a bound or an estimate.
 BOUNDS = _words(
     "than over under above below least most about around approximately roughly nearly almost < > ≤ ≥ ≈"
+)
+BOUND_PAIRS = frozenset(
+    [("up", "to"), ("close", "to"), *((w, "as") for w in _words("many much high low little"))]
 )
 # Those that do not end in -ed, and often follow a noun.
 PARTICIPLES = _words("known built written made born found held run sold")

@@ -87,7 +87,10 @@ def _quoted(statement: str, quoted: list[Quotation]) -> Excerpt | None:
 
 def _differences(text: str, source: Source) -> list[Accepted]:
     claim = Sentence(text)
-    if len(claim.words) < 2 or claim.doubtful:
+    if not claim.words or claim.doubtful:
+        return []
+    # One word in common says too little, unless the whole sentence lines up, as "The price is 25" does.
+    if len(claim.words) == 1 and attest(source.capture, text).status is not Support.CONTRADICTED:
         return []
     places = source.nearest(text, _CANDIDATES)
     candidates = [(place, source.parsed(place)) for place in places]

@@ -2,12 +2,13 @@ import json
 import socket
 import threading
 import uuid
+from contextlib import closing
 
 import pytest
 
 import ledger
 from ledger import ConflictError, InputError, Ledger, NotFoundError
-from ledger.sources.model_endpoint import ModelEndpoint
+from ledger.sources.model_endpoint import Chat, ModelEndpoint
 from projections.events.base import Event
 from projections.lifecycle import builtin
 from projections.lifecycle.records import claim_records
@@ -236,6 +237,25 @@ def test_a_model_that_is_down_or_silent_leaves_the_claim_unverified(log, site):
         silent = with_model(log, site, TRUE, url=f"http://127.0.0.1:{unheard.getsockname()[1]}", timeout=0.1)
     assert (down.status, silent.status) == ("unverified", "unverified")
     assert "ConnectError" in down.verification_notes and "no answer within" in silent.verification_notes
+
+
+def test_each_answer_of_a_model_is_kept_before_the_next_so_an_interruption_loses_none(log, site):
+    submit(log, site, BEYOND, BEYOND, BEYOND)
+    site.replies = [supported(PASSENGERS)] * 3
+
+    def interrupt(done, total):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        log.claims.verify(model=ModelEndpoint(site.url, "tiny"), limits=LOOPBACK, progress=interrupt)
+    assert [claim.status for claim in log.claims.list()] == ["unverified", "verified", "verified"]
+
+
+@pytest.mark.parametrize(("host", "at_once"), [("127.0.0.1", 1), ("localhost", 1), ("models.invalid", 4)])
+def test_a_model_on_this_machine_is_asked_one_question_at_a_time(host, at_once):
+    with closing(Chat(ModelEndpoint(f"http://{host}/v1", "tiny"))) as chat:
+        assert chat.at_once == at_once
 
 
 def test_a_busy_server_is_asked_again_and_one_that_refuses_options_is_asked_without(log, site):

@@ -28,7 +28,6 @@ U = TypeVar("U")
 # Claims to a commit. Other writers wait while they are assessed, and an interruption loses no more than this.
 _CHUNK = 50
 _BEST_SENTENCES = 12
-_MODEL_WORKERS = 4
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def verify_claims(recorded: ClaimSet, claims: Sequence[SourcedClaim], how: Verif
         fetched = _ahead(stack, fetch, groups.values(), how.workers)
         tasks = (task for group, capture in fetched for task in _tasks(group, capture, chat is not None))
         if chat:
-            answers = _ahead(stack, ask, tasks, min(how.workers, _MODEL_WORKERS))
+            answers = _ahead(stack, ask, tasks, min(how.workers, chat.at_once))
         else:
             answers = ((task, None) for task in tasks)
         _commit_all(recorded, answers, how, len(claims))
@@ -113,7 +112,8 @@ def _commit_all(
                 seen=task.claim.index if exchange or how.person else None,
             )
         )
-        if task.last_of_source or len(pending) == _CHUNK:
+        # A model's answer is slow to come and may have been paid for, so it is kept at once.
+        if task.last_of_source or exchange or len(pending) == _CHUNK:
             events = recorded.commit([*(() if captured else task.capture), *pending], captured)
             captured += [event for event in events if isinstance(event.body, SourceCaptured)]
             pending, captured = [], [] if task.last_of_source else captured

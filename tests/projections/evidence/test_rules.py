@@ -132,6 +132,10 @@ def cases(table):
         Heron uses Fortran and SQLite for storage. => Heron uses SQLite
         Heron is a model, not a gauge. => Heron is a model
         If it rains, the lock may not open. => If it rains, the lock may not open.
+        The port said revenue rose 12%. => Revenue rose 12%
+        In 2024 revenue rose 12%. => Revenue rose 12%
+        Captain Heron won gold. => Heron won gold
+        The toll is $3.50. => The toll is $3.5
         The crew had 3 boats. => The crew had three boats
         北京是中国的首都。上海不是。 => 北京是中国的首都
         Москва — столица России. => Москва — столица России.
@@ -156,6 +160,7 @@ def test_a_claim_that_the_source_states_is_supported(source, claim):
         No dogs are allowed. => Dogs are allowed
         Река не замерзает зимой. => Река замерзает зимой
         上海不是首都。 => 上海是首都
+        เขาไม่ชอบแมว => เขาชอบแมว
         大桥长36公里。 => 大桥长63公里
     """),
 )
@@ -190,6 +195,15 @@ def test_another_figure_or_a_negation_contradicts(source, claim):
         The price is €25. => The price is $25
         The range is 11.42 metres. => The range is 11.4 metres
         Few boats sank. => A few boats sank
+        Up to 40% of boats sank. => 40% of boats sank
+        As many as 25 boats sank. => 25 boats sank
+        Freight revenue rose 12%. => Revenue rose 12%
+        The port's revenue rose 12%. => Revenue rose 12%
+        Critics say the dam is safe. => The dam is safe
+        The dam is safe, its owner claims. => The dam is safe
+        Heron 3.10 came out in May. => Heron 3.1 came out in May
+        Gate 007 is open. => Gate 7 is open
+        東京は日本の首都ではない。 => 東京は日本の首都
     """),
 )
 def test_what_cannot_be_read_safely_is_only_related(source, claim):

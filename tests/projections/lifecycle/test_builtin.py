@@ -80,6 +80,12 @@ def test_a_changed_figure_date_or_negation_is_a_deviation(claim, expected):
     assert is_hedged(explanation(found))
 
 
+def test_a_claim_of_one_word_and_a_figure_deviates_only_from_the_same_sentence():
+    (found,) = assessed("The price is 25.", "The price is 99.").deviations
+    assert (found.claimed, found.found) == ("25", "99")
+    assert assessed("The price is 25.", "The price of a second ticket is 99.").status == "unverified"
+
+
 @pytest.mark.parametrize(
     "claim",
     [
