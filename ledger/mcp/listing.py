@@ -1,0 +1,41 @@
+"""Offers our checks beside a server's own tools, without taking any of its names."""
+
+import json
+from collections.abc import Sequence
+
+from ledger.mcp.rawjson import RawObject, array_of, object_of
+from ledger.mcp.tools import Tool
+
+_PREFIX = "claimledger_"
+
+
+class Listing:
+    def __init__(self, ours: Sequence[Tool]) -> None:
+        self._ours = ours
+        self._theirs: set[str | None] = set()
+
+    def own(self, name: str) -> Tool | None:
+        """The tool of ours that a call names, if any."""
+        return next((tool for tool in self._ours if self._name(tool) == name), None)
+
+    def page(self, result: RawObject) -> str:
+        """A page of `tools/list`. Ours go on the last, when all the server's names are known."""
+        tools = result.array("tools")
+        if tools is None:
+            return result.source
+        self._theirs.update(object_of(tool).string("name") for tool in tools)
+        if result.string("nextCursor"):
+            return result.source
+        return result.changed({"tools": array_of([*tools, *map(self._listed, self._ours)])})
+
+    def _listed(self, tool: Tool) -> str:
+        description = tool.description
+        for other in self._ours:
+            description = description.replace(other.name, self._name(other))
+        return json.dumps(tool.listing() | {"name": self._name(tool), "description": description})
+
+    def _name(self, tool: Tool) -> str:
+        name = tool.name
+        while name in self._theirs:
+            name = _PREFIX + name
+        return name
