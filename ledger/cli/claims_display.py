@@ -74,10 +74,7 @@ def print_outcome(claim: "SourcedClaim") -> None:
 def print_claim(claim: "SourcedClaim") -> None:
     print_outcome(claim)
     _source(claim)
-    if claim.capture is not None:
-        _field(
-            "Capture", f"event {claim.capture}" + ("" if claim.block is None else f", block {claim.block}")
-        )
+    _field("Capture", claim.capture if claim.block is None else f"{claim.capture}, block {claim.block}")
     _field("Submitter", claim.submitted_by)
     for rejected in claim.rejected:
         words = rejected.finding.excerpt if rejected.finding else rejected.support
@@ -125,7 +122,7 @@ def _heading(claim: "SourcedClaim") -> None:
 
 
 def _source(claim: "SourcedClaim") -> None:
-    _field("Source", f"{claim.source_title} <{claim.source_url}>")
+    _field("Source", f"{claim.source_title} <{claim.source_url}>" if claim.source_title else claim.source_url)
 
 
 def _field(name: str, text: str | None) -> None:

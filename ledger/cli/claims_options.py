@@ -29,9 +29,6 @@ CopyOption = Annotated[
     str | None,
     typer.Option("--copy", metavar="FILE", help="Read this copy of the source, and fetch nothing."),
 ]
-AllowPrivateOption = Annotated[
-    bool, typer.Option("--allow-private", help="Also fetch from loopback and private addresses.")
-]
 ModelOption = Annotated[
     str | None,
     typer.Option("--model", metavar="NAME", help="Ask this model. Its key is $CLAIMLEDGER_MODEL_KEY."),

@@ -3,10 +3,12 @@
 import csv
 import io
 import re
+from itertools import islice
 from pathlib import Path
 
 from ledger.errors import InputError
 from ledger.files import name_of, read_text
+from ledger.sources.tables import column_name, find_header
 
 _HEADERS = ("url", "urls", "sourceurl", "link", "address", "source", "sources", "path", "file")
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
@@ -25,24 +27,24 @@ def read_sources(file: str) -> list[str | Path]:
         raise InputError(f"{name_of(file)}: {error}. Give one source a line.") from None
     if listed is None:
         listed = [line.strip().strip('"') for line in io.StringIO(text, newline=None)]
-    sources = [source_of(each, Path(file).parent) for each in listed if each and not each.startswith("#")]
+    wanted = [each for each in listed if each and not each.startswith(("#", "```"))]
+    sources = [source_of(each, Path(file).parent) for each in wanted]
     if not sources:
         raise InputError(f"{name_of(file)} lists no source. Give one a line, or a column headed url.")
     return sources
 
 
 def _column(text: str) -> list[str] | None:
-    """None if the text has no header. Of the readings that find one, that with the most columns wins."""
-    best: tuple[int, list[str] | None] = (0, None)
-    for delimiter in ",;\t|":
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True))
-        for number, row in enumerate(rows[:20]):
-            names = [re.sub("[^a-z]", "", cell.lower()) for cell in row]
-            column = next((names.index(name) for name in _HEADERS if name in names), None)
-            if column is not None and len(row) > best[0]:
-                # With one column, a delimiter is part of the URL.
-                cells = [r[column : column + 1] if len(row) > 1 else r for r in rows[number + 1 :]]
-                best = (len(row), [delimiter.join(cell).strip() for cell in cells])
-            if any(_URL.match(cell) for cell in row):
-                break
-    return best[1]
+    """None if the text has no header."""
+    header = find_header(text, lambda cells: _named(cells) is not None and not any(map(_URL.match, cells)))
+    if header is None or (column := _named(header.cells)) is None:
+        return None
+    rows = [cells for _, cells in islice(header.table.rows(), header.row, None)]
+    # With one column, a delimiter is part of the URL.
+    wanted = slice(column, column + 1) if len(header.cells) > 1 else slice(None)
+    return [header.table.delimiter.join(cells[wanted]).strip() for cells in rows]
+
+
+def _named(cells: list[str]) -> int | None:
+    names = [column_name(cell) for cell in cells]
+    return next((names.index(name) for name in _HEADERS if name in names), None)

@@ -18,6 +18,7 @@ from ledger.cli.options import (
 )
 from ledger.cli.output import counted, one_line, print_json, print_table, progress, say, warn
 from ledger.cli.source_list import read_sources, source_of
+from ledger.cli.source_options import AllowPrivate, MaxBlocks, MaxBytes, Timeout, limits_of
 from ledger.errors import InputError
 from ledger.files import MAX_CONTENT
 from ledger.sources.limits import MAX_BLOCKS, CaptureLimits
@@ -34,12 +35,6 @@ CaptureId = Annotated[str, typer.Argument(metavar="CAPTURE", help="A capture's i
 Claim = Annotated[str, typer.Argument(metavar="CLAIM", help="The words, or - for standard input.")]
 NewRun = Annotated[
     str | None, typer.Option("--run", metavar="NAME", help="The run to capture a URL or a file in.")
-]
-Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="For a whole fetch.")]
-MaxBytes = Annotated[int, typer.Option(metavar="N", help="Capture only this much, after decompression.")]
-MaxBlocks = Annotated[int, typer.Option(metavar="N", help="Capture only this many blocks.")]
-AllowPrivate = Annotated[
-    bool, typer.Option("--allow-private", help="Also fetch from loopback, private and link-local addresses.")
 ]
 
 
@@ -64,7 +59,7 @@ def capture(
     """Record a source as blocks, and print the capture's id. Exits 1 if nothing could be captured."""
     if (source is None) == (text is None):
         raise InputError("Give a URL, a file or --text, and only one of them.")
-    limits = _limits(timeout, max_bytes, allow_private, max_blocks)
+    limits = limits_of(timeout, allow_private, max_bytes, max_blocks)
     is_url = source is not None and isinstance(source_of(source), str)
     with for_recording(ledger) as log:
         captured = log.run(run).capture(
@@ -113,7 +108,7 @@ def find(
     as_json: JsonOption = False,
 ) -> None:
     """Show the blocks nearest to a claim. It takes no side. Exits 1 only if the source was not captured."""
-    words, limits = _claim(source, claim), _limits(timeout, max_bytes, allow_private)
+    words, limits = _claim(source, claim), limits_of(timeout, allow_private, max_bytes)
     with _opened(source, ledger) as log:
         owner, captured = _resolved(log, source, run, limits, quiet=as_json)
         search = owner.find(captured, words, top=top)
@@ -139,7 +134,7 @@ def attest(
     as_json: JsonOption = False,
 ) -> None:
     """Say whether a source states a claim, by a cautious heuristic. Exits 1 unless it is supported."""
-    words, limits = _claim(source, claim), _limits(timeout, max_bytes, allow_private)
+    words, limits = _claim(source, claim), limits_of(timeout, allow_private, max_bytes)
     with _opened(source, ledger) as log:
         owner, captured = _resolved(log, source, run, limits, quiet=as_json)
         attested = owner.attest(captured, words)
@@ -194,7 +189,7 @@ def dataset(
     is_source = isinstance(source_of(file), str) or (os.path.isfile(file) and not file.endswith(".json"))
     if file == "-" or is_source or Path(file) in wanted:
         raise InputError(f"{file!r} cannot be the bundle. Give the run, a .json file, then the sources.")
-    limits = _limits(timeout, max_bytes, allow_private)
+    limits = limits_of(timeout, allow_private, max_bytes)
     with for_recording(ledger) as log, progress("Capturing") as advance:
         made = log.dataset(name, wanted, file, limits=limits, progress=advance)
     if as_json:
@@ -207,11 +202,6 @@ def dataset(
         say(f"Captured {sum(row.ok for row in made.rows):,} of {len(made.rows):,}. Wrote {file}.")
     if not made.ok:
         raise typer.Exit(1)
-
-
-def _limits(timeout: float, max_bytes: int, allow_private: bool, blocks: int = MAX_BLOCKS) -> CaptureLimits:
-    allowed = allow_private or None
-    return CaptureLimits(timeout=timeout, max_bytes=max_bytes, max_blocks=blocks, allow_private=allowed)
 
 
 def _claim(source: str, claim: str) -> str:

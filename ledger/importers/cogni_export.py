@@ -15,7 +15,8 @@ from projections.events.encoding import bytes_of
 from projections.events.lifecycle import FileImported, StatementImported
 from projections.exactjson import Json
 from projections.lifecycle.imported import Fields, fields_of
-from projections.lifecycle.records import SourcedClaim, as_imported
+from projections.lifecycle.imported_records import as_imported
+from projections.lifecycle.records import SourcedClaim
 
 _FIELDS = (
     *("id", "statement", "source_url", "source_title", "submitted_by", "submitted_at", "status"),

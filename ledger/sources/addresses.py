@@ -60,7 +60,7 @@ def url_problem(url: str) -> str | None:
     if not parts.hostname or port == 0:
         return "it names no host" if port != 0 else "its port is 0"
     if "@" in parts.netloc:
-        return "it holds a user name or password, which every citation would disclose"
+        return "it holds a user name or password"
     return None
 
 

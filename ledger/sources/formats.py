@@ -1,13 +1,12 @@
-"""Tells what a source is and how it is encoded, and hands it to its extractor."""
+"""Tells what a source is, and hands it to its extractor."""
 
-import codecs
 import re
 from email.message import Message
 from importlib import import_module
 from pathlib import PurePosixPath
 
-from ledger.errors import InputError, MissingExtraError
-from ledger.files import decode_text, unicode_encoding
+from ledger.errors import MissingExtraError
+from ledger.sources.decoding import decoded
 from ledger.sources.extraction import Extraction, Full, Unextractable
 from projections.events.evidence import Failure, Loss
 
@@ -37,20 +36,6 @@ _TEXTUAL = re.compile(r"text/|application/(?:.*\+)?(?:json|xml|x-ndjson|yaml|jav
 _LOOKS_HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|html|head|body|div|p>|h1|table)", re.I
 )
-_DECLARED = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,300}?(?:charset|encoding)\s*=\s*[\"']?\s*([\w:.-]+)", re.I)
-_BINARY = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-# As browsers do, read a label as the wider encoding that pages so labelled really use.
-_WIDER = {
-    **dict.fromkeys(("ascii", "iso8859-1"), "cp1252"),
-    **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
-    "shift_jis": "cp932",
-    "euc_kr": "cp949",
-    "big5": "big5hkscs",
-    "iso8859-9": "cp1254",
-}
-_LABELS = {"windows-874": "cp874", "windows-31j": "cp932", "x-sjis": "cp932", "iso-8859-8-i": "iso8859-8"}
-# Python's codecs that are no encoding of a document.
-_NOT_CHARSETS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7", "undefined")
 
 
 def extract(source: bytes | str, content_type: str | None, name: str, into: Extraction) -> None:
@@ -67,7 +52,7 @@ def extract(source: bytes | str, content_type: str | None, name: str, into: Extr
     if media_type == PDF:
         source = source if isinstance(source, bytes) else source.encode("utf-8", "replace")
     elif isinstance(source, bytes):
-        source = _decoded(source, charset, into)
+        source = decoded(source, charset, into)
         into.media_type = media_type or (HTML if _LOOKS_HTML.match(source[:1024]) else PLAIN)
     module, _, function = _EXTRACTORS.get(into.media_type or PLAIN, _EXTRACTORS[PLAIN]).partition(":")
     try:
@@ -84,64 +69,3 @@ def _parsed(content_type: str | None) -> tuple[str, str | None]:
     header = Message()
     header["content-type"] = content_type or ""
     return (content_type or "").partition(";")[0].strip().lower()[:200], header.get_content_charset()
-
-
-def _decoded(data: bytes, charset: str | None, into: Extraction) -> str:
-    """By its byte-order mark, its header, its own declaration, then detection: the first that fits."""
-    marked = unicode_encoding(data)
-    within = _DECLARED.search(data[:4096]) if into.media_type != PLAIN else None
-    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    own = _codec(within[1].decode()) if within and b"utf-16" not in within[1].lower() else None
-    declared = [name for name in (_codec(charset), own) if name]
-    # Servers often say Latin-1 of UTF-8, and Latin-1 text is almost never valid UTF-8 by chance.
-    first = ["utf-8"] if declared[:1] == ["cp1252"] else []
-    cut = bool(into.losses)
-    for encoding in [marked] if marked else [*first, *declared, "utf-8"]:
-        try:
-            text = codecs.getincrementaldecoder(encoding)().decode(data, final=not cut)
-            break
-        except UnicodeError:
-            continue
-    else:
-        text, encoding = _salvaged(data, marked or next(iter(declared), None), into)
-    if len(_BINARY.findall(text, 0, 4096)) > 1 + min(len(text), 4096) // 50:
-        raise Unextractable(Failure.UNSUPPORTED_TYPE, "it is not HTML, PDF, Markdown or text")
-    into.encoding = encoding
-    return text.removeprefix("\ufeff")
-
-
-def _salvaged(data: bytes, declared: str | None, into: Extraction) -> tuple[str, str]:
-    """A few bad bytes in the expected encoding are a loss. Many mean that it is another encoding."""
-    encoding = declared or "utf-8"
-    text = data.decode(encoding, "replace")
-    bad = text.count("\ufffd")
-    if bad * 3 > len(text) - len(text.encode("ascii", "ignore")):
-        try:
-            return _detected(data), "detected"
-        except InputError:
-            pass
-    into.losses.add(Loss.UNDECODABLE)
-    return text, encoding
-
-
-def _detected(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    text = decode_text(data, "the source")
-    # Most bytes of one-byte alphabets are also half-width kana, in which nobody writes a whole document.
-    if len(re.findall("[\uff61-\uff9f]", text[:4096])) * 2 > len(text[:4096]):
-        other = from_bytes(
-            data, cp_exclusion=["shift_jis", "shift_jis_2004", "shift_jisx0213", "cp932"]
-        ).best()
-        return text if other is None else str(other)
-    return text
-
-
-def _codec(label: str | None) -> str | None:
-    try:
-        name = codecs.lookup(_LABELS.get(label.lower(), label)).name if label else None
-        # This refuses codecs such as zlib, which do not give text.
-        b" ".decode(name or "ascii", "ignore")
-    except (LookupError, ValueError):
-        return None
-    return None if name is None or name in _NOT_CHARSETS else _WIDER.get(name, name)

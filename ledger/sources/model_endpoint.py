@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit, urlunsplit
 
 from ledger.errors import InputError, MissingExtraError
+from ledger.sources.addresses import url_problem
 from projections.events.lifecycle import Exchange
 
 if TYPE_CHECKING:
@@ -36,15 +37,11 @@ class ModelEndpoint:
     timeout: float = 120
 
     def __post_init__(self) -> None:
-        try:
-            parts = urlsplit(self.url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except (ValueError, AttributeError):
-            usable = False
-        if not usable:
-            raise InputError("The model's address is not an http or https URL. Give the API's base address.")
-        if parts.username or parts.password:
-            raise InputError(f"The model's address holds a password. Put the key in ${KEY_VARIABLE}.")
+        if problem := url_problem(self.url) if isinstance(self.url, str) else "it is not text":
+            raise InputError(
+                f"The model's address cannot be used: {problem}."
+                f" Give the API's base address, and any key in ${KEY_VARIABLE}."
+            )
         if not isinstance(self.name, str) or not self.name.strip():
             raise InputError("The model has no name. Give the one that its server knows it by.")
         if not 0 < self.timeout < 1e6:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ledger.sources.extraction import Extraction
+from ledger.sources.tables import likeliest_table
 from projections.events.evidence import BlockKind
 
 _BULLET = re.compile(r"\s*(?:[-*+•◦▪‣]|(?P<number>[0-9]{1,3})[.)])\s+\S")
@@ -48,13 +49,10 @@ def _opens(line: str, within: BlockKind | None) -> BlockKind | None:
 
 def extract_separated(text: str, into: Extraction) -> None:
     """CSV or TSV, a block for each row."""
-    start = text[:8192]
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=max("\t;,", key=start.count))
-    into.extractor, line = "csv/1", 1
+    into.extractor = "csv/1"
     try:
-        for cells in reader:
+        for line, cells in likeliest_table(text).rows():
             into.add(BlockKind.TABLE_ROW, f"line {line}", table_row(cells))
-            line = reader.line_num + 1
     except csv.Error:
         into.blocks.clear()
         extract_plain(text, into)

@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, takewhile
 from typing import NamedTuple
 
 from projections.events.evidence import Basis, Support
 from projections.evidence import vocabulary as known
 from projections.evidence.alignment import Aligner, Alignment, Word, words
 from projections.evidence.captures import RecordedCapture
+from projections.evidence.context import CONTEXT, is_asserted, is_bound, is_narrowed
 from projections.evidence.terms import STOP_WORDS, claim_terms
-from projections.evidence.tokens import Break, Kind, Token, rounds_to
+from projections.evidence.tokens import Kind, Token, rounds_to
 from projections.unicode14 import LETTER, UPPER
 
-# The bounds on one attestation: blocks and characters read, steps of alignment, and words of context.
+# The bounds on one attestation: blocks and characters read, and steps of alignment.
 _BLOCKS = 100
 _CHARACTERS = 1_000_000
 _STEPS = 1_000_000
-_CONTEXT = 150
 
 _CAPITALISED = re.compile(f"[{UPPER}][{LETTER}]*+")
 
@@ -64,8 +63,10 @@ def _best_reading(
             reading = _compared(aligner, alignment)
             if reading is None:
                 continue
-            aligner.steps -= _CONTEXT
-            if not _asserted(aligner, passage, alignment, asks) or (opens and _narrowed(passage, alignment)):
+            aligner.steps -= CONTEXT
+            if not is_asserted(aligner, passage, alignment, asks) or (
+                opens and is_narrowed(passage, alignment)
+            ):
                 reading = _QUALIFIED
             if best is None or _BEST_FIRST.index(reading[0]) < _BEST_FIRST.index(best.status):
                 best = Attested(*reading, block)
@@ -94,7 +95,7 @@ def _compared(aligner: Aligner, alignment: Alignment) -> _Reading | None:
     if is_label or (ours.unit and ours.unit != theirs.unit) or any(word.negations for word, _ in pairs):
         return None
     close = rounds_to(theirs.text, ours.text) or rounds_to(ours.text, theirs.text)
-    if close or _bounds([word for word, _ in pairs[max(figures[0] - 2, 0) : figures[0]]]):
+    if close or is_bound([word for word, _ in pairs[max(figures[0] - 2, 0) : figures[0]]]):
         return _QUALIFIED
     return Support.CONTRADICTED, Basis.FIGURE_DIFFERS
 
@@ -104,12 +105,6 @@ def _figure_differs(ours: Word, theirs: Word) -> bool:
         return False
     unit_left_out = not ours.token.unit and theirs.token.unit != "%"
     return ours.text != theirs.text or not (unit_left_out or ours.token.unit == theirs.token.unit)
-
-
-def _bounds(leading: Sequence[Word]) -> bool:
-    """Whether the two words before a figure make it a bound or an estimate."""
-    texts = tuple(word.text for word in leading)
-    return texts in known.BOUND_PAIRS or not known.BOUNDS.isdisjoint(texts)
 
 
 def _respelled(ours: Token, theirs: Token) -> bool:
@@ -144,72 +139,3 @@ def _agreement(aligner: Aligner, alignment: Alignment) -> _Reading:
         return Support.SUPPORTED, Basis.USES if pairs[aligner.verb][0].text in known.USE else Basis.IS_A
     same = not alignment.skipped and all(ours.article == theirs.article for ours, theirs in pairs[1:])
     return Support.SUPPORTED, Basis.VERBATIM if same else Basis.NEAR_VERBATIM
-
-
-def _asserted(aligner: Aligner, passage: Sequence[Word], alignment: Alignment, asks: bool) -> bool:
-    """Whether the rest of the sentence leaves those words standing as a plain statement."""
-    start, stop = alignment.start, alignment.stop
-    earlier = range(start, max(start - _CONTEXT, 0), -1)
-    before = [passage[i - 1] for i in takewhile(lambda i: passage[i].before < Break.LINE, earlier)]
-    later = (passage[i] for i in range(stop, len(passage)))
-    after = list(islice(takewhile(lambda word: word.before < Break.LINE, later), _CONTEXT))
-    clause = list(takewhile(lambda word: word.before < Break.CLAUSE and word.text != "but", after))
-    if "?" in passage[stop + len(after)].gap and not asks:
-        return False
-    leading = [*before, *alignment.skipped]
-    if any(word.text in known.DOUBTS for word in [*leading, *after]):
-        return False
-    if any(_negates(word) for word in [*leading, *clause]):
-        return False
-    if after and after[-1].text in known.ATTRIBUTIONS:
-        return False
-    if any(word.text in known.HEDGES for word in leading) or any(
-        word.text in known.LIMITS for word in clause
-    ):
-        return False
-    return _starts_cleanly(aligner, passage[start], before) and _ends_cleanly(
-        aligner, passage[stop - 1], clause
-    )
-
-
-def _narrowed(passage: Sequence[Word], alignment: Alignment) -> bool:
-    """Whether the subject has a modifier in front: "freight revenue rose" does not say "Revenue rose"."""
-    first = passage[alignment.start]
-    if not alignment.start or first.article or first.before >= Break.CLAUSE:
-        return False
-    previous = passage[alignment.start - 1]
-    return previous.token.kind is Kind.WORD and previous.text not in known.CONJUNCTIONS | known.REPORTS
-
-
-def _negates(word: Word) -> bool:
-    return bool(word.negations) or word.token.kind is Kind.NEGATION
-
-
-def _starts_cleanly(aligner: Aligner, first: Word, before: Sequence[Word]) -> bool:
-    """Not in the middle of a compound, a figure or a subject: "the rival of X is" says nothing of X."""
-    if first.before >= Break.CLAUSE or not before:
-        return True
-    previous = before[0]
-    if first.before is Break.JOINED or previous.text in known.PRIVATIVES:
-        return False
-    if first.token.kind is Kind.FIGURE and (_bounds(before[:2][::-1]) or previous.key == first.key):
-        return False
-    if previous.text in known.PREPOSITIONS:
-        return previous.text != "of" and aligner.verb is None
-    return aligner.verb is None or bool(first.article) or previous.text in known.CONJUNCTIONS
-
-
-def _ends_cleanly(aligner: Aligner, last: Word, clause: Sequence[Word]) -> bool:
-    """Nor may it stop short: "is a game engine" does not say "is a game"."""
-    if not clause:
-        return True
-    following = clause[0]
-    if following.before is Break.JOINED or following.text == "'s":
-        return False
-    if last.token.kind is Kind.FIGURE:
-        is_range = following.text == "to" and [word.key for word in clause[1:2]] == [last.key]
-        return following.key != last.key and not is_range
-    if not aligner.names_a_thing:
-        return True
-    ends_phrase = following.text in known.HANGING | known.PARTICIPLES or following.text.endswith("ed")
-    return ends_phrase and following.text not in known.RELATIONS

@@ -86,18 +86,8 @@ def tokens(text: str) -> list[Token]:
     return [*found, Token(Kind.WORD, "", Break.SENTENCE, text[end:])]
 
 
-def figures(text: str) -> list[str]:
-    """The values in a text, in order, as plain digits: "$1.5 million" and "1,500,000" both give "1500000"."""
-    return [token.text for token in tokens(text) if token.kind is Kind.FIGURE]
-
-
-def negations(text: str) -> int:
-    """How many negations a text has, contractions included."""
-    return sum(token.kind is Kind.NEGATION for token in tokens(text))
-
-
 def rounds_to(exact: str, rounded: str) -> bool:
-    """Whether one of `figures` could be the other rounded: 1812 gives 1800, and 11.46 gives 11.5."""
+    """Whether one figure's value could be the other rounded: 1812 gives 1800, and 11.46 gives 11.5."""
     pair = [_DECIMAL.fullmatch(value.removeprefix("-")) for value in (exact, rounded) if len(value) <= 100]
     if len(pair) < 2 or not pair[0] or not pair[1] or exact.startswith("-") != rounded.startswith("-"):
         return False

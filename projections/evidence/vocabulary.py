@@ -1,11 +1,11 @@
 """The words that attesting knows, folded. Apart from negations and a few doubts, they are English."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-NEGATIONS = _words(
+NEGATIONS = word_set(
     """not no never none nobody nothing nowhere neither nor without non
     не нет ни никогда без нельзя ні немає nicht kein keine keinen keinem keiner nie niemals ohne niet geen
     nooit pas jamais aucun aucune sans nunca jamás ningún ninguna não nenhum nenhuma senza ikke inte değil
@@ -38,25 +38,25 @@ NUMBER_WORDS = {word: str(n) for n, word in enumerate(_UNITS.split())} | {
     word: f"{n}0" for n, word in enumerate(_TENS.split(), 2)
 }
 
-ABBREVIATIONS = _words("mr mrs ms dr prof st mt gen col lt sgt gov sen rep rev vs no approx")
-ARTICLES = _words("a an the")
-COPULAS = _words("is are was were")
-USE = _words("use uses used")
+ABBREVIATIONS = word_set("mr mrs ms dr prof st mt gen col lt sgt gov sen rep rev vs no approx")
+ARTICLES = word_set("a an the")
+COPULAS = word_set("is are was were")
+USE = word_set("use uses used")
 RELATIONS = COPULAS | USE
-DO = _words("do does did")
+DO = word_set("do does did")
 # Words that can be left out of a statement without making it say more.
-FILLERS = _words("also currently now still already indeed actually always really")
-PREPOSITIONS = _words(
+FILLERS = word_set("also currently now still already indeed actually always really")
+PREPOSITIONS = word_set(
     """about above across after against among around as at before behind below between by during for from in
     inside instead into like near of off on outside over per since than through to toward towards under unlike
     upon versus via with within"""
 )
-CONJUNCTIONS = _words("and or but that which who whose whom where when while because although though")
+CONJUNCTIONS = word_set("and or but that which who whose whom where when while because although though")
 # A line that ends in one of these goes on in the next.
 HANGING = ARTICLES | COPULAS | PREPOSITIONS | CONJUNCTIONS
 
 # Anywhere in a sentence, these keep it from plainly asserting a part of itself.
-DOUBTS = _words(
+DOUBTS = word_set(
     """if unless whether suppose supposing assume assuming imagine hypothetically allegedly supposedly
     reportedly purportedly false falsely untrue wrong wrongly incorrect incorrectly mistaken mistakenly
     erroneously myth hoax misconception rumor rumors rumour rumours debunked disproved disproven refuted
@@ -65,7 +65,7 @@ DOUBTS = _words(
     если якобы ложь неверно миф ли wenn falls angeblich falsch faux falso 谣 謠 假 若"""
 )
 # Before the words in question, these do too.
-HEDGES = _words(
+HEDGES = word_set(
     """may might could would should perhaps maybe possibly possible probably likely few hardly rarely seldom
     barely scarcely almost nearly some claim claims claimed allege alleges alleged deny denies denied denying
     doubt doubts doubted dispute disputes disputed reject rejects rejected refute refutes believe believes
@@ -74,28 +74,28 @@ HEDGES = _words(
     lied fail fails failed refuse refuses refused until either возможно 如 可"""
 )
 # After the words in question, as in "..., he claims", these make them somebody's opinion.
-ATTRIBUTIONS = _words(
+ATTRIBUTIONS = word_set(
     "claim claims claimed allege alleges alleged believe believes believed argue argues argued"
 )
 # A statement can begin straight after one of these, as in "the port said revenue rose".
-REPORTS = _words(
+REPORTS = word_set(
     """say says said state states stated report reports reported note notes noted find finds found show shows
     showed shown announce announces announced confirm confirms confirmed add adds added"""
 )
 # In the same clause after the words in question, these narrow them.
-LIMITS = _words("only or until provided")
+LIMITS = word_set("only or until provided")
 # A "former president" is not a president.
-PRIVATIVES = _words(
+PRIVATIVES = word_set(
     """former formerly ex fake false alleged supposed purported so would pseudo quasi anti mock counterfeit
     imaginary fictional fictitious future potential possible prospective aspiring failed self toy retired
     once previously less least far half semi un vice deputy"""
 )
 # Before a figure, these make it a bound or an estimate.
-BOUNDS = _words(
+BOUNDS = word_set(
     "than over under above below least most about around approximately roughly nearly almost < > ≤ ≥ ≈"
 )
 BOUND_PAIRS = frozenset(
-    [("up", "to"), ("close", "to"), *((w, "as") for w in _words("many much high low little"))]
+    [("up", "to"), ("close", "to"), *((w, "as") for w in word_set("many much high low little"))]
 )
 # Those that do not end in -ed, and often follow a noun.
-PARTICIPLES = _words("known built written made born found held run sold")
+PARTICIPLES = word_set("known built written made born found held run sold")

@@ -8,11 +8,7 @@ from projections.events.lifecycle import Check, DeviationType, Severity
 from projections.evidence import vocabulary
 from projections.evidence.terms import STOP_WORDS, stem
 from projections.evidence.tokens import Break, Kind, Token, rounds_to, tokens
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split(" "))
-
+from projections.evidence.vocabulary import word_set
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name: month.capitalize() for month in _MONTH_NAMES.split() for name in (month, month[:3])}

@@ -7,7 +7,8 @@ from fractions import Fraction
 from projections.events.lifecycle import Excerpt
 from projections.evidence.terms import stem
 from projections.evidence.tokens import tokens
-from projections.lifecycle.comparing import Sentence, word_set
+from projections.evidence.vocabulary import word_set
+from projections.lifecycle.comparing import Sentence
 from projections.lifecycle.sources import Source, sentences
 from projections.unicode14 import DIGIT, LETTER, UPPER
 

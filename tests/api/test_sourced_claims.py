@@ -9,9 +9,7 @@ import pytest
 import ledger
 from ledger import ConflictError, InputError, Ledger, NotFoundError
 from ledger.sources.model_endpoint import Chat, ModelEndpoint
-from projections.events.base import Event
 from projections.lifecycle import builtin
-from projections.lifecycle.records import claim_records
 from tests.claim_servers import (
     BEYOND,
     LOOPBACK,
@@ -66,7 +64,8 @@ def test_a_claim_goes_from_submitted_to_resolved_and_is_verified_again(log, site
     assert (claim.status, claim.resolution, claim.deviations) == ("verified", None, ())
     assert [move.event for move in claim.history] == ["submitted", "verified", "resolved", "verified"]
     assert log.claims.show(claim.id) == claim
-    assert claim_records(Event(e.index, e.time, e.body) for e in log.events("claims")) == [claim]
+    assert log.cite(claim.capture, claim.block, "cited.json")["citation"]["text"].startswith(TRUE)
+    assert ledger.verify("cited.json", key=log.vkey).ok
 
 
 def test_each_address_is_fetched_once_and_several_at_a_time(log, site):
@@ -159,6 +158,19 @@ def test_a_retried_submission_gives_the_same_claims(log, site):
         with log.idempotent("upload-1"):
             batches.append(submit(log, site, TRUE, WRONG))
     assert batches[0] == batches[1] == log.claims.list()
+
+
+def test_a_retried_verification_and_resolution_give_the_same_records(log, site):
+    wrong, _ = submit(log, site, WRONG, TRUE)
+    verified, resolved = [], []
+    for _ in range(2):
+        with log.idempotent("verify-1"):
+            verified.append(log.claims.verify(limits=LOOPBACK))
+    for _ in range(2):
+        with log.idempotent("resolve-1"):
+            resolved.append(log.claims.resolve(wrong.id, "discarded", by="editor", rationale="No."))
+    assert verified[0] == verified[1] and len(verified[0]) == 2 and len(site.fetched) == 1
+    assert resolved[0] == resolved[1] == log.claims.show(wrong.id)
 
 
 def test_a_persons_finding_or_support_is_checked_against_the_capture(log, site):

@@ -81,6 +81,13 @@ def test_a_csv_file_is_read_by_row():
     assert [block.text for block in content.blocks] == ["port | range", "Avon; UK | 14"]
 
 
+@pytest.mark.parametrize("start", [b"", b"sep=;\r\n"])
+def test_decimal_commas_do_not_split_the_cells_of_a_csv_file(start):
+    content = saved("t.csv", start + b"port;tides\r\nAvon;1,5 to 12,5 or 13,5\r\n").blocks
+    assert [block.text for block in content.blocks] == ["port | tides", "Avon | 1,5 to 12,5 or 13,5"]
+    assert content.blocks[1].place == f"line {3 if start else 2}"
+
+
 def test_a_long_paragraph_is_split_between_sentences_and_nothing_is_lost():
     text = " ".join(f"Sentence {n} is here." for n in range(1000))
     parts = [text for _, text in blocks(text)]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -93,9 +94,8 @@ class Citing(Disclosing):
 
         A string is a URL, and a `pathlib.Path` a file. One that fails does not stop the others.
         """
-        from concurrent.futures import ThreadPoolExecutor
-
         from ledger.api.evidence.wording import shortfall
+        from ledger.sources.ahead import ahead
         from ledger.sources.capturing import CaptureBodies, capture_file, capture_url
 
         if isinstance(sources, str | os.PathLike) or not (listed := list(sources)):
@@ -120,14 +120,11 @@ class Citing(Disclosing):
             return DatasetRow(row, shown, not got.failure, got.id, got.count, got.complete, shortfall(got))
 
         rows: list[DatasetRow] = []
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            # In groups, so that pages do not pile up in memory behind a slow one.
-            for start in range(0, len(listed), 2 * _AT_ONCE):
-                group = listed[start : start + 2 * _AT_ONCE]
-                for source, fetched in zip(group, pool.map(fetch, group), strict=True):
-                    rows.append(record(len(rows) + 1, source, fetched))
-                    if progress:
-                        progress(len(rows), len(listed))
+        with closing(ahead(fetch, listed, _AT_ONCE)) as results:
+            for source, fetched in results:
+                rows.append(record(len(rows) + 1, source, fetched))
+                if progress:
+                    progress(len(rows), len(listed))
         if not any(row.capture for row in rows):
             raise InputError(f"No source could be read. {rows[0].problem}")
         return Dataset(all(row.ok for row in rows), tuple(rows), self.bundle(run, path))

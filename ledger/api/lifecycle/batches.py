@@ -1,15 +1,15 @@
 """Reading a batch of sourced claims: Python values, JSON, or CSV as a spreadsheet saves it."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from urllib.parse import urlsplit
 
 from ledger.errors import InputError, LimitError
 from ledger.files import StrPath, decode_text, name_of, read_bytes
+from ledger.sources.addresses import url_problem, without_credentials
+from ledger.sources.tables import column_name, find_header
 from projections import exactjson
 from projections.events.evidence import MAX_CLAIM
 
@@ -22,9 +22,9 @@ _NAMES = {
     "source_title": ("sourcetitle", "title", "sourcename"),
     "submitted_by": ("submittedby", "submitter"),
 }
-_ROWS_ABOVE_HEADER = 30
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SEPARATOR = re.compile(r'"?sep=(.)"?[ ,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
+# As a batch comes when it is copied from a chat.
+_FENCED = re.compile(r"\s*```\w*[ \t]*(?:\r\n|\r|\n)(.*)```\s*", re.DOTALL)
 _JSON = re.compile(r'\s*(\{|\[\s*([\[\]{"]|$))')
 
 Rows = Iterator[tuple[str, object]]
@@ -54,15 +54,11 @@ def checked_field(value: object, name: str, remedy: str | None = None) -> str:
 
 def checked_url(value: object, name: str) -> str:
     url = checked_field(value, name, "Give each claim the address of its source.")
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or re.search(r"[\x00-\x1f]|\s+https?://", url):
-        raise InputError(f'"{name}" is {url[:80]!r}. Give one address that begins with https:// or http://.')
-    if parts.username or parts.password:
-        raise InputError(f'"{name}" holds a user name or password, which would be recorded. Leave it out.')
+    if problem := "it is several" if re.search(r"\s+https?://", url) else url_problem(url):
+        raise InputError(
+            f'"{name}" is {without_credentials(url)[:80]!r}: {problem}.'
+            " Give one address that begins with https:// or http://."
+        )
     return url
 
 
@@ -85,6 +81,10 @@ def read_batch(path: StrPath) -> list[Submission]:
     if data.startswith(_WORKBOOKS):
         raise InputError(f"{name} is a workbook or an archive. Save the sheet as CSV.")
     text = decode_text(data, name).lstrip("\ufeff")
+    if not text.strip():
+        raise InputError(f"{name} is empty. Give at least one claim.")
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
     if _JSON.match(text) or name.lower().endswith((".json", ".jsonl")):
         return _checked(*_listed(_json(text, name), name), name)
     return _checked(_csv_rows(text, name), None, name)
@@ -109,12 +109,8 @@ def _checked(rows: Rows, by: object, name: str) -> list[Submission]:
 
 def _keys(given: Iterable[object]) -> list[object]:
     """The key under which each field is given, or None."""
-    plain = {_plain(key): key for key in given}
+    plain = {column_name(key): key for key in given}
     return [next((plain[each] for each in names if each in plain), None) for names in _NAMES.values()]
-
-
-def _plain(key: object) -> str:
-    return re.sub(r"[\W_]", "", str(key).casefold())
 
 
 def _listed(claims: object, name: str) -> tuple[Rows, object]:
@@ -142,46 +138,25 @@ def _json(text: str, name: str) -> object:
 
 
 def _csv_rows(text: str, name: str) -> Rows:
-    declared = _SEPARATOR.match(text)
-    text = text[declared.end() :] if declared else text
-    delimiter, header_row, header = _header(text, declared[1] if declared else ",;\t|", name)
-    keys = _keys(header)
-    names = [_plain(cell) for cell in header]
-    if twice := [key for key in keys if key and names.count(_plain(key)) > 1]:
-        raise InputError(f"{name}, row {header_row}: two columns are named {twice[0]!r}. Rename one.")
-    number = header_row
+    header = find_header(text, lambda cells: all(_keys(cells)[:2]))
+    if header is None:
+        raise InputError(
+            f'{name}: no row names the columns "statement" and "source_url". Put that header at the top.'
+        )
+    keys, names, number = _keys(header.cells), [column_name(cell) for cell in header.cells], header.row
+    if twice := [key for key in keys if key and names.count(column_name(key)) > 1]:
+        raise InputError(f"{name}, row {number}: two columns are named {twice[0]!r}. Rename one.")
     try:
-        for number, row in enumerate(islice(_reader(text, delimiter), header_row, None), header_row + 1):
-            if any(cell.strip() for cell in row[len(header) :]):
+        for number, (_, row) in enumerate(islice(header.table.rows(), header.row, None), header.row + 1):
+            if any(cell.strip() for cell in row[len(names) :]):
                 raise InputError(
                     f"{name}, row {number}: it has more cells than the header."
-                    f" Put double quotes around a cell that holds {delimiter!r}."
+                    f" Put double quotes around a cell that holds {header.table.delimiter!r}."
                 )
-            if any(cell.strip() for cell in row) and [_plain(cell) for cell in row] != names:
-                yield (
-                    f"row {number}",
-                    {key: cell for key, cell in zip(header, row, strict=False) if key in keys},
-                )
+            if any(cell.strip() for cell in row) and [column_name(cell) for cell in row] != names:
+                cells = zip(header.cells, row, strict=False)
+                yield f"row {number}", {key: cell for key, cell in cells if key in keys}
     except csv.Error as error:
         raise InputError(
             f"{name}, row {number + 1}: {error}. Close each quoted cell, and double any quote mark within it."
         ) from None
-
-
-def _header(text: str, delimiters: str, name: str) -> tuple[str, int, list[str]]:
-    """The delimiter, and the number and cells of the first row that names the two columns needed."""
-    for delimiter in delimiters:
-        try:
-            for number, row in enumerate(islice(_reader(text, delimiter), _ROWS_ABOVE_HEADER), 1):
-                if all(_keys(row)[:2]):
-                    return delimiter, number, row
-        except csv.Error:
-            continue
-    raise InputError(
-        f'{name}: no row names the columns "statement" and "source_url". Put that header above the claims.'
-    )
-
-
-def _reader(text: str, delimiter: str) -> Iterator[list[str]]:
-    # Strict, because a quote that is never closed would otherwise swallow the rows below it.
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -7,7 +7,8 @@ from typing import TypeVar
 from ledger.api.run import Run
 from ledger.errors import InputError, NotFoundError
 from projections.events.base import Body, Event, Input
-from projections.lifecycle.records import RECORD_TYPES, SourcedClaim, apply_events
+from projections.lifecycle.records import SourcedClaim
+from projections.lifecycle.recounting import RECORD_TYPES, apply_events
 
 WordT = TypeVar("WordT", bound=StrEnum)
 
@@ -23,21 +24,26 @@ class ClaimSet:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.claims: dict[str, SourcedClaim] = {}
+        self._last_read = -1
 
     def read(self, *more_types: str) -> list[Event[Body]]:
         """Take in what is recorded, and give the events. A run that has not begun has no claims."""
         try:
             events = self.run._read(lambda history: list(history.events((*RECORD_TYPES, *more_types))))
         except NotFoundError:
-            events = []
-        apply_events(self.claims, events)
+            return []
+        apply_events(self.claims, events, self.run.id)
+        self._last_read = events[-1].index if events else -1
         return events
 
     def commit(self, bodies: Iterable[Input], before: Iterable[Event[Body]] = ()) -> list[Event[Body]]:
         """Record inputs, all or none. `before` holds captures that they rest on, from earlier commits."""
         recorded = self.run._commit(*bodies)
         events = [event for each in recorded for event in (each.event, each.verdict) if event]
-        apply_events(self.claims, [*before, *events])
+        # A retry is given the first attempt's events, which have been read already.
+        news = [event for event in events if event.index > self._last_read]
+        if news:
+            apply_events(self.claims, [*before, *news], self.run.id)
         return events
 
     def find(self, claim: SourcedClaim | str) -> SourcedClaim:

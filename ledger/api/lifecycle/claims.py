@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
+from ledger.api.idempotency import resume
 from ledger.api.ledger_base import LedgerBase
 from ledger.api.lifecycle.batches import (
     Submission,
@@ -25,6 +26,7 @@ from projections.events.lifecycle import (
     PersonsView,
     ResolutionAction,
     Severity,
+    StatementAssessed,
     StatementResolved,
     StatementSubmitted,
 )
@@ -107,8 +109,15 @@ class Claims:
         chosen = _selected(recorded, claims, status, None)
         if copy is not None and len({claim.source_url.partition("#")[0] for claim in chosen}) > 1:
             raise InputError("A copy stands for one source, and these claims cite several. Name the claims.")
+        earlier = resume(self._log._connection, recorded.run.id)
+        done = {event.body.claim for event in earlier if isinstance(event.body, StatementAssessed)}
+        if earlier:
+            # A retry finishes the first attempt's work, and takes on none that came since.
+            chosen = [claim for claim in chosen if claim.id not in done and claim.index < earlier[0].index]
+            recorded = self._recorded(run)
         verify_claims(recorded, chosen, Verification(model, None, copy, limits, workers, progress))
-        return worst_first(recorded.claims[claim.id] for claim in chosen)
+        done.update(claim.id for claim in chosen)
+        return worst_first(claim for claim in recorded.claims.values() if claim.id in done)
 
     def review(
         self,

@@ -11,9 +11,10 @@ from ledger.importers.cogni import REGISTRY, read_folder
 from ledger.importers.cogni_export import Fetched, folder_files, source_path, write_folder
 from projections.events.base import Body, Event
 from projections.events.lifecycle import FileImported, StatementImported, StatusGiven
-from projections.evidence.captures import read_capture
+from projections.evidence.captures import RecordedCapture, read_capture
 from projections.lifecycle import wording
-from projections.lifecycle.records import SourcedClaim, apply_events
+from projections.lifecycle.records import SourcedClaim
+from projections.lifecycle.recounting import apply_events
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def import_folder(recorded: ClaimSet, path: StrPath) -> ClaimsImported:
         if each.claim not in claims or (claims[each.claim].imported and _identity(each) not in known)
     ]
     # What an export of this run wrote itself is no news, and neither is a registry's bare timestamp.
-    own = {source_path(url) for url in _latest_captures(events)} | (set() if fresh else {REGISTRY})
+    own = {source_path(url) for url in _latest_captures(recorded, events)} | (set() if fresh else {REGISTRY})
     files = [each for each in folder.files if _identity(each) not in known and each.path not in own]
     updated = sum(each.claim in claims for each in fresh)
     recorded.commit([*fresh, *files])
@@ -81,14 +82,14 @@ def _identity(body: StatementImported | FileImported) -> tuple[str | None, ...]:
     return body.claim, body.record, body.history
 
 
-def _latest_captures(events: Sequence[Event[Body]]) -> dict[str, int]:
+def _latest_captures(recorded: ClaimSet, events: Sequence[Event[Body]]) -> dict[str, int]:
     """For each address that a claim had when it was assessed, the index of the latest capture read for it."""
     claims: dict[str, SourcedClaim] = {}
     latest: dict[str, int] = {}
     start = 0
     for end, event in enumerate(events, 1):
         if isinstance(verdict := event.body, StatusGiven):
-            apply_events(claims, events[start:end])
+            apply_events(claims, events[start:end], recorded.run.id)
             start = end
             if verdict.source is not None and verdict.claim in claims:
                 latest[claims[verdict.claim].source_url] = verdict.source
@@ -96,9 +97,12 @@ def _latest_captures(events: Sequence[Event[Body]]) -> dict[str, int]:
 
 
 def _fetches(recorded: ClaimSet, events: Sequence[Event[Body]]) -> Iterator[Fetched]:
-    for url, index in _latest_captures(events).items():
-        capture = recorded.run._read(lambda history, index=index: read_capture(history.event, index))  # type: ignore[misc]
-        if capture:
+    for url, index in _latest_captures(recorded, events).items():
+        if capture := _capture(recorded, index):
             captured, text = capture.captured, "\n\n".join(block.text for block in capture.blocks)
             error = wording.failure(captured) if captured.failure else None
             yield Fetched(url, capture.time, None if error else text, error, supplied=captured.url is None)
+
+
+def _capture(recorded: ClaimSet, index: int) -> RecordedCapture | None:
+    return recorded.run._read(lambda history: read_capture(history.event, index))

@@ -1,16 +1,14 @@
 """Verifying a batch: each address is fetched once, several at a time, and committed with its claims."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TypeVar
 
 from ledger.api.lifecycle.claim_set import ClaimSet
 from ledger.files import StrPath
 from ledger.sources import model_prompts
+from ledger.sources.ahead import ahead
 from ledger.sources.capturing import CaptureBodies, capture_file, capture_url
 from ledger.sources.limits import CaptureLimits
 from ledger.sources.model_endpoint import Chat, ModelEndpoint
@@ -21,9 +19,6 @@ from projections.evidence.captures import RecordedCapture
 from projections.lifecycle.records import SourcedClaim
 from projections.lifecycle.rules import address
 from projections.lifecycle.sources import Source
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 # Claims to a commit. Other writers wait while they are assessed, and an interruption loses no more than this.
 _CHUNK = 50
@@ -69,12 +64,11 @@ def verify_claims(recorded: ClaimSet, claims: Sequence[SourcedClaim], how: Verif
 
     with ExitStack() as stack:
         chat = stack.enter_context(closing(Chat(how.model))) if how.model else None
-        fetched = _ahead(stack, fetch, groups.values(), how.workers)
+        fetched = stack.enter_context(closing(ahead(fetch, groups.values(), how.workers)))
         tasks = (task for group, capture in fetched for task in _tasks(group, capture, chat is not None))
+        answers: Iterable[tuple[_Task, Exchange | None]] = ((task, None) for task in tasks)
         if chat:
-            answers = _ahead(stack, ask, tasks, min(how.workers, chat.at_once))
-        else:
-            answers = ((task, None) for task in tasks)
+            answers = stack.enter_context(closing(ahead(ask, tasks, min(how.workers, chat.at_once))))
         _commit_all(recorded, answers, how, len(claims))
 
 
@@ -118,23 +112,3 @@ def _commit_all(
             captured += [event for event in events if isinstance(event.body, SourceCaptured)]
             pending, captured = [], [] if task.last_of_source else captured
         report(done, total)
-
-
-def _ahead(
-    stack: ExitStack, work: Callable[[T], U], items: Iterable[T], workers: int
-) -> Iterator[tuple[T, U]]:
-    """Results in order, from threads that run only so far ahead, since each result may be a whole source."""
-    pool = ThreadPoolExecutor(workers, "claimledger")
-    stack.callback(pool.shutdown, wait=False, cancel_futures=True)
-
-    def results() -> Iterator[tuple[T, U]]:
-        running: deque[tuple[T, Future[U]]] = deque()
-        for item in items:
-            running.append((item, pool.submit(work, item)))
-            while running and (len(running) > 3 * workers or running[0][1].done()):
-                first, future = running.popleft()
-                yield first, future.result()
-        for item, future in running:
-            yield item, future.result()
-
-    return results()

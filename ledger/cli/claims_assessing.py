@@ -1,0 +1,173 @@
+"""`claims verify | review | advise`: what the built-in assessor, a person or a model makes of a claim."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ledger.cli.claims_display import print_claims, print_outcome, tally
+from ledger.cli.claims_options import (
+    DEFAULT_RUN,
+    ClaimArgument,
+    ClaimArguments,
+    ClaimsRun,
+    CopyOption,
+    ModelOption,
+    ModelTimeoutOption,
+    ModelUrlOption,
+    StatusOption,
+    endpoint,
+    statuses,
+)
+from ledger.cli.options import (
+    JsonOption,
+    LedgerOption,
+    for_writing,
+    text_argument,
+)
+from ledger.cli.output import one_line, print_json, print_json_list, progress, say, warn
+from ledger.cli.source_options import AllowPrivate, Timeout, limits_of
+from ledger.errors import InputError
+
+if TYPE_CHECKING:
+    from projections.lifecycle.records import SourcedClaim
+
+
+# More outcomes than this are a table, and `show` gives the detail.
+_IN_FULL = 25
+
+
+def verify(
+    ids: ClaimArguments = None,
+    status: StatusOption = None,
+    everything: Annotated[
+        bool,
+        typer.Option("--all", help="Every claim that is not resolved. Add --status resolved for those too."),
+    ] = False,
+    model: ModelOption = None,
+    model_url: ModelUrlOption = None,
+    model_timeout: ModelTimeoutOption = 120,
+    copy: CopyOption = None,
+    allow_private: AllowPrivate = False,
+    timeout: Timeout = 30,
+    workers: Annotated[int, typer.Option(metavar="N", help="How many sources to fetch at a time.")] = 8,
+    run: ClaimsRun = DEFAULT_RUN,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Capture the sources afresh, and assess the claims. Exits 1 unless each one comes out verified.
+
+    By default it takes the claims that are unverified, or whose source was unavailable.
+    """
+    wanted = statuses(status)
+    if everything:
+        wanted = [*(wanted or ()), "deviated", "source_unavailable", "unverified", "verified"]
+    assessor = endpoint(model, model_url, model_timeout) if model or model_url else None
+    limits = limits_of(timeout, allow_private)
+    with for_writing(ledger) as log, progress("Verifying") as report:
+        claims = log.claims.verify(
+            *ids or (),
+            status=wanted,
+            model=assessor,
+            copy=copy,
+            limits=limits,
+            workers=workers,
+            progress=report,
+            run=run,
+        )
+    _report(claims, as_json)
+
+
+def review(
+    claim: ClaimArgument,
+    by: Annotated[str, typer.Option("--by", metavar="NAME", help="The person who read the source.")],
+    excerpt: Annotated[str, typer.Option(metavar="TEXT", help="The source's own words.")],
+    supports: Annotated[bool, typer.Option("--supports", help="They support the claim.")] = False,
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            "--type",
+            metavar="TYPE",
+            help="misquotation, unsupported_conclusion, selective_omission, data_staleness"
+            " or source_contradiction.",
+        ),
+    ] = None,
+    severity: Annotated[
+        str | None, typer.Option(metavar="WORD", help="low, medium, high or critical.")
+    ] = None,
+    explanation: Annotated[
+        str | None, typer.Option(metavar="TEXT", help='Hedged, with "appears to" or "may".')
+    ] = None,
+    copy: CopyOption = None,
+    allow_private: AllowPrivate = False,
+    timeout: Timeout = 30,
+    run: ClaimsRun = DEFAULT_RUN,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Verify a claim with what a person found in its source. Exits 1 unless it comes out verified."""
+    if any((kind, severity, explanation)) if supports else not all((kind, severity, explanation)):
+        raise InputError("Give either --supports, or --type with --severity and --explanation.")
+    words = text_argument(excerpt)
+    finding = {
+        "type": kind or "",
+        "severity": severity or "",
+        "explanation": explanation or "",
+        "excerpt": words,
+    }
+    with for_writing(ledger) as log:
+        reviewed = log.claims.review(
+            claim,
+            by=by,
+            findings=[] if supports else [finding],
+            support=words if supports else None,
+            copy=copy,
+            limits=limits_of(timeout, allow_private),
+            run=run,
+        )
+    (print_json if as_json else print_outcome)(reviewed)
+    raise typer.Exit(0 if reviewed.status == "verified" else 1)
+
+
+def advise(
+    check: Annotated[
+        str,
+        typer.Argument(metavar="RECEIPT|INDEX", help="A receipt, for its latest check, or a check's event."),
+    ],
+    model: ModelOption = None,
+    model_url: ModelUrlOption = None,
+    model_timeout: ModelTimeoutOption = 120,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Ask a model whether each sentence given to `check` fits its formula. Exits 1 unless it says all do.
+
+    The advice is recorded. It changes no verdict, and licenses nothing.
+    """
+    adviser = endpoint(model, model_url, model_timeout)
+    with for_writing(ledger) as log:
+        is_index = check.isascii() and check.isdigit() and len(check) < 19
+        advice = log.claims.advise(int(check) if is_index else check, adviser)
+    if as_json:
+        print_json_list(advice)
+    else:
+        for each in advice:
+            say(f"{each.claim + 1}. {each.fit}: {one_line(each.sentence)}")
+            say(f"   {one_line(each.explanation)}", "dim")
+        say("This is a model's advice. It changes no verdict.")
+    raise typer.Exit(0 if all(each.fit == "fits" for each in advice) else 1)
+
+
+def _report(claims: list["SourcedClaim"], as_json: bool) -> None:
+    adverse = [claim for claim in claims if claim.status != "verified"]
+    if as_json:
+        print_json_list(claims)
+    elif claims:
+        shown = claims if len(claims) <= _IN_FULL else adverse
+        if len(shown) > _IN_FULL:
+            print_claims(shown)
+        for claim in shown if len(shown) <= _IN_FULL else ():
+            print_outcome(claim)
+        say(tally(claims))
+    if not claims:
+        warn("No claim was waiting to be verified. Name some, or give --all to verify them again.")
+    raise typer.Exit(1 if adverse else 0)
