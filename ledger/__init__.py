@@ -35,6 +35,7 @@ _MODULES = {
     " MissingExtraError NotFoundError StorageError",
     "ledger.log.note": "Signer",
     "ledger.log.witness_client": "WitnessRefusedError",
+    "ledger.report.writing": "Reported write_report",
     "ledger.sources.limits": "CaptureLimits",
     "ledger.sources.model_endpoint": "ModelEndpoint",
     "projections.events.claims": "ClaimVerdict",

@@ -47,6 +47,8 @@ from ledger.errors import NotFoundError as NotFoundError
 from ledger.errors import StorageError as StorageError
 from ledger.log.note import Signer as Signer
 from ledger.log.witness_client import WitnessRefusedError as WitnessRefusedError
+from ledger.report.writing import Reported as Reported
+from ledger.report.writing import write_report as write_report
 from ledger.sources.limits import CaptureLimits as CaptureLimits
 from ledger.sources.model_endpoint import ModelEndpoint as ModelEndpoint
 from projections.events.claims import ClaimVerdict as ClaimVerdict

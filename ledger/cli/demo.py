@@ -1,4 +1,4 @@
-"""`demo`: record a small agent, audit it, then alter a copy and see that caught."""
+"""`demo`: record a small agent, audit it, alter a copy and see that caught, then write the report."""
 
 import shutil
 import tempfile
@@ -30,9 +30,11 @@ def demo(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record an agent with one sound answer and one invented figure, audit it, then catch a forgery."""
+    """Record an agent with one sound answer and one invented figure, audit it, and write its report."""
     from ledger.api.auditing import replay, verify
     from ledger.api.ledger import Ledger
+    from ledger.cli.demo_runs import record_others
+    from ledger.report.writing import write_report
 
     root = _empty_folder(folder)
 
@@ -44,12 +46,13 @@ def demo(
     tell(f"   freezer_log: {FREEZER}", "dim")
     with Ledger.open(root / "ledger", create=True, origin="example.com/demo") as log:
         answers, key = _record(log), log.vkey
+        record_others(log)
         log.export(root / "export")
     for answer in answers:
         tell(f'\n   "{answer.text}"')
         tell(f"   {answer.standing}: {answer.line}", "bad" if answer.adverse else "good")
 
-    tell("\n2. An auditor, who has only the export and the public key, checks it.", "bold")
+    tell("\n2. After a few more runs, an auditor checks the export, with only the public key.", "bold")
     replayed = replay(root / "export", key)
     tell(f"   verify: {replayed.verification.intact.detail}", "good" if replayed.verification.ok else "bad")
     recomputed = f"{replayed.identical} of {counted(replayed.verdicts, 'verdict')} recomputed identically."
@@ -60,13 +63,18 @@ def demo(
     altered = verify(root / "altered", key)
     tell(f"   verify: FAILED. {altered.failure.message}" if altered.failure else "   verify: passed", "bad")
 
-    tell(f"\nThe ledger, its export and the altered copy are in {root}")
-    ok = replayed.ok and not altered.ok and [answer.adverse for answer in answers] == [False, True]
+    tell("\n4. The report is one page for a browser, which checks its own signatures.", "bold")
+    report = write_report(root / "report.html", root / "ledger", key)
+    tell(f"   The key to paste into it: {key}")
+    tell(f"\nThe ledger, its export and the altered copy are beside the report:\n{report.path}")
+    flagged = [answer.adverse for answer in answers] == [False, True]
+    ok = replayed.ok and report.ok and flagged and not altered.ok
     if as_json:
         print_json(
             {
                 "ok": ok,
                 "folder": root,
+                "report": report.path,
                 "vkey": key,
                 "answers": answers,
                 "replay": replayed,

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+
+
 def test_the_demo_passes_the_sound_answer_flags_the_invented_figure_and_catches_the_edit(cli):
     outcome = cli("demo", "here", "--json")
     sound, invented = outcome.json["answers"]
@@ -9,6 +13,28 @@ def test_the_demo_passes_the_sound_answer_flags_the_invented_figure_and_catches_
         0,
         1,
     ]
+
+
+def test_the_demo_ends_with_the_path_of_its_report_and_needs_no_extra(tmp_path):
+    extras = [
+        "fastapi",
+        "httpx",
+        "lxml",
+        "markdown_it",
+        "mcp",
+        "opentelemetry",
+        "psycopg",
+        "pypdf",
+        "uvicorn",
+    ]
+    program = (
+        f"import sys; sys.modules.update(dict.fromkeys({extras}));"
+        "from ledger.cli.main import main; sys.exit(main(['demo', 'here']))"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    page = (tmp_path / done.stdout.splitlines()[-1]).read_text(encoding="utf-8")
+    assert 'data-audit="passed"' in page and "52 minutes" in page
 
 
 def test_the_demo_never_writes_into_a_folder_in_use(cli, tmp_path):

@@ -1,0 +1,133 @@
+// How each event of a conversation is shown. Each function gives a title, and may give badges and content.
+
+import { el, eventLink, facts, recorded, worded } from "./dom.js";
+import { markedText, textBlock } from "./values.js";
+import { account, claimTable, reasonList, receiptLink } from "./verdicts.js";
+import { badge, plainly } from "./words.js";
+
+const SPEAKERS = { user: "User", system: "Instructions to the agent", assistant: "Agent, not judged as an answer" };
+
+const named = (text) => el("code", recorded(text, 120));
+const prose = (text) => text && textBlock(text, "div.said", 1500);
+const code = (text) => text && text !== "{}" && textBlock(text);
+const flag = (tone, text) => el(`span.badge.${tone}`, text);
+
+// Under rules that came after the fact, nothing was really stopped.
+function actionBadge(group, word, verdict) {
+  return verdict.retrospective ? [el("span.fine", "would have been"), badge(group, word)] : badge(group, word);
+}
+
+function order(title) {
+  return ({ body }) => ({ title, content: facts([["By", recorded(body.by)], ["Reason", prose(body.reason)]]) });
+}
+
+export const CONVERSATION = {
+  "run.opened": ({ body }) => ({
+    title: "Run opened",
+    badges: body.imported && badge("mark", "imported"),
+    content: body.imported && el("p.fine", "From ", recorded(body.imported.source), " (", recorded(body.imported.format), ")"),
+    minor: true,
+  }),
+  "message.recorded": ({ body }) => ({
+    title: SPEAKERS[body.role] ?? plainly(body.role),
+    content: prose(body.text),
+    look: body.role === "user" ? "user" : "",
+  }),
+  "call.requested": ({ body, verdict, remarks, view }) => ({
+    title: ["The agent called ", named(body.tool)],
+    badges: verdict && (verdict.action !== "run" || verdict.under != null) && actionBadge("call", verdict.action, verdict),
+    content: [
+      code(body.arguments),
+      facts([["Its own reason", prose(body.why)], ["Filled in", code(verdict?.supplied)]]),
+      reasonList(view, verdict, remarks),
+    ],
+    minor: true,
+  }),
+  "result.served": ({ body, verdict, remarks, view }) => ({
+    title: ["Result of ", named(body.tool)],
+    badges: [body.failed && flag("warn", "The tool failed"), verdict?.held_back && actionBadge("result", "hold-back", verdict)],
+    content: [
+      body.result ? textBlock(body.result) : el("p.fine", "The result is empty."),
+      facts([
+        ["Asked with", body.call == null && code(body.arguments)],
+        ["On its figures", code(body.declare)],
+        ["On its findings", code(body.marks)],
+      ]),
+      reasonList(view, verdict, remarks),
+    ],
+  }),
+  "answer.served": ({ body, verdict, remarks, view }) => ({
+    title: "Answer",
+    badges: [
+      verdict ? badge("answer", verdict.standing) : flag("idle", "No verdict"),
+      verdict?.action && actionBadge("action", verdict.action, verdict),
+      body.streamed && flag("note", "Shown before it was checked"),
+    ],
+    content: [
+      markedText(view, body.text, verdict?.values),
+      reasonList(view, verdict, remarks),
+      claimTable(view, body.claims ?? [], verdict?.claims, remarks),
+      !verdict?.reasons && remarks.line && el("p.fine", worded(remarks.line)),
+      account(view, remarks.account),
+    ],
+    look: "answer",
+  }),
+  "claims.submitted": ({ body, verdict, remarks, view }) => ({
+    title: ["Claims about the result ", receiptLink(view.run, body.receipt)],
+    content: claimTable(view, [body], verdict?.claims, remarks) ?? code(body.claims),
+    look: "answer",
+  }),
+  "quote.submitted": ({ body, verdict, view }) => ({
+    title: ["A sentence about the result ", receiptLink(view.run, body.receipt)],
+    badges: verdict && badge("quote", verdict.verdict),
+    content: markedText(view, body.sentence, verdict?.findings),
+    look: "answer",
+  }),
+  "decision.recorded": ({ body, verdict, remarks, view }) => ({
+    title: [recorded(body.by), body.approved ? " approved " : " declined ", eventLink(view.run, body.call, "a call")],
+    badges: verdict && badge("call", verdict.action),
+    content: [facts([["Note", prose(body.note)], ["Answers", code(body.answers)]]), reasonList(view, verdict, remarks)],
+    look: "user",
+  }),
+  "rules.declared": ({ body, verdict }) => ({
+    title: "Rules declared",
+    badges: body.retrospective ? flag("imported", "Applied after the fact") : verdict && badge("rules", verdict.applies),
+    content: code(body.rules),
+    minor: true,
+  }),
+  "step.recorded": ({ body }) => ({
+    title: ["Step ", named(body.name)],
+    badges: body.failed && flag("warn", "Failed"),
+    content: facts([["Read", code(body.read)], ["Wrote", code(body.wrote)]]),
+    minor: true,
+  }),
+  "finding.filed": ({ body, view }) => {
+    const receipts = (list) => list?.map((receipt) => [receiptLink(view.run, receipt), " "]);
+    return {
+      title: "The agent filed a finding, which is not evidence",
+      content: [prose(body.text), facts([["Relies on", receipts(body.relies_on)], ["Sets aside", receipts(body.sets_aside)]])],
+    };
+  },
+  "result.judged": ({ body, verdict, view }) => ({
+    title: ["The classifier ", named(body.by), " on ", receiptLink(view.run, body.receipt)],
+    badges: verdict && badge("judge", verdict.disposition),
+    content: prose(body.note),
+  }),
+  "gap.noted": ({ body }) => ({
+    title: [`Not captured: ${body.missing}`, body.tool && [" of ", named(body.tool)]],
+    badges: flag("idle", "Could not be checked"),
+    content: prose(body.detail),
+  }),
+  "advice.recorded": ({ body, view }) => ({
+    title: ["A model's opinion on ", eventLink(view.run, body.submission, `claim ${body.claim + 1}`)],
+    badges: flag("asserted", "Opinion only"),
+    content: facts([["Model", recorded(body.exchange.model)], ["Reply", prose(body.exchange.reply ?? body.exchange.error)]]),
+  }),
+  "versions.raised": ({ body }) => ({ title: `Judged from here on under ${body.versions.join(", ")}`, minor: true }),
+  "import.marked": ({ body }) => ({ title: `Imported up to item ${body.items}`, minor: true }),
+  "span.received": ({ body }) => ({ title: ["Span received: ", named(body.name ?? "")], minor: true }),
+  "trace.settled": () => ({ title: "The trace was read up to here", minor: true }),
+  "hold.placed": order("Placed on hold"),
+  "hold.released": order("Hold released"),
+  "run.erased": (shown) => ({ ...order("Erased")(shown), badges: badge("mark", "erased") }),
+};

@@ -1,0 +1,51 @@
+// Reads the page's signed bytes into events. The views and the checks are given these same objects.
+
+import { fromBase64, losslessText } from "./bytes.js";
+import { parseCheckpoint, parseEntry } from "./notes.js";
+
+export function readRecord(text) {
+  const given = JSON.parse(text);
+  const orders = given.orders.map(readEvent);
+  const ordersOn = Map.groupBy(orders, (order) => order.target);
+  const runs = given.runs.map(({ events, manifest, witnessed }) => {
+    const read = events.map(readEvent);
+    const own = ordersOn.get(read[0].run) ?? [];
+    return {
+      id: read[0].run,
+      events: read,
+      byIndex: new Map(read.map((event) => [event.index, event])),
+      orders: own,
+      erasure: own.find((order) => order.type === "run.erased"),
+      manifest,
+      witnessed: witnessed.map((place) => given.witnessed[place]),
+    };
+  });
+  const keys = given.keys.map((entry) => readEvent([entry, null]));
+  return {
+    checkpoint: parseCheckpoint(given.checkpoint),
+    hasBodies: given.has_bodies,
+    gaps: given.hashes,
+    keys,
+    orders,
+    runs,
+    events: [keys, orders, ...runs.map((run) => run.events)].flat().sort((a, b) => a.index - b.index),
+  };
+}
+
+function readEvent([entry, stored]) {
+  const event = parseEntry(entry);
+  event.stored = stored;
+  event.body = stored === null ? null : readBody(stored);
+  return event;
+}
+
+// Null if it is not a JSON object. The event is then shown as its bytes.
+function readBody(stored) {
+  const unwrapped = (_, value) => (typeof value?.base64 === "string" ? losslessText(fromBase64(value.base64)) : value);
+  try {
+    const body = JSON.parse(stored, stored.includes('{"base64":') ? unwrapped : undefined);
+    return typeof body === "object" ? body : null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,154 @@
+// How sources, and the claims that cite them, are shown. An address is text here, and never a link.
+
+import { counted, el, eventLink, facts, recorded, worded } from "./dom.js";
+import { textBlock } from "./values.js";
+import { badge, plainly, wordFor } from "./words.js";
+
+const prose = (text) => text && textBlock(String(text), "div.said", 1500);
+const excerpt = (text) => text && textBlock(String(text), "blockquote", 1500);
+const address = (url) => url && el("code", recorded(url, 2000));
+
+function blockOf(run, capture, number) {
+  const block = run.byIndex.get(capture - 1)?.body?.blocks?.[number];
+  return block && [excerpt(block.text), el("p.fine", recorded(block.place), " of ", eventLink(run, capture, "the source"))];
+}
+
+// The fields of a cogni-claims record, any of which may be missing or of another type.
+function importedFields(body) {
+  try {
+    return JSON.parse(body.record) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function eventsOn(run, claim) {
+  run.claims ??= Map.groupBy(run.events.filter(({ body }) => body), ({ body }) => body.claim);
+  return run.claims.get(claim) ?? [];
+}
+
+// The claim as it was worded just before this event.
+function statementBefore(run, { index, body }) {
+  let statement = "";
+  for (const earlier of eventsOn(run, body.claim).filter((event) => event.index < index)) {
+    const { statement: first, corrected_statement: corrected, record } = earlier.body;
+    const imported = record ? importedFields(earlier.body) : {};
+    statement = corrected ?? first ?? imported.resolution?.corrected_statement ?? imported.statement ?? statement;
+  }
+  return statement;
+}
+
+// A reader who comes on a deviation should see there what became of it.
+function laterStatus(run, { index, body }) {
+  const last = eventsOn(run, body.claim).findLast((event) => event.type === "verdict.issued" && event.body.of > index);
+  if (!last) return null;
+  const by = run.byIndex.get(last.body.of)?.body?.resolved_by;
+  return el("p.fine", "Later: ", badge("status", last.body.status), by && [" by ", recorded(by)], ", ", eventLink(run, last.body.of));
+}
+
+function deviation(type, severity, explanation, quoted, by) {
+  const heading = el("strong", `${wordFor("reason", type).label} (${severity}). `);
+  return el("li.bad", heading, explanation, excerpt(quoted), by && el("span.fine", "The source's words. Found by ", by, "."));
+}
+
+function resolution(fields) {
+  return facts([
+    ["Decision", plainly(fields.action)],
+    ["Resolved by", fields.resolved_by && recorded(fields.resolved_by)],
+    ["Rationale", prose(fields.rationale)],
+    ["Corrected to", prose(fields.corrected_statement)],
+    ["New source", address(fields.alternative_source_url)],
+  ]);
+}
+
+function assessed({ event, body, verdict, remarks, view: { run } }) {
+  const who = (assessor) =>
+    ({ person: recorded(body.person?.by), model: ["the model ", recorded(body.exchange?.model)] })[assessor] ??
+    "the built-in assessor";
+  const deviations = (verdict?.deviations ?? []).map((found, at) => {
+    const explanation = found.explanation ? recorded(found.explanation, 2000) : worded(remarks.deviations?.[at]);
+    return deviation(found.type, found.severity, explanation, found.excerpt.text, who(found.assessor));
+  });
+  return {
+    title: ["Claim compared with ", eventLink(run, verdict?.source, "its source")],
+    badges: verdict && badge("status", verdict.status),
+    content: [
+      prose(statementBefore(run, event)),
+      deviations.length > 0 && el("ul.found", deviations),
+      excerpt(verdict?.support?.text),
+      remarks.line && el("p.fine", worded(remarks.line)),
+      laterStatus(run, event),
+    ],
+    look: "answer",
+  };
+}
+
+function imported({ event, body, verdict, view: { run } }) {
+  const fields = importedFields(body);
+  const deviations = (Array.isArray(fields.deviations) ? fields.deviations : []).map((found) =>
+    deviation(found?.type, found?.severity, recorded(found?.explanation ?? "", 2000), found?.source_excerpt),
+  );
+  return {
+    title: "Claim, with the status that it came with",
+    badges: [verdict && badge("status", verdict.status), badge("mark", "imported")],
+    content: [
+      prose(fields.statement),
+      facts([["Cites", address(fields.source_url)]]),
+      deviations.length > 0 ? el("ul.found", deviations) : excerpt(fields.source_excerpt),
+      fields.resolution?.action && resolution(fields.resolution),
+      laterStatus(run, event),
+    ],
+    look: "answer",
+  };
+}
+
+export const SOURCED = {
+  "statement.submitted": ({ event, body, view }) => ({
+    title: ["Claim submitted by ", recorded(body.submitted_by)],
+    badges: !laterStatus(view.run, event) && badge("status", "unverified"),
+    content: [prose(body.statement), facts([["Cites", address(body.source_url)]]), laterStatus(view.run, event)],
+  }),
+  "statement.assessed": assessed,
+  "statement.imported": imported,
+  "statement.resolved": ({ event, body, verdict, view }) => ({
+    title: "A person decided about a claim",
+    badges: verdict && badge("status", verdict.status),
+    content: [prose(statementBefore(view.run, event)), resolution(body)],
+    look: "user",
+  }),
+  "file.imported": ({ body }) => ({ title: ["File imported: ", address(body.path)], minor: true }),
+  "source.blocks": ({ body: { blocks } }) => ({
+    title: `The text of a source, in ${counted(blocks.length, "block")}`,
+    content: blocks.length > 0 && textBlock(blocks.map((block) => block.text).join("\n\n"), "blockquote"),
+    minor: true,
+  }),
+  "source.captured": ({ body }) => ({
+    title: ["Source captured: ", address(body.url ?? body.name ?? body.via)],
+    badges: body.failure
+      ? el("span.badge.warn", plainly(body.failure))
+      : !body.complete && el("span.badge.idle", "Only in part"),
+    content: facts([
+      ["Read from", body.via !== "url" && `A supplied ${body.via}. Nothing was fetched.`],
+      ["Ended at", body.final_url !== body.url && address(body.final_url)],
+      ["Lost", body.losses?.map(plainly).join(", ")],
+      ["Error", prose(body.error)],
+    ]),
+    minor: true,
+  }),
+  "source.searched": ({ body, verdict, view }) => ({
+    title: ["Searched ", eventLink(view.run, body.capture, "a source")],
+    badges: badge("find", "not_evaluated"),
+    content: [
+      prose(body.claim),
+      verdict?.matches.map((match) => blockOf(view.run, body.capture, match.block)),
+      verdict?.matches.length === 0 && el("p.fine", verdict.proven ? "Nothing was found." : "Nothing was found, but the search was not complete."),
+    ],
+  }),
+  "source.queried": ({ body, verdict, view }) => ({
+    title: ["Does ", eventLink(view.run, body.capture, "the source"), " state this?"],
+    badges: verdict && [badge("attest", verdict.status), el("span.fine", plainly(verdict.basis))],
+    content: [prose(body.claim), blockOf(view.run, body.capture, verdict?.block)],
+    look: "answer",
+  }),
+  "source.cited": ({ body, view }) => ({ title: "A passage was cited", content: blockOf(view.run, body.capture, body.block) }),
+};

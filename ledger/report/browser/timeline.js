@@ -1,0 +1,172 @@
+// One run as a timeline. A verdict is shown with the event that it is on.
+
+import { bundleName, downloadBundle } from "./bundle.js";
+import { CONVERSATION } from "./conversation.js";
+import { byId, counted, el, eventLink, facts, figure, fill, folded, minuteOf, recorded } from "./dom.js";
+import { markBadges, standingBadges } from "./listing.js";
+import { SOURCED } from "./sourced.js";
+import { readVerdict } from "./summary.js";
+import { textBlock } from "./values.js";
+import { badge, wordFor } from "./words.js";
+
+const SHOWN = new Map(Object.entries({ ...CONVERSATION, ...SOURCED }));
+const AT_ONCE = 300;
+const MOST_FLAGS = 40;
+
+export class Timeline {
+  // `checked` is what the browser found, or null while it is not known.
+  constructor(record, commentary, run, checked) {
+    Object.assign(this, { record, commentary, run, root: byId("run") });
+    this.steps = stepsOf(run);
+    this.list = el("ol.timeline");
+    this.earlier = el("button", { type: "button", click: () => this.turn(this.start - AT_ONCE) }, "Earlier events");
+    this.later = el("button", { type: "button", click: () => this.turn(this.start + AT_ONCE) }, "Later events");
+    this.marks = el("p.badges");
+    this.proof = el("div.card");
+    this.heading = el("h2", { tabindex: -1 }, recorded(run.summary.name));
+    const [first, last] = [run.events[0], run.events.at(-1)].map((event) => minuteOf(event.time));
+    fill(
+      this.root,
+      el("nav.screen", el("a", { href: "#runs" }, "← All runs")),
+      this.heading,
+      el("p.lead", counted(run.events.length, "event"), `, recorded ${first}`, last !== first && ` to ${last}`, " UTC"),
+      this.marks,
+      el("div.run", el("aside", this.flags(), this.proof), el("div", this.earlier, this.list, this.later)),
+    );
+    this.start = 0;
+    this.learn(checked);
+  }
+
+  learn(checked) {
+    this.checked = checked;
+    const own = (checked?.problems ?? []).filter(({ event }) => (event?.target ?? event?.run) === this.run.id);
+    this.problems = Map.groupBy(own, ({ event }) => event.index);
+    fill(this.marks, standingBadges(this.run.summary), markBadges(this.run.summary));
+    fill(this.proof, el("h3", "Check this run elsewhere"), this.bundlePart());
+    if (!this.items || own.length) this.draw(this.start, AT_ONCE);
+  }
+
+  draw(start, count) {
+    this.start = Math.max(0, start);
+    this.items = new Map(this.steps.slice(this.start, this.start + count).map((step) => [step, this.item(step)]));
+    fill(this.list, [...this.items.values()]);
+    this.earlier.hidden = this.start === 0;
+    this.later.hidden = this.start + count >= this.steps.length;
+  }
+
+  turn(start) {
+    this.draw(start, AT_ONCE);
+    this.list.firstChild.focus();
+  }
+
+  drawAll() {
+    if (this.items.size < this.steps.length) this.draw(0, this.steps.length);
+  }
+
+  // Goes to an event, or to the one that a verdict is on.
+  reveal(index) {
+    const at = this.steps.findIndex((step) => step.some((event) => event.index === index));
+    if (at < 0) return null;
+    if (!this.items.has(this.steps[at])) this.draw(at - (at % AT_ONCE), AT_ONCE);
+    const item = this.items.get(this.steps[at]);
+    item.focus({ preventScroll: true });
+    item.scrollIntoView();
+    return item;
+  }
+
+  flags() {
+    const flagged = this.run.events
+      .filter((event) => event.type === "verdict.issued" && event.stored !== null)
+      .map((event) => ({ index: event.body?.of ?? event.index, ...readVerdict(event.body) }))
+      .filter((verdict) => verdict.flagged);
+    const label = ({ kind, outcomes, reasons }) =>
+      reasons.length ? wordFor("reason", reasons[0]).label : wordFor(kind, outcomes[0] ?? "unreadable").label;
+    const links = flagged.slice(0, MOST_FLAGS).map((each) => el("li", eventLink(this.run, each.index, label(each)), " ", el("span.when", `event ${each.index}`)));
+    const none = this.run.events[0].stored === null ? "Its verdicts cannot be read." : "No verdict in this run.";
+    return el(
+      "div.card",
+      el("h3", "Flagged"),
+      links.length ? el("ol.flags", links) : el("p.fine", none),
+      flagged.length > MOST_FLAGS && el("p.fine", `And ${figure(flagged.length - MOST_FLAGS)} more.`),
+    );
+  }
+
+  bundlePart() {
+    const { record, run, checked } = this;
+    const id = facts([["Run id", el("code", run.id)]]);
+    if (run.events[0].stored === null) return [el("p.fine", "Without its content, a run has no bundle."), id];
+    const download = () => downloadBundle(record, run, checked.tree);
+    const vouched = run.manifest !== null || record.gaps.length === 0;
+    return [
+      el("p.fine", "Its bundle can be checked and replayed without this page, given the key that you trust."),
+      el("p.screen", el("button", { type: "button", click: download, disabled: !checked?.tree }, "Download the bundle")),
+      el("pre", `claimledger replay ${bundleName(run)} --key YOUR_KEY`),
+      !vouched && el("p.fine", "Nothing in this page vouches that the run ends where it is shown to."),
+      id,
+    ];
+  }
+
+  item(step) {
+    const [event, judged] = step;
+    const verdict = judged?.body;
+    const { title, badges, content, look, minor } = this.described(event, verdict);
+    const failures = step.flatMap(({ index }) => [
+      ...(this.problems.get(index) ?? []).map(({ message }) => failure("altered", `Event ${index}: ${message}`)),
+      ...this.commentary.differences.filter((each) => each.index === index).map(difference),
+    ]);
+    const flagged = verdict && readVerdict(verdict).flagged;
+    const looks = [look, minor && "minor", flagged && "flagged", failures.length && "failed"].filter(Boolean);
+    const given = event.body?.source_time;
+    const sameDay = event.time.slice(0, 10) === this.run.events[0].time.slice(0, 10);
+    const time = event.time.slice(sameDay ? 11 : 0, 19).replace("T", " ");
+    const when = el("span.when", { title: event.time }, `${time} · event ${event.index}`);
+    const bytes = folded("Bytes", () => step.map(signedBytes), ".bytes.screen");
+    return el(
+      ["li", ...looks].join("."),
+      { tabindex: -1, id: `event-${event.index}` },
+      el("header", el("h3", title), badges, verdict?.asserted && badge("mark", "asserted"), when),
+      failures,
+      el("div.content", content, given && el("p.fine", "Its source dates it ", recorded(given, 60), ".")),
+      bytes,
+    );
+  }
+
+  described(event, verdict) {
+    const { type, body, stored } = event;
+    if (stored === null) {
+      const mark = this.run.erasure && !event.target ? "erased" : "withheld";
+      return { title: el("code", type), badges: badge("mark", mark), look: "absent", minor: true };
+    }
+    try {
+      return SHOWN.get(type)({ event, body, verdict, remarks: this.commentary.on[event.index] ?? {}, view: this });
+    } catch {
+      // It is of a newer release, or no honest writer made it. Replay has said which.
+      const badges = el("span.badge.idle", "Not understood");
+      return { title: el("code", type), badges, content: textBlock(stored) };
+    }
+  }
+}
+
+// Each step is an event, with the verdict on it if there is one.
+function stepsOf(run) {
+  const steps = [];
+  for (const event of run.events) {
+    const last = steps.at(-1);
+    if (event.type === "verdict.issued" && last?.length === 1 && event.body?.of === last[0].index) last.push(event);
+    else steps.push([event]);
+  }
+  return [...steps, ...run.orders.map((order) => [order])].sort((a, b) => a[0].index - b[0].index);
+}
+
+function failure(mark, ...content) {
+  return el("div.failure", badge("mark", mark), " ", content);
+}
+
+function difference({ message, recorded: was, recomputed }) {
+  const encoding = (text) => text && textBlock(text);
+  return failure("differs", recorded(message, 600), facts([["Recorded", encoding(was)], ["Recomputed", encoding(recomputed)]]));
+}
+
+function signedBytes({ entry, stored }) {
+  return [el("pre", entry), stored !== null && textBlock(stored, "pre", 5000)];
+}

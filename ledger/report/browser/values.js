@@ -1,0 +1,108 @@
+// Recorded text with its values marked, and the place that each came from.
+
+import { add, counted, el, fill, folded, recorded } from "./dom.js";
+import { badge, wordFor } from "./words.js";
+
+const CONTEXT = 160;
+const SHORT = 500;
+const LONG = 100_000;
+
+// A verdict's offsets count code points, and JavaScript's count UTF-16 units.
+function slicer(text) {
+  if (!/[\ud800-\udbff]/.test(text)) return (start, end) => text.slice(start, end);
+  const points = Array.from(text);
+  return (start, end) => points.slice(start, end).join("");
+}
+
+// The text that a place points into.
+export function evidenceText({ body }) {
+  return String(body.result ?? body.text ?? body.answers ?? "");
+}
+
+function highlighted(text, { start, end }, context) {
+  const slice = slicer(text);
+  const from = Math.max(0, start - context);
+  return [
+    from > 0 && "…",
+    slice(from, start),
+    el("mark", slice(start, end)),
+    slice(end, end + context),
+    slice(end + context, end + context + 1) && "…",
+  ];
+}
+
+// Exactly as recorded. A long text is folded, and a very long one comes a part at a time.
+export function textBlock(text, shape = "pre", short = SHORT) {
+  if (text.length <= short) return el(shape, { dir: "auto" }, text);
+  const whole = () => {
+    const block = el(shape, { dir: "auto" });
+    let shown = 0;
+    const more = el("button", { type: "button", click: () => extend() });
+    const extend = () => {
+      const end = shown + LONG + Number(/[\ud800-\udbff]/.test(text.charAt(shown + LONG - 1)));
+      add(block, text.slice(shown, end));
+      shown = end;
+      fill(more, `Show more (${counted(text.length - shown, "character")} left)`).hidden = shown >= text.length;
+    };
+    extend();
+    return [block, more];
+  };
+  const opening = el("span.opening", recorded(text.slice(0, 400).replace(/\s+/g, " "), 200));
+  return folded([`All ${counted(text.length, "character")}`, opening], whole, ".long");
+}
+
+export function markedText(view, text, findings = []) {
+  const slice = slicer(text);
+  const said = el("div.said", { dir: "auto" });
+  const panel = el("div.origin", { "aria-live": "polite" });
+  let chosen = null;
+  let at = 0;
+  for (const finding of findings.toSorted((a, b) => a.start - b.start)) {
+    if (finding.start < at) continue;
+    const { label, tone } = wordFor("value", finding.status);
+    const button = el(
+      `button.value.${tone}`,
+      { type: "button", "aria-expanded": "false" },
+      el("bdi", slice(finding.start, finding.end)),
+      el("span.tag", ` ${label.toLowerCase()}`),
+    );
+    button.addEventListener("click", () => {
+      chosen?.setAttribute("aria-expanded", "false");
+      chosen = chosen === button ? null : button;
+      chosen?.setAttribute("aria-expanded", "true");
+      fill(panel, chosen && origin(view, finding));
+      if (chosen) panel.scrollIntoView({ block: "nearest" });
+    });
+    add(said, slice(at, finding.start), button);
+    at = finding.end;
+  }
+  return [add(said, slice(at)), panel];
+}
+
+function origin(view, { text, status, source, formula }) {
+  const heading = el("p", badge("value", status), " ", el("strong", recorded(text)), " ", wordFor("value", status).meaning);
+  const event = source && view.run.byIndex.get(source.event);
+  if (!event?.body) return [heading, formula && el("pre.formula", `${formula} → ${text}`)];
+  const { tool, role, by } = event.body;
+  const whose = tool != null ? ["the result of ", el("code", recorded(tool))] : role ? `the ${role}'s message` : recorded(by ?? "the record");
+  return [
+    heading,
+    formula && el("pre.formula", `${formula} → ${text}`),
+    el("pre", highlighted(evidenceText(event), source, CONTEXT)),
+    el(
+      "p.fine",
+      ["From ", whose, `, event ${event.index}. `],
+      el("button.link.screen", { type: "button", click: (click) => showInPlace(view, event, source, click.target) }, "Show it there"),
+    ),
+  ];
+}
+
+function showInPlace(view, event, place, from) {
+  const item = view.reveal(event.index);
+  for (const earlier of view.root.querySelectorAll(".in-place")) earlier.remove();
+  const back = el("button.link.screen", { type: "button", click: () => from.focus() }, "Back to the answer");
+  const shown = el("div.in-place.origin", el("pre", highlighted(evidenceText(event), place, LONG / 2)), el("p.fine", back));
+  item.querySelector(".content").append(shown);
+  back.focus({ preventScroll: true });
+  shown.querySelector("mark").scrollIntoView({ block: "center" });
+}

@@ -1,0 +1,80 @@
+"""The audit's questions and answers, in words for someone who has never used the command line."""
+
+import re
+from dataclasses import dataclass
+
+from ledger.audit.results import Answer, AuditAnswer, Verification
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    text: str
+    answer: Answer
+    meaning: str
+    # The audit's own words.
+    detail: str
+
+
+# Each question, then what yes, no and unchecked mean.
+_WORDS = {
+    "intact": (
+        "Is the record intact?",
+        "Nothing in it was altered after it was signed.",
+        "The record was altered or damaged after it was signed.",
+        "",
+    ),
+    "signer": (
+        "Is the signer the one you trust?",
+        "It was signed with the key that the report's author expected.",
+        "It was not signed with the expected key.",
+        "The report's author named no key to hold it to. You can check yours below.",
+    ),
+    "extends": (
+        "Does it extend a checkpoint?",
+        "All that an earlier checkpoint covers is still here, unchanged.",
+        "It does not agree with the earlier checkpoint.",
+        "It was not compared with an earlier signed summary that someone else had kept.",
+    ),
+    "witnessed": (
+        "Do witnesses vouch for it?",
+        "Independent witnesses had seen this same log.",
+        "The witnesses that were named do not vouch for this log.",
+        "",
+    ),
+    "reproduces": (
+        "Do the verdicts reproduce?",
+        "Working them out again from the recorded inputs gave the same verdicts.",
+        "Working them out again did not give what was recorded.",
+        "The verdicts were not worked out again.",
+    ),
+}
+
+# The audit speaks to whoever ran it, and names the options that they could give.
+_REWORDED = {
+    r"No --\w+ was given\. ?| Give --key\.| \(--\w+\)": "",
+    r"that you gave": "that the author gave",
+    r"\byour (?=checkpoint|\d+ witnesses)": "the author's ",
+    r"\bYour (?=checkpoint)": "The author's ",
+}
+
+
+def for_reader(text: str) -> str:
+    for pattern, replacement in _REWORDED.items():
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def questions(verification: Verification) -> list[Question]:
+    asked = []
+    for name, (text, *meanings) in _WORDS.items():
+        given: AuditAnswer | None = getattr(verification, name)
+        if given is not None:
+            meaning = dict(zip((Answer.YES, Answer.NO, Answer.UNCHECKED), meanings, strict=True))[
+                given.answer
+            ]
+            stopped = given.answer is Answer.UNCHECKED and verification.intact.answer is Answer.NO
+            asked.append(
+                Question(name, text, given.answer, "" if stopped else meaning, for_reader(given.detail))
+            )
+    return asked
