@@ -13,7 +13,7 @@ from ledger.errors import InputError
 
 def proxy(
     command: Annotated[
-        list[str], typer.Argument(metavar="-- CMD...", help="The command that starts the server.")
+        list[str], typer.Argument(metavar="CMD", help="After --, the command that starts the server.")
     ],
     run: Annotated[
         str | None,
