@@ -1,0 +1,75 @@
+"""`serve`."""
+
+import logging
+import math
+import signal
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from ledger.cli.options import JsonOption, LedgerOption, for_recording
+from ledger.cli.output import print_json, say, warn
+from ledger.errors import InputError
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(self.format(record))
+
+
+def serve(
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 7381,
+    public_tiles: Annotated[
+        bool, typer.Option("--public-tiles", help="Serve the checkpoint and the tiles without a token.")
+    ] = False,
+    max_bytes: Annotated[
+        int, typer.Option(min=1, max=1 << 30, metavar="N", help="The largest request body. Default: 96 MiB.")
+    ] = 96 << 20,
+    no_fetch: Annotated[bool, typer.Option("--no-fetch", help="Refuse whatever would fetch a URL.")] = False,
+    allow_private: Annotated[
+        bool, typer.Option("--allow-private", help="Also fetch from loopback and private addresses.")
+    ] = False,
+    quiet: Annotated[
+        float, typer.Option("--trace-quiet", metavar="SECONDS", help="Judge a trace after this long a pause.")
+    ] = 10,
+    patience: Annotated[
+        float, typer.Option("--trace-patience", metavar="SECONDS", help="The same, if spans may be missing.")
+    ] = 300,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Serve the ledger over HTTP, and print its address. Callers need a token from `token make`."""
+    from ledger.http.server import Server, listen
+    from ledger.http.service import Service, Settings
+    from ledger.sources.limits import CaptureLimits
+
+    if no_fetch and allow_private:
+        raise InputError("Give --no-fetch or --allow-private, not both.")
+    if not 0 <= quiet <= patience < math.inf:
+        raise InputError("Give --trace-quiet as 0 or more seconds, and --trace-patience as at least as many.")
+    fetching = None if no_fetch else CaptureLimits(allow_private=allow_private or None)
+    settings = Settings(
+        max_bytes=max_bytes, public_tiles=public_tiles, fetching=fetching, quiet=quiet, patience=patience
+    )
+    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_Warnings()])
+    # Uvicorn raises the signal again when it has finished the requests in hand.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listen(host, port) as listener, for_recording(ledger) as log:
+        # A key that is missing or locked should stop the start, and not the first request.
+        log._connection.commit(lambda transaction: None)
+        service = Service(log, settings)
+        server = Server(service, listener)
+        if all(token.revoked for token in service.tokens.all()):
+            warn("There is no token yet. Make one with `claimledger token make NAME --role writer`.")
+        if not server.is_local:
+            warn("This is plain HTTP, and not on loopback. Put a proxy with TLS in front of it.")
+        with suppress(KeyboardInterrupt):
+            if as_json:
+                print_json({"url": server.url, "origin": log.origin, "vkey": log.vkey})
+            else:
+                say(f"Serving {log.origin} at {server.url}")
+            sys.stdout.flush()
+            server.serve_until_stopped()

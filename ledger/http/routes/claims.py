@@ -1,0 +1,126 @@
+"""The life of a sourced claim. Agents submit and verify, and only people review and resolve."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import Path, Query
+from pydantic import Field
+
+from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS, Access
+from ledger.http.bodies import Index, RequestBody
+from ledger.http.routing import Routes, RunName, Unescaped, Visit
+from ledger.http.tokens import Role
+from projections.events.lifecycle import ClaimStatus, DeviationType, ResolutionAction, Severity
+from projections.lifecycle.records import SourcedClaim
+
+routes = Routes("Sourced claims")
+
+ClaimId = Annotated[str, Path(description="A claim's id, or enough of its start."), Unescaped]
+
+
+class SubmittedClaim(RequestBody):
+    statement: str
+    source_url: str
+    source_title: str = ""
+
+
+class SubmitRequest(RequestBody):
+    claims: Annotated[list[SubmittedClaim], Field(min_length=1)]
+
+
+@routes.post("/v1/runs/{run}/claims", WRITERS)
+def submit_claims(visit: Visit, run: RunName, body: SubmitRequest) -> list[SourcedClaim]:
+    """Record claims as `unverified`, all or none, under the token's name. That name cannot resolve them."""
+    claims = [dict(claim) for claim in body.claims]
+    return visit.log.claims.submit_many(claims, by=visit.name, agent=True, run=visit.run(run).name)
+
+
+@routes.get("/v1/runs/{run}/claims", ANY_TOKEN)
+def list_claims(
+    visit: Visit,
+    run: RunName,
+    status: Annotated[tuple[ClaimStatus, ...], Query(description="Only these.")] = (),
+    submitted_by: Annotated[str, Query(description="Only this submitter's.")] = "",
+) -> list[SourcedClaim]:
+    """List claims, worst first."""
+    name = visit.existing_run(run).name
+    return visit.log.claims.list(status=status or None, submitted_by=submitted_by or None, run=name)
+
+
+class VerifyRequest(RequestBody):
+    """With neither member, it takes the claims that are `unverified` or `source_unavailable`."""
+
+    claims: tuple[str, ...] = ()
+    """Ids."""
+    status: tuple[ClaimStatus, ...] = ()
+
+
+@routes.post("/v1/runs/{run}/verifications", Access((Role.WRITER, Role.REVIEWER)))
+def verify_claims(visit: Visit, run: RunName, body: VerifyRequest) -> list[SourcedClaim]:
+    """Fetch each claim's source afresh and assess it, and give those claims, worst first."""
+    limits, name = visit.service.fetching(), visit.existing_run(run).name
+    return visit.log.claims.verify(*body.claims, status=body.status or None, limits=limits, run=name)
+
+
+@routes.get("/v1/runs/{run}/claims/{claim}", ANY_TOKEN)
+def show_claim(visit: Visit, run: RunName, claim: ClaimId) -> SourcedClaim:
+    """Give one claim with its deviations, resolution and history."""
+    return visit.log.claims.show(claim, run=visit.existing_run(run).name)
+
+
+class PersonsFinding(RequestBody):
+    type: DeviationType
+    severity: Severity
+    excerpt: str
+    """The source's own words."""
+    explanation: str
+    """Hedged, with "appears to" or "may"."""
+
+
+class ReviewRequest(RequestBody):
+    """Give `findings` or `support`."""
+
+    findings: tuple[PersonsFinding, ...] = ()
+    support: str | None = None
+    """The source's words that support the claim."""
+
+
+@routes.post("/v1/runs/{run}/claims/{claim}/review", REVIEWERS)
+def review_claim(visit: Visit, run: RunName, claim: ClaimId, body: ReviewRequest) -> SourcedClaim:
+    """Verify a claim with what a person found. It is checked against the source, which is fetched afresh."""
+    return visit.log.claims.review(
+        claim,
+        by=visit.name,
+        findings=[dict(finding) for finding in body.findings],
+        support=body.support,
+        limits=visit.service.fetching(),
+        run=visit.existing_run(run).name,
+    )
+
+
+class ResolveRequest(RequestBody):
+    action: ResolutionAction
+    rationale: str
+    statement: str | None = None
+    """The new wording, for `corrected`."""
+    source_url: str | None = None
+    """With `source_title`, for `alternative_source`."""
+    source_title: str | None = None
+    seen: Index | None = None
+    """The claim's `index` when the person read it. If it has changed since, nothing is recorded."""
+
+
+@routes.post("/v1/runs/{run}/claims/{claim}/resolve", REVIEWERS)
+def resolve_claim(visit: Visit, run: RunName, claim: ClaimId, body: ResolveRequest) -> SourcedClaim:
+    """Record what a person decided about a `deviated` claim, under the token's name."""
+    claims, name = visit.log.claims, visit.existing_run(run).name
+    return claims.resolve(
+        claim if body.seen is None else replace(claims.show(claim, run=name), index=body.seen),
+        body.action,
+        by=visit.name,
+        rationale=body.rationale,
+        statement=body.statement,
+        source_url=body.source_url,
+        source_title=body.source_title,
+        run=name,
+    )

@@ -1,0 +1,58 @@
+"""The health check, the OpenAPI document, and the report for a browser."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import Query
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import HTMLResponse, Response
+
+from ledger.http.access import ANY_TOKEN, BROWSERS, EVERYONE
+from ledger.http.bodies import MAX_INDEX
+from ledger.http.routing import Routes, Visit
+
+routes = Routes("Service")
+
+
+@dataclass(frozen=True)
+class Health:
+    ok: bool
+
+
+@routes.get("/health", EVERYONE)
+def health(visit: Visit) -> Health:
+    """Say whether the ledger can be read. It tells nothing of what is in it."""
+    return Health(bool(visit.log.checkpoint()))
+
+
+@routes.get("/openapi.json", ANY_TOKEN)
+def openapi(visit: Visit) -> dict[str, Any]:
+    """Give this document."""
+    document: dict[str, Any] = visit.request.app.openapi()
+    return document
+
+
+@routes.get(
+    "/report", BROWSERS, {"responses": {"200": {"content": {"text/html": {"schema": {"type": "string"}}}}}}
+)
+async def report(
+    visit: Visit,
+    run: Annotated[tuple[str, ...], Query(description="Only these runs, by name or id.")] = (),
+    from_date: Annotated[str, Query(alias="from", description="The first day, as in 2031-03-01.")] = "",
+    to_date: Annotated[str, Query(alias="to", description="The last day.")] = "",
+    page: Annotated[int, Query(ge=1, le=MAX_INDEX)] = 1,
+) -> Response:
+    """Show the auditor's report, newest runs first. In a browser, give the token as the password."""
+    from ledger.report.paging import report_page
+    from ledger.report.selection import Selection
+
+    selection = Selection.parse(runs=list(run), from_date=from_date or None, to_date=to_date or None)
+    kept = [(name, value) for name, value in visit.request.query_params.multi_items() if name != "page"]
+
+    def link(number: int) -> str:
+        return "?" + urlencode([*kept, ("page", number)])
+
+    async with visit.service.reporting:
+        shown = await run_in_threadpool(report_page, visit.log.path, selection, page, link)
+    return HTMLResponse(shown.html, headers={"Content-Security-Policy": shown.policy})

@@ -1,0 +1,100 @@
+"""What can be checked without trusting the server: proofs, bundles, the checkpoint and the tiles."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, NotRequired, cast
+
+from fastapi import Path
+from starlette.responses import Response
+from typing_extensions import TypedDict
+
+from ledger.api.live_tiles import read_tile
+from ledger.api.operating import KeyRecord
+from ledger.http.access import ANY_TOKEN, MONITORS, READERS
+from ledger.http.routes.reading import EventName, index_or_receipt
+from ledger.http.routing import Routes, RunName, Visit
+
+routes = Routes("Proving")
+
+_TEXT, _BYTES = "text/plain; charset=utf-8", "application/octet-stream"
+
+
+class ProvedEntry(TypedDict):
+    entry: str
+    proof: str
+
+
+class ProvedEvent(ProvedEntry):
+    body: str | None
+
+
+class Witnessed(TypedDict):
+    checkpoint: str
+    consistency: list[str]
+
+
+class _Document(TypedDict):
+    format: str
+    checkpoint: str
+    keys: list[ProvedEntry]
+    witnessed: list[Witnessed]
+
+
+class Proof(_Document, ProvedEvent):
+    """Save it to a file for `claimledger verify`."""
+
+    erasure: NotRequired[ProvedEntry]
+    citation: NotRequired[dict[str, Any]]
+
+
+class Bundle(_Document):
+    """Save it to a file for `claimledger verify` or `claimledger replay`."""
+
+    events: list[ProvedEvent]
+    manifest: NotRequired[str]
+
+
+@routes.get("/v1/events/{event}/proof", READERS)
+def prove(visit: Visit, event: EventName) -> Proof:
+    """Give the proof of one event."""
+    return cast(Proof, visit.log.prove(index_or_receipt(event)))
+
+
+@routes.get("/v1/runs/{run}/bundle", READERS)
+def bundle(visit: Visit, run: RunName) -> Bundle:
+    """Give one run with its proofs, and nothing of any other run."""
+    return cast(Bundle, visit.log._bundle(run)[0])
+
+
+@dataclass(frozen=True)
+class Keys:
+    """`vkey` is the key in force, and `keys` all that the log has had."""
+
+    origin: str
+    vkey: str
+    fingerprint: str
+    keys: list[KeyRecord]
+
+
+@routes.get("/v1/key", ANY_TOKEN)
+def key(visit: Visit) -> Keys:
+    """Give the public key. A verifier should get it by another route too."""
+    keys = visit.log.keys()
+    return Keys(visit.log.origin, keys[-1].vkey, keys[-1].fingerprint, keys)
+
+
+@routes.get(
+    "/checkpoint", MONITORS, {"responses": {"200": {"content": {_TEXT: {"schema": {"type": "string"}}}}}}
+)
+def checkpoint(visit: Visit) -> Response:
+    """Give the latest signed checkpoint (c2sp.org/tlog-checkpoint)."""
+    return Response(visit.log.checkpoint(), media_type=_TEXT)
+
+
+@routes.get("/tile/{path:path}", MONITORS, {"responses": {"200": {"content": {_BYTES: {}}}}})
+def tile(
+    visit: Visit, path: Annotated[str, Path(description="As in 0/000.p/5 or entries/x001/234.")]
+) -> Response:
+    """Give a tile of hashes or of entries (c2sp.org/tlog-tiles). Neither holds any content."""
+    audience = "private" if visit.token else "public"
+    headers = {"Cache-Control": f"{audience}, max-age=31536000, immutable"}
+    return Response(read_tile(visit.log, f"tile/{path}"), headers=headers, media_type=_BYTES)

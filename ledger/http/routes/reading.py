@@ -1,0 +1,69 @@
+"""The record as it is stored. These trust the database: proofs and bundles are what an auditor checks."""
+
+import re
+from typing import Annotated
+
+from fastapi import Path, Query
+
+from ledger.api import paging
+from ledger.api.listing import EventRecord, RunSummary, VerdictRecord
+from ledger.api.paging import Page
+from ledger.http.access import READERS
+from ledger.http.routing import After, Limit, Routes, RunName, Unescaped, Visit
+from projections.events.base import Verdict
+from projections.standing.account import Account
+
+routes = Routes("Reading")
+
+EventName = Annotated[str, Path(description="The event's index, or a receipt."), Unescaped]
+
+
+def index_or_receipt(event: str) -> int | str:
+    return int(event) if re.fullmatch("[0-9]{1,30}", event) else event
+
+
+@routes.get("/v1/runs", READERS)
+def runs(visit: Visit, after: After = 0, limit: Limit = 100) -> Page[RunSummary]:
+    """List the runs, in the order opened."""
+    return paging.runs(visit.log, after, limit)
+
+
+@routes.get("/v1/runs/{run}", READERS)
+def summary(visit: Visit, run: RunName) -> RunSummary:
+    """Give one run's counts."""
+    return visit.log.summary(run)
+
+
+@routes.get("/v1/runs/{run}/events", READERS)
+def events(visit: Visit, run: RunName, after: After = 0, limit: Limit = 100) -> Page[EventRecord]:
+    """List a run's events, with their bodies."""
+    return paging.events(visit.log, run, after, limit)
+
+
+@routes.get("/v1/runs/{run}/accounts", READERS)
+def explain(visit: Visit, run: RunName) -> list[Account]:
+    """Give the account of each answer: what was asked, checked, not checked and found."""
+    return visit.existing_run(run).explain()
+
+
+@routes.get("/v1/events/{event}", READERS)
+def event(visit: Visit, event: EventName) -> EventRecord:
+    """Give one event."""
+    return visit.log.event(index_or_receipt(event))
+
+
+@routes.get("/v1/verdicts", READERS)
+def verdicts(
+    visit: Visit,
+    run: Annotated[str, Query(description="Only this run's.")] = "",
+    outcome: Annotated[tuple[str, ...], Query(description="Only these, as in not-sure.")] = (),
+    adverse: Annotated[bool, Query(description="Only those that a person should look at.")] = False,
+    after: After = 0,
+    limit: Limit = 100,
+) -> Page[VerdictRecord]:
+    """List the verdicts as they were recorded, in log order. To follow the log, give the last as `after`."""
+
+    def wanted(verdict: Verdict) -> bool:
+        return (verdict.adverse or not adverse) and (not outcome or verdict.outcome in outcome)
+
+    return paging.verdicts(visit.log, run or None, wanted, after, limit)

@@ -1,0 +1,130 @@
+"""Rules, the gate on tool calls, people's decisions, and answers."""
+
+import asyncio
+import time
+from typing import Annotated
+
+from fastapi import Path, Query
+from pydantic import Field, StrictBool
+from starlette.concurrency import run_in_threadpool
+
+from ledger.api.standing.answers import Answer
+from ledger.api.standing.calls import Call
+from ledger.api.standing.declaring import Declaration
+from ledger.errors import InputError
+from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS
+from ledger.http.bodies import MAX_INDEX, MaybeVerbatim, RequestBody, Verbatim, text_in
+from ledger.http.problems import Withheld
+from ledger.http.replies import JSON
+from ledger.http.routing import Routes, RunName, Visit
+from projections.events.standing import CallAction
+
+routes = Routes("Standing")
+
+CallIndex = Annotated[int, Path(ge=0, le=MAX_INDEX, description="The call's `index`.")]
+
+_POLL_SECONDS = 0.2
+_RULES = {
+    "type": "object",
+    "description": "The rules, as in a rules file.",
+    "examples": [{"posture": "guard"}],
+}
+
+
+@routes.post("/v1/runs/{run}/rules", WRITERS, {"requestBody": {"content": {JSON: {"schema": _RULES}}}})
+def declare(visit: Visit, run: RunName, body: bytes) -> Declaration:
+    """Declare the rules that the run is held to. A change applies from the user's next message."""
+    # `declare` would take any other text for the path of a file.
+    if not (rules := text_in(body)).startswith("{"):
+        raise InputError("The body must be the rules, as a JSON object.")
+    return visit.run(run).declare(rules)
+
+
+class CallRequest(RequestBody):
+    tool: str
+    arguments: MaybeVerbatim = None
+    call_id: str | None = None
+    """The model's own id for the call."""
+    why: str | None = None
+    """The model's reason for it."""
+    sources: MaybeVerbatim = None
+    """Where the model says each argument came from."""
+
+
+@routes.post("/v1/runs/{run}/calls", WRITERS)
+def call(visit: Visit, run: RunName, body: CallRequest) -> Call:
+    """Ask whether a tool call may run. The `action` is `run`, `reject` or `wait`."""
+    return visit.run(run).call(
+        body.tool, body.arguments, call_id=body.call_id, why=body.why, sources=body.sources
+    )
+
+
+@routes.get("/v1/runs/{run}/waiting", ANY_TOKEN)
+def waiting(visit: Visit, run: RunName) -> list[Call]:
+    """List the calls that wait for a person, oldest first."""
+    return visit.existing_run(run).waiting()
+
+
+@routes.get("/v1/runs/{run}/calls/{call}", ANY_TOKEN)
+async def decision(
+    visit: Visit,
+    run: RunName,
+    call: CallIndex,
+    timeout: Annotated[int, Query(ge=0, le=60, description="Seconds to wait for a person to decide.")] = 0,
+) -> Call:
+    """Say how a call stands now."""
+    deadline = time.monotonic() + timeout
+    target = await run_in_threadpool(visit.existing_run, run)
+    while True:
+        # It waits here and not on a thread, or enough waiting agents would leave none for the approval.
+        current = await run_in_threadpool(target.decision, call)
+        left = deadline - time.monotonic()
+        if current.action is not CallAction.WAIT or left <= 0 or await visit.is_over():
+            return current
+        await asyncio.sleep(min(_POLL_SECONDS, left))
+
+
+class DeclineRequest(RequestBody):
+    note: str = ""
+
+
+class ApproveRequest(DeclineRequest):
+    answers: MaybeVerbatim = None
+    """An object with a value for each argument that the call `asks` about."""
+
+
+@routes.post("/v1/runs/{run}/calls/{call}/approve", REVIEWERS)
+def approve(visit: Visit, run: RunName, call: CallIndex, body: ApproveRequest) -> Call:
+    """Approve a call or answer its question, under the token's name."""
+    return visit.existing_run(run).approve(call, by=visit.name, answers=body.answers, note=body.note)
+
+
+@routes.post("/v1/runs/{run}/calls/{call}/decline", REVIEWERS)
+def decline(visit: Visit, run: RunName, call: CallIndex, body: DeclineRequest) -> Call:
+    """Decline a call, under the token's name."""
+    return visit.existing_run(run).decline(call, by=visit.name, note=body.note)
+
+
+class AnswerRequest(RequestBody):
+    answer: Verbatim
+    """Prose, or a structured value."""
+    claims: MaybeVerbatim = None
+    """Claims by receipt: `{"r12-3fa9": [claim]}`."""
+    callbacks: Annotated[dict[str, StrictBool | None], Field(default_factory=dict)]
+    """The outcome of each own rule that is declared as a callback."""
+    none_found: StrictBool = False
+    """The model's word that it reports finding nothing."""
+    streamed: StrictBool = False
+    """The user already has the text."""
+
+
+@routes.post("/v1/runs/{run}/answers", WRITERS, outcomes={422: Withheld})
+def answer(visit: Visit, run: RunName, body: AnswerRequest) -> Answer:
+    """Record an answer, and give its standing. Show the user `text`, which is null if it is to be revised."""
+    return visit.run(run).answer(
+        body.answer,
+        claims=body.claims,
+        callbacks=body.callbacks,
+        none_found=body.none_found,
+        streamed=body.streamed,
+    )
