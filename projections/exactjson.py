@@ -88,31 +88,55 @@ def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     return members
 
 
-_DECODER = json.JSONDecoder(
-    parse_int=number, parse_float=number, parse_constant=Unreadable, object_pairs_hook=_object
-)
+_DECODERS = {
+    strict: json.JSONDecoder(
+        parse_int=number,
+        parse_float=number,
+        parse_constant=Unreadable,
+        object_pairs_hook=_object,
+        strict=strict,
+    )
+    for strict in (True, False)
+}
 # A string that never closes is taken to the end of the text, so that the scan stays linear.
 _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
-def loads(text: str) -> Json:
-    """Read one JSON value. A leading byte-order mark is passed over. Raises NotJson."""
+def loads(text: str, *, strict: bool = True) -> Json:
+    """Read one JSON value. A leading byte-order mark is passed over. Raises NotJson.
+
+    Unless `strict`, a string may hold control characters that are not escaped.
+    """
     text = text.removeprefix("\ufeff")
     if text.count("[") + text.count("{") > MAX_DEPTH:
         text = _without_deep_parts(text)
     try:
-        value: Json = _DECODER.decode(text)
+        value: Json = _DECODERS[strict].decode(text)
     except json.JSONDecodeError as error:
-        raise NotJson(error.msg, error.lineno, error.colno) from None
+        raise NotJson(_problem(error), error.lineno, error.colno) from None
     return value
 
 
-def read(text: str) -> Json:
+def read(text: str, *, strict: bool = True) -> Json:
     """The value of a tool result: what the JSON says, or the text itself if it is not JSON."""
     try:
-        return loads(text)
+        return loads(text, strict=strict)
     except NotJson:
         return text
+
+
+def _problem(error: json.JSONDecodeError) -> str:
+    """The slips that people and models make are named, where `json` says only what it expected."""
+    text, at = error.doc, error.pos
+    if at == len(text):
+        return "it ends too soon" if text.strip() else "it is empty"
+    if text.startswith("```", at):
+        return "it has a Markdown code fence"
+    if text.startswith(("//", "/*", "#"), at):
+        return "JSON cannot have comments"
+    if text[at] in "]}" and text[:at].rstrip().endswith(","):
+        return "a comma comes before the closing bracket"
+    return error.msg
 
 
 def _without_deep_parts(text: str) -> str:

@@ -12,7 +12,7 @@ from typing import IO
 
 from ledger.audit.contents import Contents, LogContents, body_of, bound_rows
 from ledger.audit.opening import Audit
-from ledger.audit.results import Answer, AuditAnswer, AuditFailure, Replay
+from ledger.audit.results import AuditAnswer, AuditFailure, AuditOutcome, Replay
 from ledger.audit.run_index import IndexedRun
 from ledger.audit.run_replay import Tally, replay_part, replay_runs, unfoldable
 from ledger.audit.source import Kind, Reader, read
@@ -194,9 +194,9 @@ def _summed_up(audit: Audit, total: Tally, digest: str, strict: bool) -> Replay:
     failure = None
     if differences:
         failure = AuditFailure(differences[0].index, differences[0].message)
-        reproduces = AuditAnswer(Answer.NO, f"{counted} Differences: {total.different:,}.")
+        reproduces = AuditAnswer(AuditOutcome.NO, f"{counted} Differences: {total.different:,}.")
     else:
-        reproduces = AuditAnswer(Answer.YES, counted)
+        reproduces = AuditAnswer(AuditOutcome.YES, counted)
         if strict and shortfalls:
             failure = AuditFailure(
                 None, f"Incomplete, which --strict does not allow: {', '.join(shortfalls)}."

@@ -6,7 +6,7 @@ from enum import StrEnum
 from ledger.audit.source import Kind
 
 
-class Answer(StrEnum):
+class AuditOutcome(StrEnum):
     YES = "yes"
     NO = "no"
     UNCHECKED = "unchecked"
@@ -14,7 +14,7 @@ class Answer(StrEnum):
 
 @dataclass(frozen=True)
 class AuditAnswer:
-    answer: Answer
+    answer: AuditOutcome
     detail: str
 
 
@@ -53,7 +53,7 @@ class ProvedEvent:
     body: str | None
 
 
-NOT_REACHED = AuditAnswer(Answer.UNCHECKED, "The audit stopped before this.")
+NOT_REACHED = AuditAnswer(AuditOutcome.UNCHECKED, "The audit stopped before this.")
 
 
 @dataclass(frozen=True)
@@ -128,3 +128,6 @@ class Replay:
     # The first hundred, in log order.
     differences: tuple[Difference, ...] = ()
     failure: AuditFailure | None = None
+
+
+Answer = AuditOutcome

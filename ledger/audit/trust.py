@@ -83,8 +83,10 @@ def _checkpoint(given: StrPath | bytes) -> Signed:
         # What `checkpoint --json` printed.
         text = str(json.loads(text)["checkpoint"])
     # The auditor's own copy may have been through a mail program or a shell. Its signature is checked later.
-    text = text.replace("\r\n", "\n").strip() + "\n"
+    text = "".join(line.strip() + "\n" for line in text.strip().splitlines())
     try:
+        if not text:
+            raise FormatError("it is empty")
         return Signed.parse(text.encode(errors="replace"))
     except FormatError as error:
         raise InputError(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ledger.audit import questions
 from ledger.audit.checkpoints import Signed
 from ledger.audit.excerpt import Excerpt
-from ledger.audit.results import Answer, AuditAnswer, AuditFailure, ProvedEvent, Verification
+from ledger.audit.results import AuditAnswer, AuditFailure, AuditOutcome, ProvedEvent, Verification
 from ledger.audit.source import Fault, Kind
 from ledger.audit.trust import Trust
 from ledger.audit.whole_log import WholeLog
@@ -37,7 +37,7 @@ def damaged(kind: Kind | None, checkpoint: object, error: DamageError, terms: Te
         signed.size if signed else None,
         signed.checkpoint.origin if signed else None,
         b64encode(signed.checkpoint.root).decode() if signed else None,
-        AuditAnswer(Answer.NO, failure.message),
+        AuditAnswer(AuditOutcome.NO, failure.message),
         failure=failure,
         quick=terms.quick,
     )
@@ -129,8 +129,10 @@ def _answered(
             "Each entry's own signature, which --quick leaves out. The checkpoint's covers their bytes."
         )
 
-    problems = [each.detail for each in (signer, extends, witnessed) if each and each.answer == Answer.NO]
-    if trust.since and extends.answer == Answer.UNCHECKED:
+    problems = [
+        each.detail for each in (signer, extends, witnessed) if each and each.answer == AuditOutcome.NO
+    ]
+    if trust.since and extends.answer == AuditOutcome.UNCHECKED:
         problems.append(extends.detail)
     if terms.strict:
         problems += [f"Not established, which --strict does not allow: {gap}" for gap in gaps]
@@ -140,10 +142,10 @@ def _answered(
         signed.size,
         signed.checkpoint.origin,
         b64encode(signed.checkpoint.root).decode(),
-        AuditAnswer(Answer.YES, intact),
+        AuditAnswer(AuditOutcome.YES, intact),
         signer,
         extends,
-        AuditAnswer(Answer.UNCHECKED, "They were not replayed."),
+        AuditAnswer(AuditOutcome.UNCHECKED, "They were not replayed."),
         witnessed,
         AuditFailure(None, problems[0]) if problems else None,
         (*gaps, *notes, NOT_REPLAYED, _ALWAYS),

@@ -19,6 +19,8 @@ def read_vkeys(source: StrPath) -> list[VerifierKey]:
         lines = [(f"{name_of(source)}, line {n}", line) for n, line in numbered if line and line[0] != "#"]
     keys = []
     for place, line in lines:
+        if "PRIVATE KEY" in line:
+            raise InputError(f"{name_of(source)} is a private key. Keep it secret, and give the vkey.")
         try:
             keys.append(VerifierKey.parse(line))
         except FormatError as error:

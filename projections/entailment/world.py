@@ -58,7 +58,7 @@ class World:
             except ValueError:
                 # It may have meant to widen a figure, so the defaults cannot be trusted either.
                 return cls(None)
-        return cls(exactjson.read(served.result), declaration, served.arguments)
+        return cls(exactjson.read(served.result, strict=False), declaration, served.arguments)
 
     def at(self, steps: Steps) -> Declared:
         return self.declared(steps, descend(self.document, steps))

@@ -173,3 +173,14 @@ def test_the_display_is_rebuilt_from_recorded_bodies(log, run, receipt):
     for rulings in (judged.claims[:2], judged.claims[::-1]):
         with pytest.raises(DamageError, match="does not fit"):
             describe_check(submitted, judged.model_copy(update={"claims": rulings}), results)
+
+
+def test_a_raw_control_character_in_a_string_leaves_the_other_figures_readable(run):
+    receipt = run.record("report", {}, '{"note": "a\0b\nc", "n": 5}')
+    assert run.check(receipt, claim("n", "==", 5)).entailed
+
+
+def test_the_remedy_says_where_a_result_stops_being_json(run):
+    receipt = run.record("report", {}, '{"n": 5,\n// units\n"m": 6}')
+    (checked,) = run.check(receipt, claim("n", "==", 5)).claims
+    assert checked.verdict == "undefined" and "line 2, column 1" in checked.remedy.text

@@ -66,6 +66,17 @@ def test_files_survive_being_saved_on_windows(sample, encoding):
     assert verify("bundle", "key", "since", strict=True).ok
 
 
+@pytest.mark.parametrize("ending", ["\r", "  \n", "\n    "])
+def test_a_kept_checkpoint_survives_being_pasted(sample, ending):
+    Path("since").write_bytes(sample.since.read_bytes().replace(b"\n", ending.encode()))
+    assert verify(sample.path("ledger"), since="since").extends.answer == "yes"
+
+
+def test_a_private_key_given_for_the_vkey_is_called_one(sample, cli):
+    outcome = cli("verify", sample.path("ledger"), "--key", sample.path("ledger") / "log.key")
+    assert outcome.code == 2 and "private key" in outcome.err
+
+
 def test_a_file_named_like_the_key_cannot_stand_in_for_it(sample, log):
     decoy = Path(log.vkey.replace("//", "/").rstrip("/"))
     decoy.parent.mkdir(parents=True)

@@ -67,3 +67,19 @@ def test_text_that_is_not_json_names_the_place_or_is_read_as_itself():
 
 def test_long_integers_do_not_meet_the_interpreters_limit():
     assert whole_number("-" + "9" * 9000) == 1 - 10**9000
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (" \n", "empty"),
+        ('{"a": ', "too soon"),
+        ("```json\n[]\n```", "fence"),
+        ("// claims\n[]", "comments"),
+        ("[1,\n]", "comma"),
+        ('{"a": 1, }', "comma"),
+    ],
+)
+def test_a_common_slip_is_named(text, words):
+    with pytest.raises(NotJson, match=words):
+        loads(text)

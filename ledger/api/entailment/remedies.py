@@ -12,7 +12,7 @@ from projections.entailment.grammar import MAX_NESTING, Claim, Comparison, Linea
 from projections.entailment.judge import Judge
 from projections.entailment.paths import Steps, descend, parse_path, spell
 from projections.events.claims import Cause, ClaimVerdict, Ruling
-from projections.exactjson import Json, Number, Unreadable
+from projections.exactjson import Json, NotJson, Number, Unreadable, loads
 
 _EXAMPLE = '{"op": "<=", "left": "total", "right": 100, "scope": "marginal"}'
 
@@ -122,7 +122,8 @@ def _undefined(judge: Judge, claim: Claim, ruling: Ruling, effort: int) -> Remed
     root = _root(judge, claim, ruling) if reference.receipt is None else ()
     node = descend(world.document, root + reference.steps)
     if isinstance(world.document, str):
-        problem = "the result is text and not JSON figures. To check a sentence against text, use quote"
+        problem = f"the result is text and not JSON figures{_slip(world.document)}."
+        problem += " To check a sentence against text, use quote"
     elif isinstance(node, str) and isinstance(claim.statement, Comparison):
         problem = "it is text, even if it looks like a number. To check a sentence against text, use quote"
     elif isinstance(node, str):
@@ -141,6 +142,16 @@ def _undefined(judge: Judge, claim: Claim, ruling: Ruling, effort: int) -> Remed
     paths = nearest_paths(world, root, reference.steps, effort)
     nearest = f" Nearest paths: {', '.join(map(_short, paths))}." if paths else ""
     return Remedy(f'"{_short(path)}" names nothing declared{inside}: {problem}.{nearest}', tuple(paths))
+
+
+def _slip(text: str) -> str:
+    """Where a result that was meant to be JSON goes wrong."""
+    if text.lstrip().startswith(("{", "[", "```", "//")):
+        try:
+            loads(text, strict=False)
+        except NotJson as error:
+            return f" ({error})"
+    return ""
 
 
 def _root(judge: Judge, claim: Claim, ruling: Ruling) -> Steps:
