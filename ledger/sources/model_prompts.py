@@ -26,12 +26,12 @@ Kinds of deviation:
 Severities: low (imprecise), medium (could mislead), high (misrepresents), critical (contradicts or \
 fabricates).
 
-Reply with one JSON object and nothing else. It has three keys:
-- "verdict": "supported", "deviated" or "cannot_judge". When in doubt, or when the passages do not bear on \
-the claim, use "cannot_judge".
-- "supporting_excerpt": for "supported", the sentence that supports the claim. Otherwise null.
-- "findings": for "deviated", a list of objects with "type", "severity", "excerpt" and "explanation". \
-Otherwise [].
+Reply with one JSON object and nothing else, in one of these three forms:
+{"opinion": {"verdict": "supported", "supporting_excerpt": "the sentence that supports the claim"}}
+{"opinion": {"verdict": "deviated", "findings": [{"type": "...", "severity": "...", "excerpt": "...", \
+"explanation": "The claim appears to ..."}]}}
+{"opinion": {"verdict": "cannot_judge"}}
+Give at most three findings. When in doubt, or when the passages do not bear on the claim, use "cannot_judge".
 
 Copy each excerpt word for word from one passage, with nothing left out or added. Write each explanation \
 in English, and hedge it with "appears to" or "may"."""
@@ -67,11 +67,17 @@ _TEXT = {"type": "string"}
 _FINDING = _object(
     type=_one_of(*DeviationType), severity=_one_of(*Severity), excerpt=_TEXT, explanation=_TEXT
 )
-_OPINION = _object(
-    verdict=_one_of("supported", "deviated", "cannot_judge"),
-    supporting_excerpt={"type": ["string", "null"]},
-    findings={"type": "array", "items": _FINDING},
-)
+# One form for each verdict, and few findings: given room, a small model contradicts and repeats itself.
+# The forms are under a key because some servers refuse a choice at the root.
+_FORMS = [
+    _object(verdict=_one_of("supported"), supporting_excerpt=_TEXT),
+    _object(
+        verdict=_one_of("deviated"),
+        findings={"type": "array", "items": _FINDING, "minItems": 1, "maxItems": 3},
+    ),
+    _object(verdict=_one_of("cannot_judge")),
+]
+_OPINION = _object(opinion={"anyOf": _FORMS})
 _ADVICE = _object(fit=_one_of("fits", "does_not_fit", "cannot_judge"), explanation=_TEXT)
 
 

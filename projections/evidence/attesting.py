@@ -1,7 +1,7 @@
 """Does a source state this claim? A cautious heuristic: what it cannot read is related or unknown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from projections.events.evidence import Basis, Support
@@ -19,6 +19,7 @@ _CHARACTERS = 1_000_000
 _STEPS = 1_000_000
 
 _CAPITALISED = re.compile(f"[{UPPER}][{LETTER}]*+")
+_BROKEN_WORD = re.compile(f"(?<=[{LETTER}])[-‐\xad]\n(?=[{LETTER}])")
 
 _Reading = tuple[Support, Basis]
 _QUALIFIED = (Support.RELATED, Basis.QUALIFIED)
@@ -44,18 +45,25 @@ def attest(capture: RecordedCapture, claim: str) -> Attested:
     return Attested(Support.UNKNOWN, Basis.INCOMPLETE)
 
 
+def _candidates(capture: RecordedCapture, wanted: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """The blocks to read. A hyphen that ends a line may or may not belong to its word, so both are tried."""
+    characters = _CHARACTERS
+    for block in capture.search.fullest(wanted, _BLOCKS):
+        text = capture.blocks[block].text
+        for reading in dict.fromkeys((text, _BROKEN_WORD.sub("", text))):
+            if len(reading) <= characters:
+                characters -= len(reading)
+                yield block, reading
+
+
 def _best_reading(
     capture: RecordedCapture, claim: str, wanted: Sequence[str], stated: Sequence[Word]
 ) -> Attested | None:
-    aligner, characters = Aligner(stated, _STEPS), _CHARACTERS
+    aligner = Aligner(stated, _STEPS)
     asks = "?" in stated[-1].gap
     capitalised = _CAPITALISED.match(claim)
     best: Attested | None = None
-    for block in capture.search.fullest(wanted, _BLOCKS):
-        text = capture.blocks[block].text
-        if len(text) > characters:
-            continue
-        characters -= len(text)
+    for block, text in _candidates(capture, wanted):
         passage = words(text)
         # The claim opens a sentence with a word that is no name, since the block gives it no capital.
         opens = capitalised is not None and capitalised[0] not in text

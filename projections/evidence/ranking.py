@@ -1,9 +1,12 @@
 """BM25 (k1 1.2, b 0.75) in whole numbers, so that every platform ranks alike."""
 
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache, partial
+from itertools import chain
 
 from projections.events.evidence import Ranked
 from projections.evidence.terms import terms
@@ -20,13 +23,15 @@ class Index:
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
         self._lengths: list[int] = []
-        # For each term, the texts that have it and how often.
-        self._postings: dict[str, list[tuple[int, int]]] = {}
+        # For each term, the number of a text at each of its occurrences. A source may have millions in all.
+        self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+        # No term has a space in it, and most of what lies between two spaces has been seen before.
+        terms_of = lru_cache(1 << 16)(partial(terms, every_letter=True))
         for number, text in enumerate(texts):
-            found = terms(text, every_letter=True)
+            found = list(chain.from_iterable(map(terms_of, text.split(" "))))
             self._lengths.append(len(found))
-            for term, count in Counter(found).items():
-                self._postings.setdefault(term, []).append((number, count))
+            for term in found:
+                self._postings[term].append(number)
         self._total = sum(self._lengths)
 
     def rank(self, wanted: Sequence[str], limit: int, floor: Fraction = FLOOR) -> list[Ranked]:
@@ -54,9 +59,9 @@ class Index:
         shared: Counter[int] = Counter()
         size, total = len(self._lengths), self._total
         for term in wanted:
-            postings = self._postings.get(term, ())
+            postings = Counter(self._postings.get(term, ()))
             weight = _idf(size, len(postings)) if postings else 0
-            for number, count in postings:
+            for number, count in postings.items():
                 # count * (k1 + 1) / (count + k1 * (1 - b + b * length / mean)), times 10 * total throughout.
                 below = (10 * count + 3) * total + 9 * self._lengths[number] * size
                 scores[number] += weight * 22 * count * total // below

@@ -57,6 +57,8 @@ _SPACED_THOUSANDS = re.compile("(?<=[0-9])[\xa0\u2009\u202f](?=[0-9]{3}(?![0-9])
 # Stands for a line break before a capital, which folding would otherwise hide.
 _NEW_LINE = "\x1e"
 _LINE_START = re.compile(f'\n(?=[{UPPER}0-9"“#*•])')
+# Any other line break is only wrapping, which may fall within "$490 million".
+_BLANKS = re.compile("[ \t\r\n]{2,}|[\t\r\n]")
 _SENTENCE_END = re.compile(f"[.!?][\"'”»)\\]]{{0,3}}[{SPACE}{_NEW_LINE}]|[。!?।؟۔።။]")
 _CLAUSE_END = re.compile("[,;:()\\[\\]|—–、،.]| - ")
 _DECIMAL = re.compile(r"([0-9]*)(?:\.([0-9]+))?")
@@ -65,7 +67,7 @@ _DECIMAL = re.compile(r"([0-9]*)(?:\.([0-9]+))?")
 def tokens(text: str) -> list[Token]:
     """The tokens of a text. A last, empty word carries the punctuation that ends it."""
     text = _LINE_START.sub(_NEW_LINE, _SPACED_THOUSANDS.sub(",", text))
-    text = normal(text.translate(_APOSTROPHES))
+    text = _BLANKS.sub(" ", normal(text.translate(_APOSTROPHES)))
     found: list[Token] = []
     end = 0
     for match in _TOKEN.finditer(text):

@@ -35,6 +35,9 @@ def reply_object(reply: str) -> dict[str, Json] | None:
 def opinion_in(reply: str) -> Opinion | None:
     """None if the reply is malformed, or says one thing in its verdict and another in its findings."""
     fields = reply_object(reply) or {}
+    # A model that is not held to the schema may leave out the outer object.
+    if isinstance(inner := fields.get("opinion"), dict):
+        fields = inner
     verdict, support = fields.get("verdict"), fields.get("supporting_excerpt")
     listed = fields.get("findings") or []
     if not isinstance(listed, list) or len(listed) > MAX_FINDINGS or not isinstance(support, str | None):

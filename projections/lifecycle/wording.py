@@ -11,6 +11,7 @@ from projections.events.lifecycle import (
     StatementAssessed,
     StatusGiven,
 )
+from projections.lifecycle.replies import reply_object
 
 _EXPLANATIONS = {
     Check.QUOTATION: "The quotation “{claimed}” does not appear to be in the source.",
@@ -74,6 +75,10 @@ def _rejection(rejected: Rejected, asked: StatementAssessed) -> str:
     if rejected.fault is Fault.UNREACHABLE:
         return f"No reply came from {name} ({asked.exchange and asked.exchange.error})."
     if rejected.fault is Fault.MALFORMED_REPLY:
-        return f"The reply from {name} is malformed: it is not the JSON that was asked for."
+        is_json = reply_object(asked.exchange.reply or "") is not None if asked.exchange else False
+        why = (
+            "its verdict or findings are missing or at odds" if is_json else "it is not one whole JSON object"
+        )
+        return f"The reply from {name} is malformed: {why}."
     what = f"A finding of {rejected.finding.type}" if rejected.finding else "Support"
     return f"{what} from {name} was rejected: {_FAULTS[rejected.fault]}."

@@ -5,6 +5,7 @@ import uuid
 from contextlib import closing
 
 import pytest
+from jsonschema import Draft202012Validator
 
 import ledger
 from ledger import ConflictError, InputError, Ledger, NotFoundError
@@ -231,7 +232,8 @@ def test_of_a_long_source_the_model_is_shown_the_passages_nearest_the_claim(log,
         ((200, "<html>"), "not a chat completion"),
         ((200, '{"choices": []}'), "not a chat completion"),
         ((200, " " * 2**21), "over 1 MiB"),
-        ("It looks fine to me.", "malformed"),
+        ("It looks fine to me.", "malformed: it is not one whole JSON object"),
+        (json.dumps({"verdict": "supported", "findings": [finding()]}), "malformed: its verdict or findings"),
         (supported("Every ship was counted twice."), "its excerpt is not in the source"),
     ],
     ids=lambda value: str(value)[:20],
@@ -268,6 +270,22 @@ def test_each_answer_of_a_model_is_kept_before_the_next_so_an_interruption_loses
 def test_a_model_on_this_machine_is_asked_one_question_at_a_time(host, at_once):
     with closing(Chat(ModelEndpoint(f"http://{host}/v1", "tiny"))) as chat:
         assert chat.at_once == at_once
+
+
+@pytest.mark.parametrize(
+    ("opinion", "status"),
+    [
+        ({"verdict": "supported", "supporting_excerpt": PASSENGERS}, "verified"),
+        ({"verdict": "deviated", "findings": [finding()]}, "deviated"),
+        ({"verdict": "cannot_judge"}, "unverified"),
+    ],
+)
+def test_each_form_that_the_schema_allows_is_read_and_no_mixture_is_allowed(log, site, opinion, status):
+    claim = with_model(log, site, BEYOND, json.dumps({"opinion": opinion}))
+    assert (claim.status, claim.rejected) == (status, ())
+    schema = Draft202012Validator(site.asked[0]["response_format"]["json_schema"]["schema"])
+    assert schema.is_valid({"opinion": opinion})
+    assert not schema.is_valid({"opinion": opinion | {"supporting_excerpt": TRUE, "findings": [finding()]}})
 
 
 def test_a_busy_server_is_asked_again_and_one_that_refuses_options_is_asked_without(log, site):

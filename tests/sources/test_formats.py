@@ -102,6 +102,15 @@ def test_a_pdf_is_read_by_page_and_one_without_text_makes_it_incomplete():
     assert (captured.complete, captured.losses) == (False, ("page_without_text",))
 
 
+def test_a_sentence_that_runs_over_the_end_of_a_page_is_one_block():
+    start, end = "The engineers who saw it in the spring did not find that", "the dam is safe."
+    content = saved("report", pdf(["It rained.", start], [end, "Page 2"], ["Then it fell.", start])).blocks
+    assert [(block.place, block.text) for block in content.blocks] == [
+        *[("page 1", "It rained."), ("pages 1-2", f"{start}\n{end}"), ("page 2", "Page 2")],
+        *[("page 3", "Then it fell."), ("page 3", start)],
+    ]
+
+
 @pytest.mark.parametrize("data", [b"%PDF-1.4 nonsense", bytes(range(256)) * 4], ids=["pdf", "binary"])
 def test_an_unreadable_file_is_refused_by_name(data):
     with pytest.raises(InputError, match=r"odd\.bin"):

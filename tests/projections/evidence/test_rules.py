@@ -12,6 +12,7 @@ from ledger.sources.limits import CaptureLimits
 from projections.events.evidence import Block, SourceBlocks, SourceCited, SourceQueried, SourceSearched
 from projections.evidence.captures import BlockTree
 from projections.evidence.ranking import Index
+from projections.evidence.terms import terms
 from projections.ruleset import Refused
 from tests.folding import MemoryRun
 
@@ -210,6 +211,21 @@ def test_what_cannot_be_read_safely_is_only_related(source, claim):
     assert attest(source, claim).status == "related"
 
 
+@pytest.mark.parametrize(
+    ("source", "claim", "status"),
+    [
+        ("The port raised $490\nmillion in May.", "The port raised $490 million", "supported"),
+        ("The port raised $490\nmillion in May.", "The port raised $490", "contradicted"),
+        ("Dues rose 5 per\ncent.", "Dues rose 5%", "supported"),
+        ("Heron is a fast,\nopen tide model.", "Heron is a tide model", "supported"),
+        ("The break-\nwater is long.", "The breakwater is long", "supported"),
+        ("The deep-\nwater berth is long.", "The deep-water berth is long", "supported"),
+    ],
+)
+def test_where_a_line_wraps_changes_nothing(source, claim, status):
+    assert attest(source, claim).status == status
+
+
 def test_silence_is_unsupported_only_if_the_capture_is_complete():
     assert attest("Tides turn.", "Giraffes hum").status == "unsupported"
     assert attest("Giraffes hum.", "Giraffes hum", limits=CaptureLimits(max_blocks=1)).status == "unknown"
@@ -244,3 +260,8 @@ def test_any_block_supports_itself_and_no_claim_raises(text, claim):
     block = " ".join(f"Heron {text}".split())
     assert attest(block, block).status == "supported"
     assert attest(block, claim).outcome and attest(block, f"Heron {claim}").outcome
+
+
+@given(PHRASES)
+def test_a_text_has_the_terms_of_its_parts_between_spaces_as_the_index_assumes(text):
+    assert terms(text) == [term for part in text.split(" ") for term in terms(part)]
