@@ -6,9 +6,11 @@ on the interpreter's recursion or integer limits, which differ between Python ve
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate
 from typing import TypeAlias
 
 MAX_DEPTH = 200
@@ -88,18 +90,20 @@ def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     return members
 
 
-_DECODERS = {
-    strict: json.JSONDecoder(
-        parse_int=number,
-        parse_float=number,
-        parse_constant=Unreadable,
-        object_pairs_hook=_object,
-        strict=strict,
+def _decoder(strict: bool, read: Callable[[str], Json]) -> json.JSONDecoder:
+    return json.JSONDecoder(
+        parse_int=read, parse_float=read, parse_constant=Unreadable, object_pairs_hook=_object, strict=strict
     )
-    for strict in (True, False)
-}
+
+
+_DECODERS = {strict: _decoder(strict, number) for strict in (True, False)}
+# In a text longer than this, equal numbers share one object, or a table of digits would take gigabytes.
+_LONG = 1 << 20
 # A string that never closes is taken to the end of the text, so that the scan stays linear.
-_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_STRUCTURE = re.compile(_STRING + r"|[\[\]{}]", re.DOTALL)
+_FILLING = re.compile(rf'(?:{_STRING}|[^"\[\]{{}}]++)++', re.DOTALL)
+_NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 def loads(text: str, *, strict: bool = True) -> Json:
@@ -108,10 +112,11 @@ def loads(text: str, *, strict: bool = True) -> Json:
     Unless `strict`, a string may hold control characters that are not escaped.
     """
     text = text.removeprefix("\ufeff")
-    if text.count("[") + text.count("{") > MAX_DEPTH:
+    if text.count("[") + text.count("{") > MAX_DEPTH and _depth(text) > MAX_DEPTH:
         text = _without_deep_parts(text)
+    decoder = _DECODERS[strict] if len(text) < _LONG else _decoder(strict, lru_cache(1 << 16)(number))
     try:
-        value: Json = _DECODERS[strict].decode(text)
+        value: Json = decoder.decode(text)
     except json.JSONDecodeError as error:
         raise NotJson(_problem(error), error.lineno, error.colno) from None
     return value
@@ -137,6 +142,10 @@ def _problem(error: json.JSONDecodeError) -> str:
     if text[at] in "]}" and text[:at].rstrip().endswith(","):
         return "a comma comes before the closing bracket"
     return error.msg
+
+
+def _depth(text: str) -> int:
+    return max(accumulate(map(_NESTING.__getitem__, _FILLING.sub("", text))), default=0)
 
 
 def _without_deep_parts(text: str) -> str:

@@ -83,3 +83,13 @@ def test_long_integers_do_not_meet_the_interpreters_limit():
 def test_a_common_slip_is_named(text, words):
     with pytest.raises(NotJson, match=words):
         loads(text)
+
+
+def test_brackets_in_strings_and_side_by_side_are_not_depth():
+    value = ["[" * 300, '"' + "{" * 300, *[[{}]] * 300]
+    assert loads(json.dumps(value)) == value
+
+
+def test_a_long_text_holds_each_number_once():
+    numbers = loads("[" + "7.0, 7," * 10 + " " * 2**20 + "8]")
+    assert len(set(map(id, numbers))) == 3 and dumps(numbers[:2]) == "[7.0,7]"
