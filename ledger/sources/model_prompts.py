@@ -27,14 +27,14 @@ Severities: low (imprecise), medium (could mislead), high (misrepresents), criti
 fabricates).
 
 Reply with one JSON object and nothing else, in one of these three forms:
-{"opinion": {"verdict": "supported", "supporting_excerpt": "the sentence that supports the claim"}}
+{"opinion": {"verdict": "supported", "supporting_excerpt": "..."}}
 {"opinion": {"verdict": "deviated", "findings": [{"type": "...", "severity": "...", "excerpt": "...", \
 "explanation": "The claim appears to ..."}]}}
 {"opinion": {"verdict": "cannot_judge"}}
 Give at most three findings. When in doubt, or when the passages do not bear on the claim, use "cannot_judge".
 
-Copy each excerpt word for word from one passage, with nothing left out or added. Write each explanation \
-in English, and hedge it with "appears to" or "may"."""
+Write each explanation in English, and hedge it with "appears to" or "may". An excerpt is a sentence of the \
+passages, copied word for word, with nothing left out or added."""
 
 _ADVISE = """\
 You compare a sentence with a formula that is meant to say the same thing. You judge only whether they \

@@ -126,3 +126,9 @@ def test_everything_replays_with_the_network_off(log, monkeypatch):
     replayed = ledger.replay(log.path)
     assert (replayed.ok, replayed.identical) == (True, 3)
     assert not made.ok and ledger.replay("set.json", key=log.vkey).ok
+
+
+@pytest.mark.parametrize("media_type", ["\ud800", "tëxt/html"], ids=["surrogate", "accent"])
+def test_a_media_type_that_is_not_ascii_is_refused(log, media_type):
+    with pytest.raises(InputError, match="not a media type"):
+        log.run("r").capture(text="t", media_type=media_type)

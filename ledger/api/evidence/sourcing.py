@@ -38,6 +38,8 @@ class Sourcing(RunBase):
             raise InputError("Give one of url, path and text.")
         label = None if name is None else as_name(name, "source's name")
         kind = None if media_type is None else as_name(media_type, "media type")
+        if kind and not kind.isascii():
+            raise InputError(f"{kind[:80]!a} is not a media type. Give one such as text/html.")
         if url is not None:
             if label or kind:
                 raise InputError("A URL has its own name and media type. Give those only for a file or text.")
