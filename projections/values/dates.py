@@ -1,26 +1,30 @@
-"""Dates: in figures in any order, or with a month's name in one of seven languages."""
+"""Dates: in figures in any order, or with a month's name in one of the languages listed here."""
 
 import re
+from decimal import Decimal
 
 from projections import unicode14
 from projections.events.quotes import ValueKind
-from projections.values.readings import Day, Name, Reading, Value
+from projections.values.readings import ONE, Day, Name, Quantity, Reading, Value
 
 _MONTH_NAMES = (
-    "january jan januar jänner janvier janv enero gennaio janeiro januari",
-    "february feb februar février févr febrero febbraio fevereiro februari",
-    "march mar märz mars marzo março maart",
-    "april apr avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june jun juni juin junio giugno junho",
-    "july jul juli juillet julio luglio julho",
-    "august aug août agosto augustus",
-    "september sep sept septembre septiembre settembre setembro",
-    "october oct oktober okt octobre octubre ottobre outubro",
-    "november nov novembre noviembre novembro",
-    "december dec dezember dez décembre déc diciembre dicembre dezembro",
+    "january jan januar jänner janvier janv enero gennaio janeiro januari stycznia ocak января يناير जनवरी",
+    "february feb februar février févr febrero febbraio fevereiro februari lutego şubat февраля فبراير फरवरी",
+    "march mar märz mars marzo março maart marts maret marca mart марта مارس मार्च",
+    "april apr avril abril aprile kwietnia nisan апреля أبريل अप्रैल",
+    "may mai mayo maggio maio mei maj maja mayıs мая مايو मई",
+    "june jun juni juin junio giugno junho czerwca haziran июня يونيو जून",
+    "july jul juli juillet julio luglio julho lipca temmuz июля يوليو जुलाई",
+    "august aug août agosto augustus augusti agustus sierpnia ağustos августа أغسطس अगस्त",
+    "september sep sept septembre septiembre settembre setembro września eylül сентября سبتمبر सितंबर",
+    "october oct oktober okt octobre octubre ottobre outubro października ekim октября أكتوبر अक्टूबर",
+    "november nov novembre noviembre novembro listopada kasım ноября نوفمبر नवंबर",
+    "december dec dezember dez décembre déc diciembre dicembre dezembro desember grudnia aralık декабря"
+    " ديسمبر दिसंबर",
 )
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTHS = {
+    unicode14.fold(name): month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()
+}
 _FIRST_TWENTY = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
@@ -32,8 +36,8 @@ _DAY_WORDS = {
     "thirty-first": 31,
 }
 
-_LETTER = "A-Za-z\xc0-\xff"
-_MONTH = f"(?P<month>[{_LETTER}]{{3,10}}+)"
+_LETTER = "A-Za-z\xc0-\u017f\u0400-\u045f\u0621-\u064a\u0900-\u0963"
+_MONTH = f"(?P<month>[{_LETTER}]{{2,12}}+)"
 _FIGURE = "(?:3[01]|[12][0-9]|0?[1-9])(?![0-9])"
 _DAY = rf"(?:{_FIGURE}(?:st|nd|rd|th|er|°)?|(?:{'|'.join(_DAY_WORDS)})\b)"
 _YEAR = "(?:1[5-9]|2[01])[0-9]{2}"
@@ -63,11 +67,19 @@ _AFTER_MONTH = _compiled(
     rf"(?P<day>{_DAY}){_ENDS}(?! ?[ap]\.?m\b)"
     rf"(?:{_LINK}(?P<last>{_DAY}){_ENDS}(?:(?<=[a-z])(?! of)|(?<=-..)|(?<=-.)|(?! [{_LETTER}])))?{_THEN_YEAR}"
 )
+_YEAR_THEN_MONTH = _compiled(
+    rf"(?P<year>{_YEAR})(?:, |[-/ ]){_MONTH}"
+    rf"(?:[-/ ](?P<day>{_DAY}){_ENDS}(?!,? [0-9]{{4}})|(?![-/. ]{{1,2}}[0-9]))"
+)
 _LONE_YEAR = _compiled(_YEAR + _ENDS)
 _ANOTHER_DAY = _compiled(rf"\.? {_DAY}{_ENDS}(?! ?[ap]\.?m\b)")
 _GOES_ON = _compiled(f"[0-9_]|-[{_LETTER}0-9]")
 _VERB = re.compile("may [a-z]")
 _TWO_FIGURES = re.compile(r"([0-9]{1,4})([-/])([0-9]{1,4})")
+_FISCAL = _compiled(r"(?:[fc]y|[qh][1-4]) ?'?((?:19|20)?[0-9]{2})(?![0-9A-Za-z%]|[-.,_][0-9])")
+_WITHOUT_YEAR = _compiled(r"([0-9]{1,2})\.([0-9]{1,2})\.(?![0-9])")
+_SHORT_RANGE = _compiled(r"([0-9]{1,2}/[0-9]{1,2})-([0-9]{1,2}/[0-9]{1,2})(?![0-9A-Za-z/])")
+_GERMAN_LEAD = _compiled(r"\b(?:am|vom|bis|zum|ab|den|dem) \Z")
 _INSIDE = re.compile(rf"(?<![0-9])({_YEAR})([-_.]?)([0-9]{{2}})\2([0-9]{{2}})(?![0-9])")
 
 
@@ -101,14 +113,33 @@ def in_figures(text: str, at: int) -> list[Value]:
             # As likely a version or a code.
             return [Value(at, found.end(), ValueKind.IDENTIFIER, (Name(found[0]), *days))]
         return _date(at, found.end(), days)
+    if (found := _YEAR_THEN_MONTH.match(text, at)) and (named := _MONTHS.get(unicode14.fold(found["month"]))):
+        year = int(found["year"])
+        if "A" <= found["month"][0] <= "Z":
+            return _date(at, found.end(), (Day(year, named, _day(found["day"] or "0")),))
     if found := _EAST_ASIAN.match(text, at):
         return _date(at, found.end(), _days((int(found[1] or 0), int(found[2]), int(found[3] or 0))))
+    if found := _SHORT_RANGE.match(text, at):
+        ends = [(found.span(end), short_date(found[end])) for end in (1, 2)]
+        if all(days for _, days in ends):
+            return [Value(*span, ValueKind.DATE, (*days, Name(text[slice(*span)]))) for span, days in ends]
+    if (found := _WITHOUT_YEAR.match(text, at)) and _GERMAN_LEAD.search(text, max(0, at - 5), at):
+        return _date(at, found.end(), _days((0, int(found[2]), int(found[1]))))
     return []
+
+
+def fiscal_year(text: str, start: int) -> Value | None:
+    """The year of "FY31", "FY2031" or "Q1'31"."""
+    found = _FISCAL.match(text, start)
+    if not found or (found[0][0] in "QqHh" and "'" not in found[0]):
+        return None
+    year = Quantity(Decimal(_years(found[1])[0]), ONE)
+    return Value(start, found.end(), ValueKind.DATE, (year, Name(found[0].lower())))
 
 
 def with_month(text: str, at: int, floor: int) -> list[Value]:
     """The date, or the two ends of a range of days, whose first day or lone year is at `at`."""
-    before = _MONTH_BEFORE.search(text, max(floor, at - 16), at)
+    before = _MONTH_BEFORE.search(text, max(floor, at - 18), at)
     if before and (month := _MONTHS.get(unicode14.fold(before["month"]))):
         if found := _AFTER_MONTH.match(text, at):
             return _spanned(before.start(), found, month, _years(found["year"]))

@@ -5,131 +5,112 @@ operands are those that stand nearest: a handful where the sentence says that th
 fewer still where it does not.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import combinations, permutations
-from typing import NamedTuple
+from itertools import chain, combinations, permutations
 
 from projections.values import units
-from projections.values.readings import BARE, EXACT, PERCENT
-from projections.values.wording import Cue
+from projections.values.cues import Cue, Part
+from projections.values.readings import BARE, PERCENT
+from projections.values.search import CALENDAR, CLOCK, Search, Term, added
 
-# Points in time, in seconds since midnight and since the start of the calendar.
-CLOCK, CALENDAR = "clock", "calendar"
-
-_NEAREST = 8
 _FEWER = 5
-_UNCUED = 3
 _LONGEST_LIST = 40
 _MULTIPLES = (2, 3, 4)
-_COUNTS = 4
-
-
-class Term(NamedTuple):
-    """A value as arithmetic sees it."""
-
-    size: Fraction
-    unit: str
-    # How a formula shows it.
-    label: str
-    # A small whole number. It may multiply and divide without being in the evidence.
-    small: bool = False
-    supported: bool = True
-    # Arithmetic is on sizes, since prose mostly gives the sign in words. Only temperatures need it.
-    negative: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Search:
-    target: Term
-    # The precision to which the target is written.
-    step: Fraction
-    cues: Cue
-    # The terms before it and after it in its answer, the nearest first, and those of earlier answers.
-    before: Sequence[Term]
-    after: Sequence[Term]
-    earlier: Sequence[Term]
-
-    def near(self, unit: str, most: int = _NEAREST) -> list[Term]:
-        return _distinct(self.like(self.before, unit)[:most] + self.like(self.after, unit)[: most // 2], most)
-
-    def pool(self, unit: str, most: int = _NEAREST) -> list[Term]:
-        return _distinct(self.near(unit, most) + self.like(self.earlier, unit), most)
-
-    def operands(self, most: int = _NEAREST) -> list[Term]:
-        """Those of the target's own kind."""
-        unit = self.target.unit
-        if Cue.WORKED_OUT in self.cues:
-            return self.pool(unit, most)
-        return self.near(unit, _UNCUED) or self.pool(unit, _UNCUED)
-
-    def like(self, terms: Sequence[Term], unit: str) -> list[Term]:
-        # Or any long number would follow from its neighbour.
-        tiny = self.target.unit == PERCENT or self.target.size < 100
-        return [term for term in terms if term.unit == unit and term.supported and (tiny or not term.small)]
-
-    def counts(self) -> list[Term]:
-        """How many times something is taken: "3 nights", "two passengers", "14 days"."""
-        counts = []
-        for term in (*self.before, *self.after):
-            if term.unit == BARE and (term.small or term.supported) and 1 < term.size < 1000:
-                counts.append(term)
-        return _distinct(counts, _COUNTS)
-
-    def rounds(self, size: Fraction) -> bool:
-        return self.target.size != 0 and abs(size - self.target.size) * 2 <= self.step
-
-
-def shown(size: Decimal) -> str:
-    return f"{EXACT.normalize(size):f}"
-
-
-def _distinct(terms: list[Term], most: int) -> list[Term]:
-    kept: dict[Fraction, Term] = {}
-    for term in terms:
-        if term.size and len(kept) < most:
-            kept.setdefault(term.size, term)
-    return list(kept.values())
 
 
 def _pairs(search: Search) -> Iterator[str]:
-    for a, b in combinations(search.operands(), 2):
-        if a.size + b.size == search.target.size:
+    # What a value is made of may also follow it: "up 675, from 12,840 to 13,515".
+    following = search.like(search.after[:2], search.target.unit) if search.cues & Cue.WORKED_OUT else []
+    for a, b in chain(combinations(search.operands(), 2), combinations(following, 2)):
+        if search.adds and search.equals(a.size + b.size):
             yield f"{b.label} + {a.label}"
-        if abs(a.size - b.size) == search.target.size:
-            yield f"{a.label} - {b.label}" if a.size > b.size else f"{b.label} - {a.label}"
+        high, low = (a, b) if a.size > b.size else (b, a)
+        if search.equals(high.size - low.size) and (search.subtracts or low.part is Part.DEDUCTED):
+            yield f"{high.label} - {low.label}"
+
+
+def _unit_left_out(search: Search) -> Iterator[str]:
+    """A change whose unit is written only once: "112 mg, down 27 from 139"."""
+    nearest = [term for term in (*search.before[:2], *search.after[:1]) if term.supported and not term.small]
+    for a, b in permutations(nearest, 2) if Cue.CHANGE in search.cues else ():
+        kinds = {a.unit, b.unit, search.target.unit}
+        if (
+            len(kinds) == 2
+            and BARE in kinds
+            and not kinds & {CLOCK, CALENDAR}
+            and a.written - b.written == search.target.written
+        ):
+            yield f"{a.label} - {b.label}"
+
+
+def _rounded_again(search: Search) -> Iterator[str]:
+    """A value that was worked out, said again less exactly."""
+    for term in search.pool(search.target.unit, _LONGEST_LIST):
+        if term.formula and term.size != search.target.size and search.rounds(term.size):
+            yield term.formula
+
+
+def _rest_of_total(search: Search) -> Iterator[str]:
+    """One share of a total that has been stated, as when a bill is split between two cards."""
+    unit = search.target.unit
+    totals = [
+        t for t in search.like([*search.before, *search.after, *search.earlier], unit) if t.part is Part.TOTAL
+    ]
+    for total in totals[:2]:
+        for side in (search.before, search.after):
+            shares = [term for term in search.like(side, unit)[:3] if term.size < total.size]
+            for count in range(1, len(shares) + 1):
+                if total.size - added(shares[:count])[0] == search.target.size != 0:
+                    yield " - ".join(term.label for term in (total, *shares[:count]))
 
 
 def _nothing_left(search: Search) -> Iterator[str]:
-    if search.target.size == 0 and Cue.WORKED_OUT in search.cues:
+    if search.target.size == 0 and search.cues & Cue.WORKED_OUT:
         for a, b in combinations(search.like(search.before, search.target.unit)[:_FEWER], 2):
             if a.size == b.size:
                 yield f"{b.label} - {a.label}"
 
 
 def _lists(search: Search) -> Iterator[str]:
-    """The total of the list that ends just before the value, or starts just after it."""
-    for side, order in ((search.before, -1), (search.after, 1), (search.earlier, -1)):
+    """The total or the mean of the list that ends just before the value, or starts just after it."""
+    for side, order in ((search.above, -1), (search.before, -1), (search.after, 1), (search.earlier, -1)):
         terms = search.like(side, search.target.unit)[:_LONGEST_LIST]
-        total = Fraction(0)
+        total = net = Fraction(0)
         for count, term in enumerate(terms, 1):
             total += term.size
-            if count > 1 and total == search.target.size:
-                yield " + ".join(each.label for each in terms[:count][::order])
+            net += -term.size if _is_taken_off(term) else term.size
+            if count == 1:
+                continue
+            if search.adds and search.equals(total):
+                yield added(terms[:count][::order])[1]
+            if net != total and search.equals(abs(net)):
+                sign = net < 0
+                signed = (
+                    f"{'+-'[_is_taken_off(each) != sign]} {each.label}" for each in terms[:count][::order]
+                )
+                yield " ".join(signed).removeprefix("+ ")
+            if Cue.AVERAGE in search.cues and search.rounds(total / count):
+                yield f"({added(terms[:count][::order])[1]}) / {count}"
+
+
+def _is_taken_off(term: Term) -> bool:
+    return term.negative or term.part is Part.DEDUCTED
 
 
 def _multiples(search: Search) -> Iterator[str]:
-    unstated = [Term(Fraction(n), BARE, str(n)) for n in _MULTIPLES]
+    unstated = (
+        [] if Cue.LISTED_PRICE in search.cues else [Term(Fraction(n), BARE, str(n)) for n in _MULTIPLES]
+    )
+    stated = search.counts() + [Term(Fraction(12), BARE, "12")] * (Cue.YEARLY in search.cues)
     for rank, term in enumerate(search.operands(_FEWER)):
-        for count in search.counts() + (unstated if rank == 0 or Cue.WORKED_OUT in search.cues else []):
+        for count in stated + (unstated if rank == 0 or search.cues & Cue.WORKED_OUT else []):
             if term.size * count.size == search.target.size and count is not term:
                 yield f"{count.label} * {term.label}"
 
 
 def _triples(search: Search) -> Iterator[str]:
-    for a, b, c in combinations(search.operands(_FEWER), 3):
+    for a, b, c in combinations(search.operands(_FEWER), 3) if search.adds else ():
         if a.size + b.size + c.size == search.target.size:
             yield f"{c.label} + {b.label} + {a.label}"
 
@@ -140,6 +121,8 @@ def _shares(search: Search) -> Iterator[str]:
         for count in search.counts() if Cue.SHARED in search.cues else ():
             if count is not term and search.rounds(term.size / count.size):
                 yield f"{term.label} / {count.label}"
+        if Cue.SHARED | Cue.YEARLY in search.cues and search.rounds(term.size / 12):
+            yield f"{term.label} / 12"
         for rate in search.pool(PERCENT, 3) if search.target.unit != PERCENT else ():
             part = term.size * rate.size / 100
             if search.rounds(part):
@@ -149,19 +132,40 @@ def _shares(search: Search) -> Iterator[str]:
                     yield f"{term.label} * (1 {sign} {rate.label} / 100)"
 
 
+def _priced(search: Search) -> Iterator[str]:
+    """A quantity at a price for each unit, a price for each unit, or an amount at a rate of exchange."""
+    unit = search.target.unit
+    if not units.is_money(unit):
+        return
+    nearest = [term for term in (*search.before[:4], *search.after[:3]) if term.supported and term.size]
+    for amount, other in permutations(nearest, 2):
+        if not units.is_money(amount.unit) or units.is_money(other.unit):
+            continue
+        if other.unit in (PERCENT, CLOCK, CALENDAR):
+            continue
+        exchanged = amount.unit != unit and other.unit == BARE and other.size.denominator > 1
+        own = amount.unit == unit
+        if (exchanged or (own and amount.part is Part.RATE)) and search.rounds(amount.size * other.written):
+            yield f"{other.label} * {amount.label}"
+        if (exchanged or (own and search.target.part is Part.RATE)) and search.rounds(
+            amount.size / other.written
+        ):
+            yield f"{amount.label} / {other.label}"
+
+
 def _ratios(search: Search) -> Iterator[str]:
     target = search.target
     if target.unit == PERCENT:
         for rate in search.near(PERCENT, 2):
             if 100 - rate.size == target.size:
                 yield f"100 - {rate.label}"
-    elif target.unit != BARE or not (search.step < 1 or target.size < 100):
+    elif target.unit != BARE or search.step >= 1:
         return
     nearest = (*search.before, *search.after, *search.earlier)
     for unit in list(dict.fromkeys(t.unit for t in nearest if t.unit not in (PERCENT, CLOCK, CALENDAR)))[:2]:
         for a, b in permutations(search.pool(unit, 4), 2):
             if target.unit == BARE:
-                if search.step < 1 and search.rounds(a.size / b.size):
+                if search.rounds(a.size / b.size):
                     yield f"{a.label} / {b.label}"
             elif search.rounds(100 * a.size / b.size):
                 yield f"100 * {a.label} / {b.label}"
@@ -176,24 +180,26 @@ def _intervals(search: Search) -> Iterator[str]:
         return
     for unit in (CLOCK, CALENDAR):
         for a, b in permutations(search.pool(unit, 6), 2):
-            gap = a.size - b.size
-            if search.target.size == (gap % units.DAY if unit == CLOCK else gap):
+            gap = (a.size - b.size) % units.DAY if unit == CLOCK else a.size - b.size
+            # Odd seconds may be left out.
+            if search.equals(gap) or (search.step == 60 and search.rounds(gap)):
                 yield f"{a.label} - {b.label}"
 
 
-def _temperatures(search: Search) -> Iterator[str]:
-    def signed(term: Term) -> Fraction:
-        return -term.size if term.negative else term.size
-
-    sign = -1 if search.target.negative else 1
-    if search.target.unit == units.FAHRENHEIT:
+def _conversions(search: Search) -> Iterator[str]:
+    """A neighbour said again in another unit."""
+    target, sign = search.target, -1 if search.target.negative else 1
+    if target.unit == units.FAHRENHEIT:
         for term in search.pool(units.CELSIUS, 2):
-            if search.rounds(sign * (signed(term) * 9 / 5 + 32)):
+            if search.rounds(sign * (term.signed * 9 / 5 + 32)):
                 yield f"{term.label} * 9 / 5 + 32"
-    elif search.target.unit == units.CELSIUS:
+    elif target.unit == units.CELSIUS:
         for term in search.pool(units.FAHRENHEIT, 2):
-            if search.rounds(sign * (signed(term) - 32) * 5 / 9):
+            if search.rounds(sign * (term.signed - 32) * 5 / 9):
                 yield f"({term.label} - 32) * 5 / 9"
+    for term in search.near(target.unit, 2):
+        if term.factor != target.factor and search.rounds(term.size):
+            yield term.label
 
 
 def _shifts(search: Search) -> Iterator[str]:
@@ -210,12 +216,16 @@ _ARITHMETIC: tuple[Callable[[Search], Iterator[str]], ...] = (
     _pairs,
     _nothing_left,
     _lists,
+    _rest_of_total,
     _multiples,
     _triples,
     _shares,
+    _priced,
     _ratios,
     _intervals,
-    _temperatures,
+    _conversions,
+    _unit_left_out,
+    _rounded_again,
 )
 
 

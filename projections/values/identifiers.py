@@ -22,12 +22,18 @@ _ADDRESS = re.compile(
 )
 _ADJECTIVE = re.compile(r"-(?:based|related|specific|only|compatible|enabled|like|style|powered|class)\Z")
 _MIXED = re.compile(f"(?=.*[0-9]).*[{LETTER}]")
-_FIGURES = re.compile(r"[0-9]++(?:\.[0-9]++)?(?:[x/][0-9]++(?:\.[0-9]++)?)++")
+_FIGURES = re.compile(r"[0-9]++(?:\.[0-9]++)?(?:[x/][0-9]++(?:\.[0-9]++)?)++(?:[KMGT]B|[cm]m|px)?")
 _FIGURE = re.compile(r"[0-9.]+")
 # A number with a unit that is not listed: "900rpm", "22.5C".
 _MEASURED = re.compile(r"[0-9]++(?:[g-z][a-z]{1,3}|\.[0-9]++[A-Za-z]{1,4})")
 # Ordinary words that happen to hold a digit.
-_EVERYDAY = re.compile(r"24[/x]7|50[/-]50|[23]d|2fa|b2[bc]|p2p|1-on-1|i18n|utf-?8|base64|co2|covid-19|x[0-9]")
+_EVERYDAY = re.compile(
+    r"24[/x]7|50[/-]50|[23]d|2fa|b2[bc]|p2p|1-on-1|i18n|co2|h2o|covid-19|x[0-9]"
+    # Quarters and halves, mobile networks, percentiles, classes of HTTP status, and forms.
+    r"|[qh][1-4](?:[-/][qh][1-4])?|[2-6]g(?:[-/](?:[2-6]g|lte))*+|lte/5g|p(?:50|75|90|95|99)|[1-5]xx|10-[kq]|8-k|w-[249]"
+    # The names of standards.
+    r"|utf-?(?:8|16)|base64|ipv[46]|mp[34]|md5|sha-?(?:1|256|512)|aes-?(?:128|256)|oauth2|wpa[23]|x86|k8s|s3|ec2|html5"
+)
 
 
 def token_start(text: str, digit: int, floor: int) -> int:
@@ -78,7 +84,9 @@ def _parts(written: str, start: int) -> tuple[Value, ...]:
         for figure in _FIGURE.finditer(written):
             if not (numeral := numerals.in_digits(figure[0], 0)):
                 return ()
-            span, small = (start + figure.start(), start + figure.end()), numeral.readings[0].is_small()
+            span = (start + figure.start(), start + figure.end())
+            # The 100 of "87/100" is the scale.
+            small = numeral.readings[0].is_small() or written[figure.start() - 1 :] == "/100"
             parts.append(Value(*span, ValueKind.NUMBER, numeral.readings, slight=small))
     elif (measured := _MEASURED.fullmatch(written)) and (numeral := numerals.in_digits(written, 0)):
         parts.append(Value(start, start + measured.end(), ValueKind.MEASURE, numeral.readings))

@@ -34,6 +34,9 @@ class Index:
     def __contains__(self, key: str) -> bool:
         return key in self._places
 
+    def __getitem__(self, key: str) -> int:
+        return self._places[key]
+
     def add(self, key: str, place: int) -> None:
         if key not in self._places:
             at = self._block_of(key)
@@ -51,12 +54,12 @@ class Index:
                 return self._places[key]
         return None
 
-    def between(self, low: str, high: str) -> int | None:
-        """The place of the least key from `low` to `high`, both included."""
+    def between(self, low: str, high: str) -> str | None:
+        """The least key from `low` to `high`, both included."""
         at = self._block_of(low)
         for block in self._blocks[at : at + 2]:
             if (position := bisect_left(block, low)) < len(block):
-                return self._places[block[position]] if block[position] <= high else None
+                return block[position] if block[position] <= high else None
         return None
 
     def _block_of(self, key: str) -> int:

@@ -1,16 +1,19 @@
 """Finding one value of an answer in an index: as it is, or as what a figure there rounds to."""
 
+from decimal import Decimal
 from typing import NamedTuple
 
 from projections.events.quotes import ValueStatus
 from projections.values.index import Index
-from projections.values.readings import Value
+from projections.values.readings import EXACT, Quantity, Value, size_of
 from projections.values.wording import rounding_ranges, signed_forms
 
 
 class Match(NamedTuple):
     status: ValueStatus
     place: int
+    # What a rounded value was rounded from, in the value's own unit.
+    figure: Decimal | None = None
 
 
 def same(index: Index, value: Value) -> int | None:
@@ -29,9 +32,12 @@ def look_up(index: Index, text: str, value: Value) -> Match | None:
         place = index.first_of(form.key() for form in signed_forms(text, value))
     if place is not None:
         return Match(ValueStatus.QUOTED, place)
-    for low, high in () if value.slight else rounding_ranges(text, value):
-        if (place := index.between(low, high)) is not None:
-            return Match(ValueStatus.ROUNDED, place)
+    for form, low, high in () if value.slight else rounding_ranges(text, value):
+        if key := index.between(low, high):
+            first, figure = value.readings[0], None
+            if isinstance(first, Quantity) and form.size:
+                figure = EXACT.divide(EXACT.multiply(size_of(key), first.size), form.size)
+            return Match(ValueStatus.ROUNDED, index[key], figure)
     return None
 
 

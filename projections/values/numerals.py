@@ -38,6 +38,7 @@ _BELOW_1000 = rf"(?:(?:{_BELOW_100} )?hundred\b(?: (?:and )?{_BELOW_100})?|{_BEL
 _IN_WORDS = re.compile(
     rf"(?:{_BELOW_1000} (?:{'|'.join(_GROUPS)}) (?:and )?){{0,3}}{_BELOW_1000}", re.ASCII | re.IGNORECASE
 )
+_MYRIADS = re.compile("(?:([0-9]{1,4})[億亿억] ?)?(?:([0-9]{1,4})[万萬만])?(?:([0-9]{1,4})(?![0-9.,年月]))?")
 _ORDINAL_END = re.compile("-(?:first|second|third|[a-z]{3,5}th)(?![a-z])")
 
 
@@ -85,6 +86,19 @@ def in_digits(text: str, at: int) -> Numeral | None:
         power = EXACT.scaleb(ONE, int(exponent[1] or exponent[2]))
         return Numeral(exponent.end(), (readings[0].times(power),))
     return Numeral(end, readings)
+
+
+def in_myriads(text: str, at: int) -> Numeral | None:
+    """A number in several East Asian groups, as "12万5000"."""
+    found = _MYRIADS.match(text, at)
+    assert found
+    groups = [
+        (int(digits), size) for digits, size in zip(found.groups(), (10**8, 10**4, 1), strict=True) if digits
+    ]
+    if len(groups) < 2:
+        return None
+    total = sum(count * size for count, size in groups)
+    return Numeral(found.end(), (Quantity(Decimal(total), Decimal(groups[-1][1])),))
 
 
 def in_words(text: str, at: int) -> Numeral | None:

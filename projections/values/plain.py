@@ -26,6 +26,9 @@ _STRING = re.compile(r'("(?:[^"\\]++|\\.)*+"?)', re.DOTALL)
 _OPENS_AS_JSON = re.compile(r'[\ufeff \t\r\n]*+[\[{"]')
 _JSON_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])')
 _MARKDOWN_ESCAPE = re.compile(r"\\[_$%.-]")
+# An image or a key, whose stray digits would support any small number.
+_BASE64 = re.compile(r"(?<![A-Za-z0-9+/_-])(?:[A-Za-z0-9+/_-]{60,}+(?:\r?\n)?)++")
+_LEAST_BASE64 = 200
 _CONTROLS = {"b": " ", "f": " ", "n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -44,6 +47,7 @@ class Plain:
         if '\\"' in text or '{"' in text:
             text = self._decoded(text, _JSON_ESCAPE)
         text = self._decoded(text, _MARKDOWN_ESCAPE)
+        text = _BASE64.sub(_blanked, text)
         self.text = text if text.isascii() else unicode14.ascii_digits(text).translate(_LOOK_ALIKES)
 
     def original(self, position: int) -> int:
@@ -66,6 +70,14 @@ class Plain:
 
         self._rounds.append((ends, removed))
         return escapes.sub(character, text)
+
+
+def _blanked(run: re.Match[str]) -> str:
+    """A long path has the same characters, but more joiners."""
+    text = run[0]
+    joiners = sum(map(text.count, "+/_-"))
+    encoded = len(text) >= _LEAST_BASE64 and 12 * joiners < len(text) and text.lower() != text != text.upper()
+    return " " * len(text) if encoded else text
 
 
 def _is_json(text: str) -> bool:

@@ -10,7 +10,7 @@ from projections.values import numerals, units
 from projections.values.identifiers import LETTER, goes_on
 from projections.values.numerals import Numeral
 from projections.values.plain import BREAK
-from projections.values.readings import BARE, EXACT, PERCENT, Day, Name, Quantity, Reading, Value
+from projections.values.readings import BARE, EXACT, PERCENT, Day, Dialled, Name, Quantity, Reading, Value
 from projections.values.units import Unit
 
 _SIGN_OR_CODE = rf"(?:[A-Z]{{1,2}}(?=\$))?(?P<sign>[{unicode14.CURRENCY}])|(?P<code>[A-Za-z]{{2,3}})\.?"
@@ -22,18 +22,22 @@ _LEAD = re.compile(
 _WORD = re.compile(
     "(?P<gap>[- ]?)(?P<word>"
     "(?:(?i:per ?cent|pour cent|por ciento|percentage points?|basis points?)|km/h|m/s"
+    "|(?:met(?:er|re)s per second|miles per hour|kilomet(?:er|re)s per hour)"
     f"|(?:° ?|degrees? )(?:C(?:elsius)?|F(?:ahrenheit)?)|[{LETTER}]{{1,14}}+)(?![{LETTER}])"
     f"|[%‰°℃℉千万萬亿億만억元円원]|[美欧]元|ドル|ユーロ|[{unicode14.CURRENCY}](?! ?[0-9]))",
     re.ASCII,
 )
 # What the phrases of _WORD mean, by their first two letters.
-_PHRASES = {"pe": "%", "po": "%", "ba": "bp"}
+_PHRASES = {"pe": "%", "po": "%", "ba": "bp", "me": "m/s", "mi": "mph", "ki": "km/h"}
 _ORDINAL = frozenset(("st", "nd", "rd", "th", "ST", "ND", "RD", "TH", "er", "ème"))
 # What may be joined to a number without making it an identifier: "3-day", "50/night", "12.Then".
 _ATTACHED = re.compile(r"(?:(?:[-/][a-z]++|-[A-Z][a-z]++|/[A-Za-z]++){1,4}+|\.[A-Z][a-z]++)(?![-_./@]?[0-9])")
 _LINK = re.compile(rf"(?:-to-| ?- ?| to | and | or | bis | à )(?:[{unicode14.CURRENCY}] ?)?(?=[0-9])")
 _NEXT_LENGTH = re.compile(r",? ?(?:and )?(?=[0-9])")
 _CODE_BEFORE = re.compile(r"(?<![A-Za-z0-9])([A-Z]{2,6}) \Z")
+# No identifier has a thousands mark beside a slash.
+_FRACTION = re.compile(r",[0-9]{3}(?:\.[0-9]++)?/[0-9]|/[0-9]{1,3},[0-9]{3}")
+_DIALLED_DIGITS = 9
 _CSV_AFTER = re.compile(r",[^ ]")
 
 
@@ -50,7 +54,7 @@ class _Phrase(NamedTuple):
 
 def quantities(text: str, at: int, floor: int, numeral: Numeral) -> list[Value]:
     """The number at `at`, or both ends of its range. Nothing, if it is only the start of an identifier."""
-    phrase = _phrase(text, at, floor, numeral)
+    phrase = _phrase(text, at, floor, numerals.in_myriads(text, at) or numeral)
     if length := _length_of_time(text, phrase):
         return [length]
     if (last := _range_end(text, phrase)) and _is_range(text, phrase, last):
@@ -86,7 +90,13 @@ def _with_words(text: str, phrase: _Phrase) -> _Phrase:
     word, joined = found["word"], not found["gap"]
     suffix = word if joined and word.isascii() and word.isalpha() else ""
     scale = units.scale(word)
-    if scale and not phrase.scale and (joined or len(word) > 1 or phrase.units):
+    if (
+        scale
+        and not phrase.scale
+        and (
+            joined or len(word) > 1 or phrase.units or text[found.end() : found.end() + 1] in ("€", "$", "£")
+        )
+    ):
         # Without a currency, "5m" is as likely minutes or metres.
         also = () if phrase.units else units.units(word)
         scaled = phrase._replace(end=found.end(), scale=scale, suffix=suffix, units=phrase.units or also)
@@ -110,6 +120,8 @@ def _is_money(phrase: _Phrase) -> bool:
 def _ends(text: str, phrase: _Phrase) -> bool:
     """Whether the token ends with the phrase."""
     if phrase.end > phrase.numeral.end and not phrase.suffix and text[phrase.numeral.end] != "-":
+        return True
+    if _FRACTION.search(text, max(0, phrase.end - 8), phrase.end + 9) and text.startswith("/", phrase.end):
         return True
     return _is_money(phrase) or not goes_on(text, phrase.end) or bool(_ATTACHED.match(text, phrase.end))
 
@@ -211,6 +223,8 @@ def _value(text: str, phrase: _Phrase) -> Value:
         return Value(phrase.start, phrase.end, ValueKind.IDENTIFIER, (Name(written), first))
     elif written.isdigit() and (code := _CODE_BEFORE.search(text, max(0, phrase.start - 7), phrase.start)):
         readings.append(Name(code[1].lower() + written))
+    if len(written) >= _DIALLED_DIGITS and written.isdigit():
+        readings.append(Dialled(written))
     return Value(phrase.start, phrase.end, kind, tuple(readings), slight=slight)
 
 

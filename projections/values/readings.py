@@ -39,6 +39,11 @@ def size_key(unit: str, negative: bool, size: Decimal) -> str:
     return f"{unit} {'-' if negative else '+'}{int(exponent) + 5000}{digits.rstrip('0').rstrip('.')}"
 
 
+def size_of(key: str) -> Decimal:
+    written = key.rpartition(" ")[2][1:]
+    return Decimal(0) if written == "0" else Decimal(f"{written[4:]}e{int(written[:4]) - 5000}")
+
+
 def _number_keys(size: Decimal) -> list[str]:
     return [size_key(BARE, False, size), size_key(LOOSE, False, size)]
 
@@ -135,6 +140,10 @@ class Clock(NamedTuple):
     def needs(self) -> list[str]:
         return self.offers()[:1]
 
+    def utc_key(self) -> str:
+        """Offered only by a time that says it is in UTC."""
+        return f"utc {self.hour}:{self.minute}"
+
 
 class Name(NamedTuple):
     """An identifier, case-folded. Joiners matter only in keeping digits apart: ORD-12 is ORD12."""
@@ -175,7 +184,60 @@ def _name_key(text: str) -> str:
     return "name " + _DIGITS_MEET.sub(".", _JOINERS.sub(" ", text)).replace(" ", "")
 
 
-Reading: TypeAlias = Quantity | Day | Clock | Name
+class Dialled(NamedTuple):
+    """A telephone or card number. Its groups do not matter, and a country code may be on one side only."""
+
+    digits: str
+    # Whether it opens with a country code.
+    abroad: bool = False
+
+    def offers(self) -> list[str]:
+        return [_number_keys(Decimal(self.digits))[1], *(f"national {each}" for each in self._national())]
+
+    def needs(self) -> list[str]:
+        keys = [key for each in (self.digits, *self._national()) for key in _number_keys(Decimal(each))]
+        return keys if self.abroad else [*keys, f"national {self.digits.lstrip('0')}"]
+
+    def _national(self) -> list[str]:
+        """Country codes have one digit (1 and 7), two or three."""
+        lengths = () if not self.abroad else (1,) if self.digits[0] in "17" else (2, 3)
+        return [self.digits[length:].lstrip("0") or "0" for length in lengths]
+
+
+class Tail(NamedTuple):
+    """The last four characters of a longer identifier."""
+
+    text: str
+
+    def offers(self) -> list[str]:
+        return [f"tail {self.text}"]
+
+    def needs(self) -> list[str]:
+        return [
+            *self.offers(),
+            _name_key(self.text),
+            *(_number_keys(Decimal(self.text)) if self.text.isdigit() else ()),
+        ]
+
+
+class Letters(NamedTuple):
+    """A code without a digit, in small letters."""
+
+    text: str
+
+    def offers(self) -> list[str]:
+        return [*self.needs(), *self.neighbours()]
+
+    def needs(self) -> list[str]:
+        return [f"name {self.text}"]
+
+    def neighbours(self) -> list[str]:
+        """Keys that it shares with codes that have one character changed, or the same in another order."""
+        changed = (f"near {self.text[:at]}?{self.text[at + 1 :]}" for at in range(len(self.text)))
+        return [*changed, f"near {''.join(sorted(self.text))}"]
+
+
+Reading: TypeAlias = Quantity | Day | Clock | Name | Dialled | Tail | Letters
 
 
 class Value(NamedTuple):

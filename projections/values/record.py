@@ -7,13 +7,15 @@ from itertools import islice
 from projections.events.conversation import ResultServed, Role
 from projections.events.quotes import Finding, ValueKind, ValueStatus
 from projections.values.arguments import is_identifier
+from projections.values.codes import as_typed
+from projections.values.context import in_context
 from projections.values.implied import Implied
 from projections.values.index import Index, packed, unpacked
 from projections.values.lookup import look_up, same, taken_as
 from projections.values.plain import Plain
 from projections.values.readings import BARE, Value, size_key
 from projections.values.scanner import scan
-from projections.values.totals import column_totals
+from projections.values.sheets import sheet_of
 from projections.values.working import Working
 
 # Past any of these the rest goes unread, and a value that is not found is `unchecked`.
@@ -22,6 +24,7 @@ MAX_CHARACTERS = 8 * 1024 * 1024
 MAX_STEPS = 500_000
 MAX_KEYS = 2_000_000
 MAX_ANSWER_VALUES = 10_000
+MAX_TYPED_CODES = 100
 
 
 class ValueRecord:
@@ -46,13 +49,16 @@ class ValueRecord:
             return
         self._add_evidence(index, text, self._said)
         if role is Role.USER:
-            self._working.hear(text[:MAX_CHARACTERS])
+            self._working.moments.hear(text[:MAX_CHARACTERS])
+            for found, code in islice(as_typed(text[:MAX_CHARACTERS]), MAX_TYPED_CODES):
+                if self._said.isdisjoint(keys := code.needs()):
+                    self._evidence.add(keys[0], packed(index, *found.span()))
 
     def add_result(self, index: int, body: ResultServed) -> None:
         """A tool never saw the answers, so it can repeat only what this call or an earlier one passed."""
         self.add_model_words(index, body.arguments)
         self._add_evidence(index, body.result, self._passed)
-        self._working.add_totals(column_totals(body.result, self._is_evidence))
+        self._working.results.add(sheet_of(body.result, self._is_evidence))
 
     def add_model_words(self, index: int, text: str) -> None:
         """A call's arguments, or a finding: never evidence, and an echo wherever they come back."""
@@ -69,14 +75,19 @@ class ValueRecord:
         scanned = list(islice(scan(plain.text), MAX_ANSWER_VALUES + 1))
         unread = plain.original(scanned.pop().start) if len(scanned) > MAX_ANSWER_VALUES else MAX_CHARACTERS
         values = [each for value in scanned for each in taken_as(self._evidence, plain.text, value)]
+        values = in_context(self._evidence, plain.text, values)
         matches = [look_up(self._evidence, plain.text, value) for value in values]
-        formulas = self._working.derive(plain.text, values, [match is not None for match in matches])
+        formulas = self._working.derive(plain.text, values, matches)
         findings = []
         for at, value in enumerate(values):
             if value.slight:
                 continue
             formula = formulas.get(at)
-            status, place = matches[at] or self._unmatched(plain.text, value, formula, tried=at in formulas)
+            status, place = (
+                match[:2]
+                if (match := matches[at])
+                else self._unmatched(plain.text, value, formula, tried=at in formulas)
+            )
             if status is not ValueStatus.QUOTED:
                 self._said.update(value.all_keys())
             start, end = plain.original(value.start), plain.original(value.end)
@@ -116,6 +127,8 @@ class ValueRecord:
         for value, keys in self._within_budget(plain, Implied(plain.text).offers):
             place = packed(index, plain.original(value.start), plain.original(value.end))
             echo = bool(repeated) and self._repeats(value, repeated)
+            if value.kind is ValueKind.DATE and not echo:
+                self._working.moments.note(plain.text, value)
             for key in keys:
                 if not echo and (key not in repeated or key in self._evidence):
                     self._evidence.add(key, place)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from projections.events.quotes import ValueKind
-from projections.values import dates, identifiers, numerals, times
+from projections.values import codes, dates, grouped, identifiers, numerals, times
 from projections.values.plain import BREAK
 from projections.values.quantities import opens_with_currency, quantities
 from projections.values.readings import Name, Value
@@ -19,7 +19,7 @@ _LABEL = re.compile(r"(?:\b(?:[Ss]tep|[Oo]ption) #?|[^A-Za-z0-9_\]]\[\^?)\Z", re
 _COUNTER = re.compile(r"[0-9]{1,2}(?![0-9A-Za-z%]|[-.,:/][0-9A-Za-z]|, [0-9])")
 # Words that a hyphen or a point joins to a number without making an identifier of it.
 _PREFIX = re.compile(
-    r"(?:mid|pre|post|top|under|over|sub|early|late|than|to)-|(?:no|nr|approx|ca|vs|pp?)\.|fy",
+    r"(?:mid|pre|post|top|under|over|sub|early|late|than|to)-|(?:no|nr|approx|ca|vs|pp?)\.",
     re.ASCII | re.IGNORECASE,
 )
 _NUMBERING_END = re.compile(r"[0-9.]++")
@@ -32,10 +32,12 @@ def scan(text: str) -> Iterator[Value]:
     while found := _NEXT.search(text, floor):
         at = found.start()
         values = _in_digits(text, at, floor) if found[0].isdigit() else _in_words(text, at, floor)
+        yield from codes.in_capitals(text, floor, values[0].start if values else at)
         yield from values or [Value(at, found.end(), ValueKind.NUMBER, (), slight=True)]
         floor = max(found.end(), values[-1].end if values else 0)
         if values and values[-1].kind is ValueKind.DATE and text.startswith("T", floor):
             floor += 1
+    yield from codes.in_capitals(text, floor, len(text))
 
 
 def _in_digits(text: str, at: int, floor: int) -> list[Value]:
@@ -45,6 +47,10 @@ def _in_digits(text: str, at: int, floor: int) -> list[Value]:
         return [address]
     start = identifiers.token_start(text, at, floor)
     if start < at:
+        if account := grouped.iban(text, start):
+            return [account]
+        if year := dates.fiscal_year(text, start):
+            return [year]
         date = dates.with_month(text, at, floor)
         if date and date[0].start == start and not identifiers.goes_on(text, date[-1].end):
             return date
@@ -54,6 +60,8 @@ def _in_digits(text: str, at: int, floor: int) -> list[Value]:
         return date
     if time := times.time_of_day(text, at):
         return [time]
+    if number := grouped.in_groups(text, at, floor):
+        return [number]
     if clock := _LONG_CLOCK.match(text, at):
         return [Value(at, clock.end(), ValueKind.IDENTIFIER, (Name(clock[0]),))]
     if _is_numbering(text, at) and (numbering := _NUMBERING_END.match(text, at)):

@@ -17,13 +17,13 @@ _FORMS = [
         rf"{_HOUR}(?:[:.]{_MINUTE}{_SECOND})?{_HALF}",
         rf"{_HOUR}:{_MINUTE}{_SECOND}{_ZONE}(?![0-9])(?: ?(?:h|hrs|uhr)\b)?",
         rf"{_HOUR}(?:\.{_MINUTE})? ?(?:uhr|o'clock)\b",
-        rf"{_HOUR}h{_MINUTE}(?![0-9a-z])",
+        rf"{_HOUR}(?:h| h ){_MINUTE}(?![0-9a-z]| m(?:in)?\b)",
         rf"{_HOUR}[時时点시](?: ?(?P<minute>[0-5]?[0-9])[分분])?(?![間间간])",
         # The start of "9-11 am".
         rf"{_HOUR}(?=(?: ?- ?| to )[0-9]{{1,2}}(?::[0-5][0-9])? ?[ap](?:m|\. ?m)(?![a-z]))",
     )
 ]
-_MAY_BE_TIME = re.compile(r"[0-9]{1,2}(?:[:.h時时点시-]| ?[aApPuUoOt-])")
+_MAY_BE_TIME = re.compile(r"[0-9]{1,2}(?:[:.h時时点시-]| ?[aApPuUoOht-])")
 _NAMED = re.compile("(?:12(?::00)? ?)?(?:(noon|midday)|midnight)(?![a-z])", re.ASCII | re.IGNORECASE)
 
 

@@ -2,19 +2,10 @@
 
 import re
 from decimal import Decimal
-from enum import Flag, auto
 from itertools import islice
 
 from projections.values import numerals, units
 from projections.values.readings import EXACT, Quantity, Value, size_key
-
-
-class Cue(Flag):
-    """What the sentence says of how a number was arrived at."""
-
-    TOTAL = auto()
-    WORKED_OUT = auto()
-    SHARED = auto()
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -25,8 +16,9 @@ _HEDGE = _words(
     r"(?:(?<![a-z])(?:(?P<above>over|above|more than|at least|exceeds?|exceeding|über|plus de|más de)"
     r"|(?P<below>under|below|less than|fewer than|nearly|almost|up to|knapp|presque|casi)"
     r"|about|around|approximately|approx\.?|roughly|some|circa|ca\.|close to|near|estimated"
-    r"|etwa|rund|ungefähr|environ|près de|aproximadamente|cerca de|alrededor de|unos|ongeveer)"
-    r"|[~≈約约])[ *_]*\Z"
+    r"|etwa|rund|ungefähr|environ|près de|aproximadamente|cerca de|alrededor de|unos"
+    r"|ongeveer|około|около|примерно|yaklaşık)"
+    r"|[~≈約约약])[ *_]*\Z"
 )
 _HEDGE_AFTER = _words(r"(?P<above>\+(?![0-9$])| or more)|-?ish\b| or so\b")
 _DOWNWARD = _words(
@@ -34,17 +26,6 @@ _DOWNWARD = _words(
     r"|shr[aiu]nk|short|behind|refund|credit|debit|owe|overdra|withdr|discount|slip|cut|south|west|earl)"
     r"|° ?[SW]\b"
 )
-_TOTAL = r"total|totaal|\bsum\b|combined|together|overall|\bin all\b|gesamt|summe|合計|合计"
-_CUES = {
-    Cue.TOTAL: _words(_TOTAL),
-    Cue.WORKED_OUT: _words(
-        rf"{_TOTAL}|=|differen|remain|\b(?:rest|left|leav|more|less|extra|addition|sav|net\b|due\b|owe"
-        r"|refund|cheaper|higher|lower|increas|decreas|short|come[s ]+to|brings?|mak(?:es|ing)|twice"
-        r"|doubl|tripl|both)"
-    ),
-    Cue.SHARED: _words(r"\b(?:each|per|apiece|average|mean|split|half|divided|monthly|je|pro|cada)\b|[/÷]"),
-}
-_CLAUSE_END = re.compile(r"\n|[.!?] ")
 _COUNT = "[1-9][0-9]?|a|one|two|three|four|five|six"
 _OFFSET = _words(
     rf"\b(?:(?P<count>{_COUNT}) (?P<unit>day|week)s? (?:later|after|from now|(?P<back>earlier|before|ago))"
@@ -70,8 +51,8 @@ def signed_forms(text: str, value: Value) -> list[Quantity]:
     return forms
 
 
-def rounding_ranges(text: str, value: Value) -> list[tuple[str, str]]:
-    """The lowest and the highest key of the numbers that round to this one."""
+def rounding_ranges(text: str, value: Value) -> list[tuple[Quantity, str, str]]:
+    """For each form of this number, the lowest and the highest key of those that round to it."""
     hedge = _HEDGE.search(text, max(0, value.start - 20), value.start) or _HEDGE_AFTER.match(text, value.end)
     ranges = []
     for form in signed_forms(text, value):
@@ -83,14 +64,16 @@ def rounding_ranges(text: str, value: Value) -> list[tuple[str, str]]:
             below, above = step, Decimal(0)
         low = max(EXACT.subtract(form.size, below), EXACT.multiply(form.size, _HALF))
         high = EXACT.add(form.size, above)
-        ranges.append((size_key(form.unit, form.negative, low), size_key(form.unit, form.negative, high)))
+        ranges.append(
+            (form, size_key(form.unit, form.negative, low), size_key(form.unit, form.negative, high))
+        )
     return ranges
 
 
-def step_of(text: str, value: Value, number: Quantity) -> Decimal:
-    """The precision that the answer claims for a number."""
+def step_of(text: str, value: Value, number: Quantity) -> tuple[Decimal, bool]:
+    """The precision that the answer claims for a number, and whether it says "about"."""
     hedge = _HEDGE.search(text, max(0, value.start - 20), value.start)
-    return _hedged_step(number) if hedge and not hedge.lastgroup else number.step
+    return (_hedged_step(number), True) if hedge and not hedge.lastgroup else (number.step, False)
 
 
 def _hedged_step(number: Quantity) -> Decimal:
@@ -99,16 +82,6 @@ def _hedged_step(number: Quantity) -> Decimal:
         return number.step
     digits = f"{EXACT.divide(number.size, number.step):f}"
     return EXACT.scaleb(number.step, len(digits) - len(digits.rstrip("0"))) if number.size else number.step
-
-
-def cues(text: str, value: Value) -> Cue:
-    before = _CLAUSE_END.split(text[max(0, value.start - 100) : value.start])[-1]
-    after = _CLAUSE_END.split(text[value.end : value.end + 25])[0]
-    found = Cue(0)
-    for cue, pattern in _CUES.items():
-        if pattern.search(f"{before} {after}"):
-            found |= cue
-    return found
 
 
 def day_offsets(text: str) -> list[int]:

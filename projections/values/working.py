@@ -2,134 +2,169 @@
 
 from collections import deque
 from collections.abc import Sequence
-from datetime import date, timedelta
+from dataclasses import replace
 from fractions import Fraction
 
 from projections.events.quotes import ValueKind
-from projections.values import units
-from projections.values.derivation import CALENDAR, CLOCK, Search, Term, formula, shown
+from projections.values import derivation, tables, units, wider
+from projections.values.cues import Cue, Part, cues, part
+from projections.values.equations import Equation, equations
 from projections.values.index import Index
-from projections.values.readings import Clock, Day, Quantity, Value
-from projections.values.wording import Cue, cues, day_offsets, step_of
+from projections.values.lookup import Match
+from projections.values.moments import Moments, day_term
+from projections.values.readings import PERCENT, Clock, Day, Quantity, Value
+from projections.values.recent import RecentResults
+from projections.values.search import CLOCK, Search, Term, shown
+from projections.values.wording import step_of
 
-# How many earlier answers with values lend their operands, and how many earlier messages a "tomorrow".
+# How many earlier answers with values lend their operands.
 WINDOW = 3
-# How many earlier results with columns lend their totals.
-RESULTS = 8
 # How many terms on each side of a value are looked at.
 REACH = 80
+# For one answer: how many values are searched for at all, and how many searches go on to the longer formulas.
 MAX_SEARCHES = 500
-
-# A date without a year is placed in a leap year, so that February 29 exists.
-_SOME_YEAR = 2000
+MAX_WIDER = 20
 
 
 class Working:
     def __init__(self, evidence: Index) -> None:
-        self._evidence = evidence
+        self.moments = Moments(evidence)
+        self.results = RecentResults()
         self._answers: deque[list[Term]] = deque(maxlen=WINDOW)
-        self._offsets: deque[list[int]] = deque(maxlen=WINDOW)
-        self._totals: deque[dict[Fraction, str]] = deque(maxlen=RESULTS)
         # Arithmetic stays true, so a derived value may be said again after its operands have left the window.
         self._formulas: dict[tuple[str, Fraction], str] = {}
 
-    def hear(self, message: str) -> None:
-        self._offsets.append(day_offsets(message))
-
-    def add_totals(self, totals: dict[Fraction, str]) -> None:
-        if totals:
-            self._totals.append(totals)
-
-    def derive(self, text: str, values: Sequence[Value], found: Sequence[bool]) -> dict[int, str | None]:
+    def derive(
+        self, text: str, values: Sequence[Value], matches: Sequence[Match | None]
+    ) -> dict[int, str | None]:
         """For each value that was not found, by position: its formula, or None if it has none.
 
         One that the budget left untried is missing.
         """
-        terms = [_term(text, value, supported) for value, supported in zip(values, found, strict=True)]
-        missing = [at for at, value in enumerate(values) if not (found[at] or value.slight)]
+        terms = [_term(text, value, match) for value, match in zip(values, matches, strict=True)]
+        missing = [at for at, value in enumerate(values) if not (matches[at] or value.slight)]
         formulas: dict[int, str | None] = {at: None for at in missing if terms[at] is None}
-        wanted = [(at, term) for at in missing if (term := terms[at])][:MAX_SEARCHES]
-        earlier = [term for answer in reversed(self._answers) for term in answer] if wanted else []
-        offsets = day_offsets(text) + [days for said in self._offsets for days in said] if wanted else []
-        # Twice, since a total may stand before the subtotals that it is made of.
-        for _ in range(2):
-            for at, term in wanted:
-                value = values[at]
-                search = Search(term, _step(text, value), cues(text, value), *_around(terms, at), earlier)
-                formulas[at] = derived = (
-                    self._formulas.get((term.unit, term.size))
-                    or formula(search)
-                    or self._total(value, search)
-                    or self._offset_date(value, offsets)
-                )
-                if derived:
-                    terms[at] = term._replace(supported=True)
-                    self._formulas[term.unit, term.size] = derived
-            left = [(at, term) for at, term in wanted if not formulas[at]]
-            wanted = left if len(left) < len(wanted) else []
+        if wanted := [(at, term) for at in missing if (term := terms[at])][:MAX_SEARCHES]:
+            formulas |= self._searched(text, values, terms, wanted)
         if kept := [term for term in reversed(terms) if term and term.supported and not term.small]:
             self._answers.append(kept[:REACH])
         return formulas
 
-    def _total(self, value: Value, search: Search) -> str | None:
-        first = value.readings[0]
-        if not isinstance(first, Quantity) or Cue.TOTAL not in search.cues:
-            return None
-        size = search.target.size / Fraction(first.factor)
-        return next((totals[size] for totals in reversed(self._totals) if size in totals), None)
+    def _searched(
+        self, text: str, values: Sequence[Value], terms: list[Term | None], wanted: list[tuple[int, Term]]
+    ) -> dict[int, str | None]:
+        """Marks in `terms` those that it derives, so that they serve as operands in turn."""
+        formulas: dict[int, str | None] = {}
+        earlier = [term for answer in reversed(self._answers) for term in answer]
+        columns, offsets = tables.columns(text, values), self.moments.offsets(text)
+        written = {each.result: each for each in equations(text, values, terms)}
+        miscalculated = {
+            at
+            for each in written.values()
+            if each.plain and not _holds(each, text, values, terms)
+            for at in (*each.operands, each.result)
+        }
+        wider_left = MAX_WIDER
+        # Twice, since a total may stand before the subtotals that it is made of.
+        for _ in range(2):
+            for at, term in wanted:
+                value, column = values[at], columns.get(at)
+                said = cues(text, value, column.heading if column else "")
+                step, hedged = _step(text, value)
+                before, after = reversed(terms[max(0, at - REACH) : at]), terms[at + 1 : at + 1 + REACH]
+                above = (
+                    [terms[i] for i in range(at - 1, max(-1, at - 4 * REACH), -1) if columns.get(i) == column]
+                    if column
+                    else []
+                )
+                search = Search(
+                    term,
+                    step,
+                    said,
+                    before=[each for each in before if each],
+                    after=[each for each in after if each],
+                    earlier=self.moments.today + earlier if Cue.FROM_TODAY in said else earlier,
+                    above=[each for each in above if each],
+                    rough=hedged and bool(said & Cue.WORKED_OUT),
+                )
+                derived = self._formulas.get((term.unit, term.size))
+                if at in written and _follows(written[at], text, values, terms):
+                    derived = written[at].formula
+                elif not derived and at not in miscalculated:
+                    derived = self._formula(search) or self.moments.formula(text, value, offsets)
+                    if not derived and wider_left:
+                        wider_left -= 1
+                        derived = wider.formula(search, self.results.sheets)
+                formulas[at] = derived
+                if derived:
+                    terms[at] = term._replace(supported=True, formula=derived)
+                    # What was only "about" so has not been shown to be so.
+                    if not hedged:
+                        self._formulas[term.unit, term.size] = derived
+            left = [(at, term) for at, term in wanted if not formulas[at]]
+            wanted = left if len(left) < len(wanted) else []
+        return formulas
 
-    def _offset_date(self, value: Value, offsets: list[int]) -> str | None:
-        """A date that is "tomorrow", or "a week later", from one in the evidence."""
-        first = value.readings[0]
-        if not isinstance(first, Day) or not (day := _date(first)):
-            return None
-        for days in offsets:
-            base = day - timedelta(days)
-            origin = Day(first.year and base.year, base.month, base.day)
-            if origin.key() in self._evidence:
-                length = "1 day" if abs(days) == 1 else f"{abs(days)} days"
-                return f"{_day_label(origin)} {'+' if days > 0 else '-'} {length}"
-        return None
-
-
-def _around(terms: list[Term | None], at: int) -> tuple[list[Term], list[Term]]:
-    before, after = reversed(terms[max(0, at - REACH) : at]), terms[at + 1 : at + 1 + REACH]
-    return [term for term in before if term], [term for term in after if term]
-
-
-def _step(text: str, value: Value) -> Fraction:
-    first = value.readings[0]
-    return Fraction(step_of(text, value, first)) if isinstance(first, Quantity) else Fraction(0)
-
-
-def _date(day: Day) -> date | None:
-    try:
-        return (
-            date(day.year or _SOME_YEAR, day.month, day.day)
-            if not day.year or 1000 < day.year < 9000
-            else None
+    def _formula(self, search: Search) -> str | None:
+        found = derivation.formula(search) or self.results.formula(search)
+        if found or not any(term.unrounded for term in (*search.before[:4], *search.after[:2])):
+            return found
+        # The answer rounds its operands, and may have worked with the figures as they were served.
+        before, after = (list(map(_unrounded, side)) for side in (search.before[:4], search.after[:2]))
+        rough = bool(search.cues & Cue.WORKED_OUT)
+        return derivation.formula(
+            replace(search, before=before, after=after, earlier=(), above=(), rough=rough)
         )
-    except ValueError:
-        return None
 
 
-def _day_label(day: Day) -> str:
-    return f"{day.year}-{day.month:02}-{day.day:02}".removeprefix("0-")
+def _holds(equation: Equation, text: str, values: Sequence[Value], terms: list[Term | None]) -> bool:
+    result = terms[equation.result]
+    assert result
+    step = _step(text, values[equation.result])[0]
+    # A measure is worked in the unit that it is written in, and a ratio may be given in percent.
+    scales = (1, 100) if result.unit == PERCENT else (1,) if units.is_money(result.unit) else (result.factor,)
+    return any(abs(equation.size * scale - result.size) * 2 <= step for scale in scales)
 
 
-def _term(text: str, value: Value, supported: bool) -> Term | None:
+def _follows(equation: Equation, text: str, values: Sequence[Value], terms: list[Term | None]) -> bool:
+    operands = (terms[at] for at in equation.operands)
+    return all(term and (term.supported or term.small) for term in operands) and _holds(
+        equation, text, values, terms
+    )
+
+
+def _unrounded(term: Term) -> Term:
+    if term.unrounded is None:
+        return term
+    return term._replace(size=Fraction(term.unrounded), label=shown(term.unrounded))
+
+
+def _step(text: str, value: Value) -> tuple[Fraction, bool]:
     first = value.readings[0]
+    step, hedged = step_of(text, value, first) if isinstance(first, Quantity) else (0, False)
+    return Fraction(step), hedged
+
+
+def _term(text: str, value: Value, match: Match | None) -> Term | None:
+    first, supported = value.readings[0], match is not None
     if value.kind is ValueKind.IDENTIFIER:
         return None
     if isinstance(first, Quantity):
         label = text[value.start : value.end] if value.kind is ValueKind.MEASURE else shown(first.size)
         small = value.slight and value.kind is ValueKind.NUMBER
-        usable = supported or (value.slight and not small)
-        return Term(Fraction(first.size), first.unit, label, small, usable, first.negative)
+        return Term(
+            Fraction(first.size),
+            first.unit,
+            label,
+            small,
+            supported or (value.slight and not small),
+            first.negative,
+            Fraction(first.factor),
+            part(text, value) if value.kind is ValueKind.MONEY else Part.PLAIN,
+            match.figure if match else None,
+        )
     if isinstance(first, Clock):
         seconds = first.hour * 3600 + first.minute * 60 + first.second
-        label = f"{first.hour:02}:{first.minute:02}"
+        label = f"{first.hour:02}:{first.minute:02}" + f":{first.second:02}" * bool(first.second)
         return Term(Fraction(seconds or units.DAY), CLOCK, label, supported=supported)
-    if isinstance(first, Day) and (day := _date(first)):
-        return Term(Fraction(day.toordinal() * units.DAY), CALENDAR, _day_label(first), supported=supported)
-    return None
+    return day_term(first, supported) if isinstance(first, Day) else None

@@ -10,11 +10,20 @@ from scripts.evaluation import values_planting, values_quintd
 
 
 def report(data: Path) -> None:
-    values_planting.report(data / "transcripts/taubench-airline.json")
+    tau_bench = json.loads((data / "transcripts/taubench-airline.json").read_text(encoding="utf-8"))
+    values_planting.report("tau-bench", [each["traj"] for each in tau_bench])
+    print()
+    values_planting.report("the model-written conversations", written_conversations())
     print()
     _storage_network(data / "figures/storage-network-answers.json")
     print()
     values_quintd.report(data / "figures/quintd.jsonl")
+
+
+def written_conversations() -> list[values_planting.Messages]:
+    """Invented conversations in other domains and languages, all of whose answers are correct."""
+    written = json.loads(Path(__file__).with_name("conversations.json").read_text(encoding="utf-8"))
+    return [each["messages"] for each in written]
 
 
 def _storage_network(file: Path) -> None:

@@ -1,4 +1,4 @@
-"""Plants wrong values in the tau-bench answers, one at a time, and counts the untouched answers flagged.
+"""Plants wrong values in the answers of conversations, one at a time, and counts untouched answers flagged.
 
 What to replace, and with what, is decided by the plain patterns here and never by the check itself.
 """
@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -20,18 +19,22 @@ from projections.events.quotes import ValueStatus, spellings
 from projections.values.record import ValueRecord
 
 SEED = 1
-# The rules were developed on the even-numbered tasks.
-HALVES = ("even tasks", "odd tasks")
 DRAWS = 3
 
-_AMOUNT = re.compile(r"(?<=\$)[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
-_NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
-_CODE = re.compile(r"\b(?:[A-Z0-9]{6}|[a-z]+(?:_[a-z]+)*_[0-9]+)\b")
+Messages = list[dict[str, Any]]
 
-WITHIN_FIFTH = "amount within 20% caught"
-WITHIN_FIVE = "amount off by 1 to 5 caught"
-IDENTIFIER = "identifier with a digit caught"
-LETTERS = "code of letters only caught"
+# "$1.8 billion" is left alone: a nearby number there may be a fair rounding.
+_AMOUNT = re.compile(r"(?<=[$£€])[0-9]++(?:,[0-9]{3})*+(?:\.[0-9]++)?+(?![KMB]| [mb]illion)")
+_NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
+_CODE = re.compile(
+    r"\b(?:[A-Z]+-[A-Z0-9-]*[0-9][A-Z0-9]*|(?![0-9]{6}\b)[A-Z0-9]{6,}|[a-z]+(?:_[a-z]+)*_[0-9]+)\b", re.ASCII
+)
+
+WITHIN_FIFTH = "copied amount, moved by up to 20%: caught"
+WITHIN_FIVE = "copied amount, moved by 1 to 5: caught"
+NOT_COPIED = "other amount, moved by up to 20%: caught"
+IDENTIFIER = "identifier with a digit: caught"
+LETTERS = "code of letters only: caught"
 FLAGGED = "untouched answers flagged"
 
 
@@ -44,77 +47,77 @@ class Answer:
     # Every result served by then.
     served: str
 
-    def unsupported(self, text: str) -> list[tuple[int, int]]:
-        findings = pickle.loads(self.record).check_answer(self.index, text)
-        return [(each.start, each.end) for each in findings if each.status is ValueStatus.UNSUPPORTED]
-
     def catches(self, original: re.Match[str], planted: str) -> bool:
+        """Whether the planted value itself is called unsupported. A flag elsewhere does not count."""
         start, end = original.start(), original.start() + len(planted)
         text = self.text[:start] + planted + self.text[original.end() :]
-        return any(first < end and start < last for first, last in self.unsupported(text))
+        return any(
+            each.status is ValueStatus.UNSUPPORTED and each.start < end and start < each.end
+            for each in pickle.loads(self.record).check_answer(self.index, text)
+        )
 
 
-def report(file: Path) -> None:
-    hits: Counter[tuple[str, str]] = Counter()
-    tries: Counter[tuple[str, str]] = Counter()
+def report(title: str, conversations: list[Messages]) -> None:
+    hits: Counter[str] = Counter()
+    tries: Counter[str] = Counter()
     flagged = []
-    for number, conversation in enumerate(json.loads(file.read_text(encoding="utf-8"))):
-        half = HALVES[conversation["task_id"] % 2]
-        for measure, hit, values in outcomes(conversation["traj"], Random(f"{SEED} {number}")):
-            tries[measure, half] += 1
-            hits[measure, half] += hit
+    for number, messages in enumerate(conversations):
+        for measure, hit, values in outcomes(messages, Random(f"{SEED} {number}")):
+            tries[measure] += 1
+            hits[measure] += hit
             if values:
-                flagged.append(f"conversation {number}, task {conversation['task_id']}, {values}")
-    print(f"Values check on tau-bench (seed {SEED}; the rules were developed on the even tasks)")
-    print(f"  {'':32}" + "".join(f"{title:>24}" for title in (*HALVES, "all")))
-    for measure in (WITHIN_FIFTH, WITHIN_FIVE, IDENTIFIER, LETTERS, FLAGGED):
-        cells = [(hits[measure, half], tries[measure, half]) for half in HALVES]
-        cells.append((sum(hit for hit, _ in cells), sum(count for _, count in cells)))
-        shares = [f"{hit / max(count, 1):.1%} ({hit}/{count})" for hit, count in cells]
-        print(f"  {measure:32}" + "".join(f"{share:>24}" for share in shares))
-    print("  The untouched answers that were flagged:")
+                flagged.append(f"conversation {number}, {values}")
+    print(f"Values check on {title} (seed {SEED})")
+    for measure in (WITHIN_FIFTH, WITHIN_FIVE, NOT_COPIED, IDENTIFIER, LETTERS, FLAGGED):
+        if tries[measure]:
+            print(f"  {measure:44}{hits[measure] / tries[measure]:7.1%} ({hits[measure]}/{tries[measure]})")
     for line in flagged:
         print(f"    {line}")
 
 
-def outcomes(messages: list[dict[str, Any]], random: Random) -> Iterator[tuple[str, bool, str]]:
+def outcomes(messages: Messages, random: Random) -> Iterator[tuple[str, bool, str]]:
     """Each trial's measure and result, and for an untouched answer that is flagged, its values."""
     whole_run = json.dumps(messages, ensure_ascii=False).replace("\\n", " ")
     numbers = _numbers(whole_run)
-    for answer, values in _answers(messages):
+    for answer, values in answers(messages):
         yield FLAGGED, bool(values), f"message {answer.index}: {'; '.join(values)}" if values else ""
         served_numbers = _numbers(answer.served)
         for amount in _AMOUNT.finditer(answer.text):
             size = Decimal(amount[0].replace(",", ""))
-            if size not in served_numbers:
-                continue
-            for measure, reach in ((WITHIN_FIFTH, max(5, int(size / 5))), (WITHIN_FIVE, 5)):
+            fifth = max(5, int(size / 5))
+            copied = size in served_numbers
+            for measure, reach in (
+                ((WITHIN_FIFTH, fifth), (WITHIN_FIVE, 5)) if copied else ((NOT_COPIED, fifth),)
+            ):
                 nearby = [size + step for step in range(-reach, reach + 1)]
                 absent = [each for each in nearby if each > 0 and each not in numbers]
                 for planted in random.sample(absent, min(DRAWS, len(absent))):
                     yield measure, answer.catches(amount, format(planted, "," * ("," in amount[0]))), ""
         for code in _CODE.finditer(answer.text):
-            if code[0] in answer.served and not code[0].isdigit():
+            if code[0] in answer.served:
                 measure = LETTERS if code[0].isalpha() else IDENTIFIER
                 yield measure, answer.catches(code, _miscopied(code[0], whole_run, random)), ""
 
 
-def _answers(messages: list[dict[str, Any]]) -> Iterator[tuple[Answer, tuple[str, ...]]]:
+def answers(messages: Messages) -> Iterator[tuple[Answer, tuple[str, ...]]]:
+    """Each answer, with its unsupported values."""
     record, served = ValueRecord(), ""
-    arguments: dict[str, str] = {}
+    calls: dict[str, dict[str, str]] = {}
     for index, message in enumerate(messages):
         text = message.get("content") or ""
         if message["role"] == "tool":
-            passed = arguments[message["tool_call_id"]]
-            record.add_result(index, ResultServed(tool=message["name"], arguments=passed, result=text))
+            call = calls[message["tool_call_id"]]
+            record.add_result(
+                index, ResultServed(tool=call["name"], arguments=call["arguments"], result=text)
+            )
             served += text + "\n"
         elif message["role"] != "assistant":
             record.add_message(index, Role(message["role"]), text)
         elif text:
             answer = Answer(index, text, pickle.dumps(record), served)
             yield answer, spellings(record.check_answer(index, text), ValueStatus.UNSUPPORTED)
-        for call in message.get("tool_calls") or ():
-            arguments[call["id"]] = call["function"]["arguments"]
+        for made in message.get("tool_calls") or ():
+            calls[made["id"]] = made["function"]
 
 
 def _numbers(text: str) -> set[Decimal]:

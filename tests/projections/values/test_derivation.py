@@ -6,6 +6,8 @@ import pytest
 
 from tests.projections.values.conversation import Conversation, served
 
+ORDER = json.dumps([{"price": price} for price in (342.81, 561.05, 272.33, 18.35)])
+
 
 @pytest.mark.parametrize(
     ("evidence", "answer", "status"),
@@ -60,6 +62,32 @@ def test_evidence_must_round_to_the_precision_written(evidence, answer, status):
         ("2031-03-04 2031-03-24", "March 4 to March 24 is 20 days", "20 days", "03-24 - 03-04"),
         ("2031-03-04, 30 days", "30 days from March 4 is April 3", "April 3", "03-04 + 30 days"),
         ("2031-12-31", "Tomorrow is January 1, 2032", "January 1, 2032", "2031-12-31 + 1 day"),
+        ("120 and 85", "2 × $120 + $85 = $325", "$325", "2 * 120 + 85"),
+        ("120 and 85", "($120 + $85 (fee)) x 2 people = **$410**", "$410", "(120 + 85) * 2"),
+        ("80 and 93", "(93 - 80) / 80 × 100 = 16.25%", "16.25%", "(93 - 80) / 80 * 100"),
+        ("120 85 30", "Room $120, meals $85, discount $30. Total: $175", "$175", "120 + 85 - 30"),
+        ("120 and 85", "$120 and $85 for 2 people, in total $410", "$410", "2 * (120 + 85)"),
+        ("375 and 128", "Total: $375\nVoucher: $128\nCard: $247", "$247", "375 - 128"),
+        ("65", "$65 a month is $780 a year", "$780", "12 * 65"),
+        ("412, 0.27", "412 kWh at £0.27 is £111.24", "£111.24", "412 kWh * 0.27"),
+        ("400, 0.8571", "€400 at 0.8571 is £342.84", "£342.84", "0.8571 * 400"),
+        ("11 23 48", "$11, $23 and $48 average $27.33", "$27.33", "(11 + 23 + 48) / 3"),
+        ("1249, 300", "De 1.249 € pagó 300 €; quedan 949 €", "949 €", "1249 - 300"),
+        ("112, 139", "112 mg, down 27 from 139", "27", "139 - 112 mg"),
+        ("5.2", "5.2 m/s (19 km/h)", "19 km/h", "5.2 m/s"),
+        (
+            "1812345678 1523456789",
+            "$1.52bn to $1.81bn, up $289 million",
+            "$289 million",
+            "1812345678 - 1523456789",
+        ),
+        ("18422 and 7185", "$18,422 and $7,185 make $25,607. So $25.6K.", "$25.6K", "18422 + 7185"),
+        ("2031-03-04T14:02:11Z", "It began at 9:02 AM EST", "9:02 AM", "14:02 UTC - 05:00"),
+        ("Today is 2031-03-20. Sent 2031-03-04", "March 4 was 16 days ago", "16 days", "03-20 - 03-04"),
+        (json.dumps(["a"] * 23), "I found 23 tickets", "23", "count of 23 rows"),
+        (ORDER, "Your refund is $615.14", "$615.14", "342.81 + 272.33"),
+        ('{"total": 84.50, "shipping": 12.00}', "$84.50, or $96.50 shipped", "$96.50", "84.5 + 12"),
+        ('{"qty": 3, "price": 19.99}', "Subtotal: $59.97", "$59.97", "3 * 19.99"),
         ('[{"price": 120}, {"price": 85.5}]', "The total is $205.50", "$205.50", "120 + 85.5"),
     ],
 )
@@ -80,6 +108,16 @@ def test_a_derived_value_has_its_formula(evidence, answer, value, formula):
         ('{"fare": 120, "fee": 85}', "The total is $205", "$205"),
         ('[{"price": 120}, {"price": 85}, {"price": 40}]', "The total is $205", "$205"),
         ('[{"price": 120}, {"price": 85}]', "The fee is $205", "$205"),
+        ("120", "Economy: $120, Business: $240", "$240"),
+        ("120 and 85", "A: $120\nB: $85\nC: $35", "$35"),
+        ("120 and 85", "A: $120\nB: $85\nTotal: $35", "$35"),
+        ("120 and 85", "$120 and $85, a difference of $205", "$205"),
+        ("120 and 85", "$120 + $85 = $240", "$240"),
+        ("190 102 295", "It was $102. Now $88 + $190 = $295", "$88"),
+        ("120", "$120 + $85 = $205", "$205"),
+        (ORDER, "Your refund is $615.24", "$615.24"),
+        (ORDER, "The lamp is $615.14", "$615.14"),
+        ("14:02", "It began at 9:02 AM EST", "9:02 AM"),
         ("47 of 48", "47 of 48 are up, or 97.8%", "97.8%"),
         ("7447 and 1", "Card 1 ends in 7447, and the other in 7448", "7448"),
         ("2031-03-04", "It leaves on March 5", "March 5"),
@@ -115,6 +153,26 @@ def test_a_derived_value_keeps_its_formula_when_it_is_said_again_later():
     for _ in range(5):
         conversation.findings("It opens at 14:00.")
     assert conversation.findings("You paid $205.")[0].formula == "120 + 85"
+
+
+def test_a_table_is_totalled_by_column():
+    table = "| Old | New |\n|---|---|\n| $40 | $55 |\n| $21 | $28 |\n| $17 | $14 |\n| $78 | $97 |"
+    totals = served("40 55 21 28 17 14").findings(table)[-2:]
+    assert [each.formula for each in totals] == ["40 + 21 + 17", "55 + 28 + 14"]
+
+
+def test_a_value_that_was_only_about_right_is_not_remembered_as_exact():
+    conversation = served("120 and 85")
+    assert conversation.statuses("$120 and $85, in total about $200")["$200"] == "derived"
+    assert conversation.statuses("You owe $200") == {"$200": "unsupported"}
+
+
+def test_longer_formulas_are_refused_where_they_would_pass_many_values():
+    def refund(prices):
+        return served(json.dumps([{"price": price} for price in prices])).statuses("Your refund is $7.70")
+
+    assert refund([3.4, 4.3, 190.5]) == {"$7.70": "unsupported"}
+    assert served(ORDER).statuses("Your refund is $361.16") == {"$361.16": "derived"}
 
 
 def test_wrong_totals_seldom_pass_and_every_formula_is_true():

@@ -1,3 +1,4 @@
+import base64
 import json
 import sys
 from random import Random
@@ -73,6 +74,14 @@ def test_a_guess_is_supported_once_a_tool_finds_it_unprompted():
     conversation = Conversation()
     conversation.findings("$999")
     assert conversation.tool('{"price": 999}').statuses("$999") == {"$999": "quoted"}
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.urlsafe_b64encode, base64.encodebytes])
+def test_the_digits_of_an_encoded_image_are_not_evidence(encode):
+    image = encode(Random(1).randbytes(57 * 4000)).decode()
+    conversation = served(json.dumps({"data": image, "path": "/srv/Reports/q_3/" * 15 + "4711"}))
+    assert {conversation.statuses(f"It is {n}.")[str(n)] for n in range(13, 100, 3)} == {"unsupported"}
+    assert conversation.statuses("4711") == {"4711": "quoted"}
 
 
 def test_a_year_is_not_borrowed_for_a_date_that_has_another():
@@ -157,7 +166,26 @@ def test_a_late_turn_takes_no_more_steps_than_an_early_one():
 
 
 @pytest.mark.parametrize(
-    "unit", ["1", "1,", "1.", "a1-", "a", "1 ", "1:", "\\", '"', "[", "one ", "1h", "$1-"]
+    "unit",
+    [
+        "1",
+        "1,",
+        "1.",
+        "a1-",
+        "a",
+        "1 ",
+        "1:",
+        "\\",
+        '"',
+        "[",
+        "one ",
+        "1h",
+        "$1-",
+        "+1 ",
+        "ABCDEF ",
+        "|1\n",
+        "1=(",
+    ],
 )
 def test_the_steps_for_a_repetitive_text_grow_with_its_length(unit):
     short, long = (calls_made(lambda n=n: served(unit * n + "7")) for n in (400, 1200))
@@ -171,4 +199,5 @@ def test_the_index_finds_the_least_key_of_a_range_across_its_blocks():
         index.add(f"{number:06}", number)
     for low in range(0, 100_100, 211):
         expected = min((number for number in numbers if low <= number <= low + 15), default=None)
-        assert index.between(f"{low:06}", f"{low + 15:06}") == expected
+        key = index.between(f"{low:06}", f"{low + 15:06}")
+        assert (key and index[key]) == expected

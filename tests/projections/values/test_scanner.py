@@ -109,6 +109,30 @@ SPELLINGS = [
     ('{"phone": "5550104477"}', "555-010-4477", "555-010-4478"),
     ('{"mail": "a.b77@example.com"}', "a.b77@example.com", "a.b78@example.com"),
     ('{"K81QX2": true}', "K81QX2", "K81QX3"),
+    ('{"phone": "+14155550132"}', "(415) 555-0132", "(416) 555-0132"),
+    ('{"phone": "(415) 555-0132"}', "+1 415 555 0132", "+1 415 555 0133"),
+    ('{"phone": "(415) 555-0132"}', "4155550132", "4155550123"),
+    ('{"phone": "+33612345678"}', "06 12 34 56 78", "06 12 34 56 79"),
+    ('{"phone": "+44 20 7946 0958"}', "+442079460958", "+492079460958"),
+    ('{"card": "4111111111111111"}', "4111 1111 1111 1111", "4111 1111 1111 1112"),
+    ('{"iban": "DE89370400440532013000"}', "DE89 3704 0044 0532 0130 00", "DE89 3704 0044 0532 0131 00"),
+    ('{"id": "card_7711863"}', "xxxx-1863", "xxxx-7711"),
+    ('{"code": "QKZTRW"}', "QKZTRW", "QKZTRV"),
+    ('{"code": "QKZTRW"}', "QKZTRW", "QKTZRW"),
+    ('{"code": "OWZ4XL"}', "OWZ4XL", "OWZAXL"),
+    ('{"announced": "2015, July"}', "July 2015", "June 2015"),
+    ('{"on": "2031-03-24"}', "24 марта 2031", "24 мая 2031"),
+    ('{"year": 2031}', "FY31", "FY32"),
+    ('{"at": "14:30"}', "14 h 30", "14 h 40"),
+    ('{"pay": 325000}', "32万5000円", "32万6000円"),
+    ('{"sales": 235000000}', "235 M€", "235 k€"),
+    ('{"unit": "USD millions", "sales": 1204.5}', "$1,204.5 million", "$1,204.5 billion"),
+    ('{"sales_bn": 1.5}', "$1,500 million", "$1.5 million"),
+    ("It was $60.3 million.", "60.3", "$60.3"),
+    ('{"p99_ms": {"peak": 8400}}', "8.4 s", "8.4 ms"),
+    ('{"unit": "ms", "peak": 8400}', "8.4 s", "8.4 ms"),
+    ('{"user_id": 4411}', "4411", "$4,411"),
+    ('{"address1": "317 Elm Street"}', "317", "$317"),
     ("Error: no seat on ZX410", "ZX410", "ZX401"),
 ]
 
@@ -135,6 +159,12 @@ def test_a_value_is_quoted_however_it_is_spelled_and_its_neighbour_is_not(eviden
         ('["2031-03-04", "2031-03-09"]', "2031-03-04/2031-03-09", ["2031-03-04", "2031-03-09"]),
         ('{"high": 120, "low": 80}', "120/80", ["120", "80"]),
         ('["ZX410", "ZX77"]', "ZX410/ZX77", ["ZX410", "ZX77"]),
+        ("[2641, 3025]", "2,641/3,025", ["2,641", "3,025"]),
+        ('["2031-02-01", "2031-02-28"]', "2/1-2/28", ["2/1", "2/28"]),
+        ('["2031-03-14", "2031-03-19"]', "March 14 and 19 are free", ["March 14", "19"]),
+        ('"2031-03-04"', "fällig am 04.03. um acht", ["04.03."]),
+        ('"paypal_7644869"', "the account ending in 4869", ["4869"]),
+        ('{"sales": 4182300000}', "| Sales ($M) |\n|---|\n| 4182.3 |", ["4182.3"]),
         ('"ZX410"', "on ZX 410", ["410"]),
         ("[50, 30]", "$50/night for a 30-day stay", ["$50", "30-day"]),
         ('"2031-03-04"', "March 4 and 2 bags", ["March 4"]),
@@ -159,11 +189,24 @@ def test_each_value_of_a_phrase_is_found(evidence, answer, values):
         "We are open 24/7, with 2FA.",
         "It ran for 2 days and one hour. These 2 may be late, or 3-4 of them.",
         "In the twenty-first try, as in March. 2 were left.",
+        "In Q3 we saw 5xx errors over IPv6, on 4G/5G. I am 100% sure.",
+        "Please give your order id (e.g., #W0000000) and a zip code such as 12345.",
+        "| # | Name |\n|---|---|\n| 13 | Ada |\n| 14 | Bo |",
+        "PLEASE note that the status code is CANCELLED.",
         "Wait a second. First, one moment.",
     ],
 )
 def test_numbering_and_small_counts_are_passed_over(answer):
     assert Conversation().findings(answer) == ()
+
+
+def test_an_example_that_asks_for_nothing_is_checked():
+    assert Conversation().statuses("Some failed, such as ZX410.") == {"ZX410": "unsupported"}
+
+
+def test_a_code_without_digits_is_checked_where_it_is_called_one():
+    assert Conversation().statuses("Booking reference: QKZTRW") == {"QKZTRW": "unsupported"}
+    assert Conversation().user("it's qkztrw").statuses("Reference: QKZTRW") == {"QKZTRW": "quoted"}
 
 
 def test_a_finding_points_at_the_answer_and_at_the_escaped_evidence():
@@ -184,6 +227,8 @@ PIECES = [
     "\udc80",
     "٣",
     "−",
+    *"+=×|",
+    "QKZTRW",
     "²",
 ]
 PIECES += [

@@ -1,0 +1,204 @@
+"""Longer formulas, tried only while a match is unlikely to be chance.
+
+That $615.14 is the sum of two of an order's prices is strong evidence, and that $60 is the sum of two figures
+on a page is none. So each family of formulas is first asked how many of the values near the target it would
+pass. Families are admitted, the sparsest first, until together they would pass one in ODDS.
+"""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import combinations, pairwise, permutations, product
+
+from projections.values import units
+from projections.values.cues import Cue
+from projections.values.readings import BARE, PERCENT
+from projections.values.search import CALENDAR, CLOCK, Search, Term, added, distinct, shown
+from projections.values.sheets import Sheet
+
+ODDS = 50
+# "Near" is within a quarter of the target.
+_REACH = Fraction(1, 4)
+_MOST_ROWS = 7
+_MOST_COLUMNS = 3
+
+Family = Iterator[tuple[Fraction, str]]
+
+
+def formula(search: Search, sheets: Sequence[Sheet]) -> str | None:
+    target = search.target
+    if target.unit in (CLOCK, CALENDAR) or not target.size:
+        return None
+    grain = _grain(target.size, search.step)
+    room = 2 * _REACH * target.size / grain // ODDS
+    if not room:
+        return None
+    low, high = target.size * (1 - _REACH), target.size * (1 + _REACH)
+    passed = [
+        {
+            _nearest(size, grain): text
+            for size, text in family
+            if low <= size <= high and _is_written(size, grain, search.step if rough else 0)
+        }
+        for family, rough in _families(search, sheets)
+    ]
+    taken: set[int] = set()
+    for near in sorted(passed, key=len):
+        taken.update(near)
+        if len(taken) > room:
+            break
+        if found := near.get(_nearest(target.size, grain)):
+            return found
+    return None
+
+
+def _grain(size: Fraction, step: Fraction) -> Fraction:
+    """The precision that tells the value from its neighbours: $205.00 is no rarer than $205."""
+    while step < 1 and not size % (10 * step):
+        step *= 10
+    return step
+
+
+def _nearest(size: Fraction, grain: Fraction) -> int:
+    return (2 * size + grain) // (2 * grain)
+
+
+def _is_written(size: Fraction, grain: Fraction, step: Fraction | int) -> bool:
+    """Whether it is a whole number of grains, give or take half a step."""
+    return abs(size - _nearest(size, grain) * grain) * 2 <= step
+
+
+def _families(search: Search, sheets: Sequence[Sheet]) -> Iterator[tuple[Family, bool]]:
+    """Each family, and whether its results need only round to the target."""
+    target = search.target
+    # Only a value with decimals is rare enough to do without a cue, or for operands that no answer has shown.
+    has_decimals = target.size.denominator > 1 and target.factor == 1
+    sheets = sheets if has_decimals else ()
+    if target.unit == PERCENT:
+        for sheet in sheets:
+            yield _changes(sheet), True
+        return
+    if units.is_money(target.unit):
+        for sheet in sheets:
+            yield _converted(search, sheet), True
+    cued = bool(search.cues & Cue.WORKED_OUT)
+    for family in (_alternate, _some, _signed, _far_pairs, _scaled) if cued or has_decimals else ():
+        yield family(search), False
+    for sheet in sheets if units.is_money(target.unit) else ():
+        if Cue.LISTED_PRICE not in search.cues:
+            yield _with_figure(search, sheet), False
+        if not cued:
+            continue
+        yield _lines(sheet), False
+        for column in [each for each in sheet.columns if _is_priced(each)][:_MOST_COLUMNS]:
+            rows = [_term(figure) for figure in column]
+            yield _subsets(rows) if search.adds else iter(()), False
+            yield _exchanged(search, rows), False
+
+
+def _term(figure: Decimal) -> Term:
+    return Term(Fraction(figure.copy_abs()), BARE, shown(figure.copy_abs()))
+
+
+def _is_priced(column: list[Decimal]) -> bool:
+    return len(column) <= _MOST_ROWS and any(Fraction(figure).denominator > 1 for figure in column)
+
+
+def _less(first: Sequence[Term], second: Sequence[Term]) -> tuple[Fraction, str]:
+    if added(first)[0] < added(second)[0]:
+        first, second = second, first
+    size, text = added(first)
+    return size - added(second)[0], " - ".join([text, *(term.label for term in second)])
+
+
+def _listed(search: Search, most: int) -> list[Term]:
+    """The nearest amounts before the value, with repeats, or those of the answers before."""
+    unit = search.target.unit
+    own = search.like(search.before, unit)
+    return (own if len(own) > 1 else own + search.like(search.earlier, unit))[:most]
+
+
+def _alternate(search: Search) -> Family:
+    """Where each line has an old and a new price: the total of either, and the difference of the totals."""
+    terms = _listed(search, 24)
+    for width in (2, 3):
+        for lines in range(2, len(terms) // width + 1):
+            columns = [terms[start : width * lines : width][::-1] for start in range(width)]
+            yield from map(added, columns)
+            if search.subtracts:
+                yield from (_less(a, b) for a, b in combinations(columns, 2))
+
+
+def _subsets(terms: Sequence[Term]) -> Family:
+    for count in range(2, len(terms) + 1):
+        yield from map(added, combinations(terms, count))
+
+
+def _some(search: Search) -> Family:
+    return _subsets(_listed(search, 8)[::-1] if search.adds else ())
+
+
+def _signed(search: Search) -> Family:
+    terms = _listed(search, 5)[::-1] if search.subtracts else []
+    for signs in product((0, 1, -1), repeat=len(terms)):
+        if 1 in signs and -1 in signs and signs.index(1) < signs.index(-1):
+            plus, minus = ([t for t, s in zip(terms, signs, strict=True) if s == sign] for sign in (1, -1))
+            yield _less(plus, minus)
+
+
+def _far_pairs(search: Search) -> Family:
+    for a, b in combinations(search.pool(search.target.unit, 20), 2):
+        if search.adds:
+            yield added((b, a))
+        if search.subtracts:
+            yield _less((a,), (b,))
+
+
+def _scaled(search: Search) -> Family:
+    """A stated count times a sum or a difference, or times a price with something added."""
+    terms = distinct(_listed(search, 8), 3)
+    for count in search.counts()[:2]:
+        for a, b in permutations(terms, 2):
+            if search.adds:
+                yield count.size * (a.size + b.size), f"{count.label} * ({a.label} + {b.label})"
+                yield count.size * a.size + b.size, f"{count.label} * {a.label} + {b.label}"
+            if search.subtracts:
+                yield count.size * (a.size - b.size), f"{count.label} * ({a.label} - {b.label})"
+
+
+def _with_figure(search: Search, sheet: Sheet) -> Family:
+    figures = distinct([_term(figure) for figure in sheet.decimals], len(sheet.decimals))
+    for stated, figure in product(search.pool(search.target.unit, 2), figures):
+        if search.adds:
+            yield added((stated, figure))
+        if search.subtracts:
+            yield _less((stated,), (figure,))
+
+
+def _exchanged(search: Search, rows: list[Term]) -> Family:
+    """The amounts that the answer lists, against as many rows of a column."""
+    stated = _listed(search, 4) if search.subtracts else []
+    for count in range(2, len(stated) + 1):
+        for chosen in combinations(rows, count):
+            yield _less(stated[:count][::-1], chosen)
+
+
+def _converted(search: Search, sheet: Sheet) -> Family:
+    """The amount next to it, in another currency, at a rate from a result."""
+    for term in (*search.before[:1], *search.after[:1]):
+        if term.supported and units.is_money(term.unit) and term.unit != search.target.unit:
+            for rate in map(_term, sheet.decimals):
+                yield term.size * rate.size, f"{term.label} * {rate.label}"
+
+
+def _lines(sheet: Sheet) -> Family:
+    for count, price in sheet.lines:
+        yield Fraction(count) * Fraction(price), f"{shown(count)} * {shown(price)}"
+
+
+def _changes(sheet: Sheet) -> Family:
+    """From each row of a column to the next, in percent."""
+    for column in sheet.columns[:_MOST_COLUMNS]:
+        for old, new in pairwise(map(_term, column) if min(column) > 0 else ()):
+            size, text = _less((old,), (new,))
+            yield 100 * size / old.size, f"100 * ({text}) / {old.label}"
