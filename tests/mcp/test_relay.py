@@ -1,4 +1,6 @@
 import json
+import random
+from base64 import b64encode
 
 import pytest
 
@@ -260,3 +262,12 @@ def test_rows_that_the_rules_hold_back_are_recorded_and_not_shown(log):
     wired.close()
     assert wired.client.last["result"]["isError"] and "secret" not in "".join(wired.client)
     assert served(log) == [("find", '[{"total": "secret"}]', False)]
+
+
+def test_the_digits_in_an_images_base64_support_nothing(wired):
+    data = b64encode(random.Random(1).randbytes(200_000)).decode()
+    wired.through(call(1, "chart"), f'{{"content":[{{"type":"image","data":"{data}"}}]}}')
+    sentence = " ".join(f"It is {number}." for number in range(13, 100))
+    wired.ask(call(2, "quote_check", json.dumps({"receipt": "chart", "sentence": sentence})))
+    wired.close()
+    assert len(wired.client.last["result"]["structuredContent"]["unsupported"]) == 87
