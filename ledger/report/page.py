@@ -15,13 +15,13 @@ from markupsafe import Markup
 from ledger.audit.contents import VerifiedRow
 from ledger.audit.opening import Audit
 from ledger.audit.replaying import replay_audit
-from ledger.audit.results import Answer, AuditAnswer, Replay
+from ledger.audit.results import Replay
 from ledger.audit.source import Kind
-from ledger.audit.whole_log import Progress
 from ledger.errors import InputError, StorageError
 from ledger.files import StrPath
 from ledger.jsonwrite import public_fields
 from ledger.log.note import NoteSigner, VerifierKey
+from ledger.progress import Progress
 from ledger.report import inlining
 from ledger.report.commentary import Commentary
 from ledger.report.disclosure import disclose
@@ -47,7 +47,7 @@ def replayed(audit: Audit, progress: Progress | None = None) -> Replay:
     """Unlike `replay`, a report takes an export without bodies, and says that nothing was recomputed."""
     if audit.contents is None or audit.contents.has_bodies:
         return replay_audit(audit, progress=progress)
-    unchecked = AuditAnswer(Answer.UNCHECKED, "This export has no bodies, so it cannot be replayed.")
+    unchecked = replace(audit.verification.reproduces, detail="This export has no bodies to replay.")
     return Replay(True, False, replace(audit.verification, reproduces=unchecked))
 
 

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from ledger.audit.results import Answer, AuditAnswer, Verification
+from ledger.audit.results import AuditAnswer, Verification
 
 
 @dataclass(frozen=True)
 class Question:
     name: str
     text: str
-    answer: Answer
+    answer: str
     meaning: str
     # The audit's own words.
     detail: str
@@ -28,7 +28,7 @@ _WORDS = {
         "Is the signer the one you trust?",
         "It was signed with the key that the report's author expected.",
         "It was not signed with the expected key.",
-        "The report's author named no key to hold it to. You can check yours below.",
+        "The report's author named no key to hold it to. You can check your own.",
     ),
     "extends": (
         "Does it extend a checkpoint?",
@@ -53,6 +53,8 @@ _WORDS = {
 # The audit speaks to whoever ran it, and names the options that they could give.
 _REWORDED = {
     r"No --\w+ was given\. ?| Give --key\.| \(--\w+\)": "",
+    # Printed here, the key would be the first that comes to hand, and checking against it shows nothing.
+    r"It is signed by \S+\.$": "",
     r"that you gave": "that the author gave",
     r"\byour (?=checkpoint|\d+ witnesses)": "the author's ",
     r"\bYour (?=checkpoint)": "The author's ",
@@ -70,10 +72,8 @@ def questions(verification: Verification) -> list[Question]:
     for name, (text, *meanings) in _WORDS.items():
         given: AuditAnswer | None = getattr(verification, name)
         if given is not None:
-            meaning = dict(zip((Answer.YES, Answer.NO, Answer.UNCHECKED), meanings, strict=True))[
-                given.answer
-            ]
-            stopped = given.answer is Answer.UNCHECKED and verification.intact.answer is Answer.NO
+            meaning = meanings[("yes", "no", "unchecked").index(given.answer)]
+            stopped = given.answer == "unchecked" and not verification.keys
             asked.append(
                 Question(name, text, given.answer, "" if stopped else meaning, for_reader(given.detail))
             )

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from ledger.api.auditing import halves
 from ledger.audit.contents import VerifiedRow
 from ledger.audit.opening import Audit, audited
 from ledger.audit.results import Replay
 from ledger.audit.source import Kind
 from ledger.audit.trust import trust_from
 from ledger.audit.verifying import Terms
-from ledger.audit.whole_log import Progress
 from ledger.errors import InputError, LimitError, NotFoundError, StorageError
 from ledger.files import StrPath, write_atomically
+from ledger.progress import Progress, halves
 from ledger.report import disclosure
 from ledger.report.page import render, replayed
 from ledger.report.selection import Selection

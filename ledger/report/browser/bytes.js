@@ -1,7 +1,6 @@
 // Bytes, hashes and their spellings.
 
 const encoder = new TextEncoder();
-const strictDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 export function utf8(text) {
   return encoder.encode(text);
@@ -35,14 +34,19 @@ export async function sha256(...parts) {
 
 // As Python's "surrogateescape" does, so that a verdict's offsets fit: each bad byte is one code point.
 export function losslessText(bytes) {
-  let text = "";
+  const parts = [];
   for (let at = 0; at < bytes.length; ) {
-    const length = sequenceLength(bytes, at);
-    if (length > 1) text += strictDecoder.decode(bytes.subarray(at, at + length));
-    else text += String.fromCharCode(length ? bytes[at] : 0xdc00 + bytes[at]);
-    at += length || 1;
+    const points = [];
+    while (at < bytes.length && points.length < 8192) {
+      const length = sequenceLength(bytes, at);
+      let point = length > 1 ? bytes[at] & (0x7f >> length) : length ? bytes[at] : 0xdc00 + bytes[at];
+      for (let next = 1; next < length; next++) point = (point << 6) | (bytes[at + next] & 0x3f);
+      points.push(point);
+      at += length || 1;
+    }
+    parts.push(String.fromCodePoint(...points));
   }
-  return text;
+  return parts.join("");
 }
 
 // Table 3-7 of the Unicode Standard. Zero where no well-formed sequence starts.

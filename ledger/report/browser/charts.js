@@ -102,7 +102,7 @@ function standingsChart(answers) {
       el("div.axis", el("span", bars[0].label), bars.length > 1 && el("span", bars.at(-1).label)),
     ),
     el("ul.legend", present.map((standing, at) => el("li", swatch(standing), labels[at]))),
-    folded("The figures", () => table(["When", ...labels], rows.map((counts, at) => [bars[at].label, ...counts]))),
+    folded("The figures", () => table(["When", ...labels], rows.map((counts, at) => [bars[at].label, ...counts])), ".screen"),
   ];
 }
 
@@ -125,7 +125,7 @@ function reasonsChart(runs, choose) {
     );
   const rest = ranked.slice(MOST_REASONS);
   return [
-    el("p.fine", "The number of verdicts that give each reason. Choose one to list its runs."),
+    el("p.fine", "The number of verdicts that give each reason. ", el("span.screen", "Choose one to list its runs.")),
     list(ranked.slice(0, MOST_REASONS)),
     rest.length > 0 && folded(counted(rest.length, "other reason"), () => list(rest)),
   ];

@@ -1,6 +1,6 @@
 // What the browser checks, with WebCrypto: the steps of "What a verifier checks" in docs/proof-files.md.
 
-import { sha256, toBase64, utf8 } from "./bytes.js";
+import { fromBase64, sha256, toBase64, utf8 } from "./bytes.js";
 import { parseKey, signedBy, textOf } from "./notes.js";
 import { buildTree } from "./tree.js";
 
@@ -12,8 +12,7 @@ const ANY_KEY = "11qYAYKxCrfVS/7TyWQHOg7hcvPapiMlrwIaaPcHURo=";
 
 export async function canCheck() {
   try {
-    const bytes = Uint8Array.from(atob(ANY_KEY), (character) => character.charCodeAt(0));
-    return Boolean(await crypto.subtle.importKey("raw", bytes, "Ed25519", false, ["verify"]));
+    return Boolean(await crypto.subtle.importKey("raw", fromBase64(ANY_KEY), "Ed25519", false, ["verify"]));
   } catch {
     return false;
   }
@@ -26,15 +25,12 @@ export async function checkRecord(record) {
   try {
     found.keys = await readKeys(record);
     const inForce = (index) => found.keys.findLast((key) => key.index < index) ?? found.keys[0];
-    for (let at = 0; at < record.events.length; at += BATCH) {
-      const batch = record.events.slice(at, at + BATCH);
-      await Promise.all(batch.map((event) => checkEvent(record, event, inForce(event.index), blame)));
-    }
+    await inBatches(record.events, (event) => checkEvent(record, event, inForce(event.index), blame));
     const { note, size, root } = record.checkpoint;
     for (const key of new Set([inForce(size), inForce(size - 1)])) {
       if (!(await signedBy(note, key))) blame(null, "The checkpoint is not signed by the log's key.");
     }
-    for (const run of record.runs) await checkRun(record, run, inForce(size), blame);
+    await inBatches(record.runs, (run) => checkRun(record, run, inForce(size), blame));
     checkOrders(record, blame);
     found.tree = await buildTree(size, record.events, record.gaps);
     if (toBase64(found.tree.hash) !== root) {
@@ -43,7 +39,26 @@ export async function checkRecord(record) {
   } catch (error) {
     blame(null, `The signed record is damaged: ${error.message}.`);
   }
+  // An event comes first, since it can explain why the whole does not add up.
+  found.problems.sort((a, b) => (a.event?.index ?? Number.MAX_VALUE) - (b.event?.index ?? Number.MAX_VALUE));
   return found;
+}
+
+// WebCrypto may answer without ever yielding, so the browser is given a turn between batches.
+async function inBatches(items, check) {
+  for (let at = 0; at < items.length; at += BATCH) {
+    await nextTask();
+    await Promise.all(items.slice(at, at + BATCH).map(check));
+  }
+}
+
+// A timer would be slowed to one a second in a tab that is out of sight.
+function nextTask() {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
 }
 
 // Each key event is signed by the key before it, and entry 0 by its own. `checkEvent` sees to that.

@@ -64,6 +64,12 @@ export class Listing {
     this.show(FIRST_ROWS);
   }
 
+  // On paper the form is left out, so a printed list says how it was narrowed.
+  chosen() {
+    const given = [...this.fields].filter((field) => field.name && field.value);
+    return given.map((field) => `${field.name} ${field.selectedOptions?.[0].text ?? field.value}`);
+  }
+
   show(most) {
     const [matching, all] = [this.matching.length, this.runs.length];
     this.shown = Math.min(most, matching);
@@ -72,6 +78,7 @@ export class Listing {
     fill(
       byId("matches"),
       matching === all ? `${counted(all, "run")}.` : `The filters leave ${figure(matching)} of ${counted(all, "run")}.`,
+      matching < all && el("span.paper", ` Filters: ${this.chosen().join("; ")}.`),
       this.shown < matching && ` The first ${figure(this.shown)} are listed.`,
     );
     fill(byId("more"), `List ${figure(Math.min(MORE_ROWS, matching - this.shown))} more`).hidden = this.shown === matching;

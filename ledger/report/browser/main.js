@@ -35,6 +35,7 @@ class Report {
   }
 
   async check() {
+    await painted();
     if (!(await canCheck())) return null;
     this.checked = await checkRecord(this.record);
     const blamed = new Set(this.checked.problems.map(({ event }) => event?.target ?? event?.run));
@@ -75,6 +76,14 @@ class Report {
     };
     addEventListener("afterprint", restore, { once: true });
   }
+}
+
+// A tab that is out of sight is never painted, and is checked all the same.
+function painted() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, 500);
+  });
 }
 
 if (!Map.groupBy) {

@@ -123,7 +123,7 @@ export class Timeline {
     const bytes = folded("Bytes", () => step.map(signedBytes), ".bytes.screen");
     return el(
       ["li", ...looks].join("."),
-      { tabindex: -1, id: `event-${event.index}` },
+      { tabindex: -1, "data-event": event.index },
       el("header", el("h3", title), badges, verdict?.asserted && badge("mark", "asserted"), when),
       failures,
       el("div.content", content, given && el("p.fine", "Its source dates it ", recorded(given, 60), ".")),

@@ -55,6 +55,10 @@ export function markedText(view, text, findings = []) {
   const slice = slicer(text);
   const said = el("div.said", { dir: "auto" });
   const panel = el("div.origin", { "aria-live": "polite" });
+  const between = (start, end) => {
+    const part = slice(start, end);
+    return part.length > LONG ? textBlock(part, "div") : part;
+  };
   let chosen = null;
   let at = 0;
   for (const finding of findings.toSorted((a, b) => a.start - b.start)) {
@@ -73,10 +77,10 @@ export function markedText(view, text, findings = []) {
       fill(panel, chosen && origin(view, finding));
       if (chosen) panel.scrollIntoView({ block: "nearest" });
     });
-    add(said, slice(at, finding.start), button);
+    add(said, between(at, finding.start), button);
     at = finding.end;
   }
-  return [add(said, slice(at)), panel];
+  return [add(said, between(at)), panel];
 }
 
 function origin(view, { text, status, source, formula }) {
@@ -98,9 +102,12 @@ function origin(view, { text, status, source, formula }) {
 }
 
 function showInPlace(view, event, place, from) {
+  const answer = Number(from.closest("[data-event]").dataset.event);
+  // In a long run, going to the place can take the answer off the page.
+  const goBack = () => (from.isConnected ? from.focus() : view.reveal(answer));
   const item = view.reveal(event.index);
   for (const earlier of view.root.querySelectorAll(".in-place")) earlier.remove();
-  const back = el("button.link.screen", { type: "button", click: () => from.focus() }, "Back to the answer");
+  const back = el("button.link.screen", { type: "button", click: goBack }, "Back to the answer");
   const shown = el("div.in-place.origin", el("pre", highlighted(evidenceText(event), place, LONG / 2)), el("p.fine", back));
   item.querySelector(".content").append(shown);
   back.focus({ preventScroll: true });
