@@ -76,6 +76,18 @@ def test_markdown_nested_past_the_parser_is_incomplete():
     )
 
 
+@pytest.mark.parametrize("text", ["- tide\n" * 9, "tide\n" * 21], ids=["tokens", "lines"])
+def test_markdown_with_too_many_parts_is_captured_in_part(monkeypatch, text):
+    monkeypatch.setattr("ledger.sources.markdown.MAX_PARTS", 20)
+    content, captured = saved("t.md", text.encode())
+    assert content.blocks[0].text.startswith("tide") and captured.losses == ("block_cap",)
+
+
+def test_a_markdown_link_reads_as_its_words_wherever_its_target_is_defined():
+    content = saved("t.md", b"See [the tides][t] &amp; *more*.\n\n[t]: https://a.invalid\n").blocks
+    assert [block.text for block in content.blocks] == ["See the tides & more."]
+
+
 def test_a_csv_file_is_read_by_row():
     content = saved("t.csv", b'port;range\r\n"Avon; UK";14\r\n').blocks
     assert [block.text for block in content.blocks] == ["port | range", "Avon; UK | 14"]
