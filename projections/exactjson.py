@@ -90,13 +90,20 @@ def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     return members
 
 
+class _Numbers(dict[str, Json]):
+    """Small counts are most of the numbers in real results, and are found here without a call to Python."""
+
+    __missing__ = staticmethod(number)
+
+
 def _decoder(strict: bool, read: Callable[[str], Json]) -> json.JSONDecoder:
     return json.JSONDecoder(
         parse_int=read, parse_float=read, parse_constant=Unreadable, object_pairs_hook=_object, strict=strict
     )
 
 
-_DECODERS = {strict: _decoder(strict, number) for strict in (True, False)}
+_COUNTS = _Numbers({text: Number(text) for text in map(str, range(256))})
+_DECODERS = {strict: _decoder(strict, _COUNTS.__getitem__) for strict in (True, False)}
 # In a text longer than this, equal numbers share one object, or a table of digits would take gigabytes.
 _LONG = 1 << 20
 # A string that never closes is taken to the end of the text, so that the scan stays linear.

@@ -27,7 +27,8 @@ from projections.events.encoding import BadBody, decode
 from projections.merkle import HASH_SIZE
 from projections.ruleset import Refused
 
-_BATCH = 512
+# In events. Larger batches are read faster, and smaller ones are shared out more evenly.
+_BATCH, _LARGEST_BATCH = 512, 4096
 _SHORTEST_PART = 2048
 # Each part reads all that comes before it, so more would gain little.
 _MOST_PARTS = 8
@@ -96,6 +97,7 @@ def _tallies(audit: Audit, contents: Contents) -> Iterator[tuple[Tally, int]]:
 def _batches(runs: Iterable[IndexedRun], size: int, jobs: int) -> Iterator[_Batch]:
     """Short runs go together. One that is so long that it would leave other workers idle is cut up."""
     batch, events = [], 0
+    enough = max(_BATCH, min(size // (8 * jobs), _LARGEST_BATCH))
     for run in (run for run in runs if run.erased is None):
         length = len(run.indexes)
         parts = min(round(jobs * length / size), length // _SHORTEST_PART)
@@ -105,7 +107,7 @@ def _batches(runs: Iterable[IndexedRun], size: int, jobs: int) -> Iterator[_Batc
             continue
         batch.append(run)
         events += length
-        if events >= _BATCH:
+        if events >= enough:
             yield _Batch(size, batch)
             batch, events = [], 0
     if batch:

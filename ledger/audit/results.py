@@ -128,6 +128,3 @@ class Replay:
     # The first hundred, in log order.
     differences: tuple[Difference, ...] = ()
     failure: AuditFailure | None = None
-
-
-Answer = AuditOutcome

@@ -1,11 +1,11 @@
 """Folds runs again from their verified inputs, and compares each verdict with the recorded one."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from itertools import chain, islice
+from itertools import chain
 
 from ledger.audit.contents import Rows, VerifiedRow, body_of
 from ledger.audit.results import Difference, Mismatch
@@ -20,6 +20,8 @@ from projections.ruleset import Refused
 
 DIFFERENCES_KEPT = 100
 _SHOWN = 4000
+_EVENTS_AHEAD = 8192
+_BYTES_AHEAD = 16 << 20
 
 
 @dataclass
@@ -50,13 +52,12 @@ class Tally:
 
 
 def replay_runs(rows: Rows, runs: Sequence[IndexedRun]) -> Tally:
-    tally = Tally()
-    for group in _in_sequence(runs):
-        indexes = group[0].indexes if len(group) == 1 else list(chain(*[run.indexes for run in group]))
-        events = rows.at(indexes)
-        for run in group:
-            history = RunHistory(rows)
-            _replay(Fold(run.id, history), islice(events, len(run.indexes)), history, tally)
+    tally, ahead = Tally(), _read_ahead(rows, runs)
+    last = max(ahead, default=-1)
+    for run in runs:
+        history, cut = RunHistory(rows), bisect_right(run.indexes, last)
+        events = chain(map(ahead.pop, run.indexes[:cut]), rows.at(run.indexes[cut:]))
+        _replay(Fold(run.id, history), events, history, tally)
     return tally
 
 
@@ -84,15 +85,15 @@ def replay_part(rows: Rows, run: IndexedRun, start: int, stop: int) -> Tally:
     return tally
 
 
-def _in_sequence(runs: Iterable[IndexedRun]) -> list[list[IndexedRun]]:
-    """Runs that do not interleave can be read in one pass."""
-    groups: list[list[IndexedRun]] = []
-    for run in runs:
-        if groups and groups[-1][-1].indexes[-1] < run.indexes[0]:
-            groups[-1].append(run)
-        else:
-            groups.append([run])
-    return groups
+def _read_ahead(rows: Rows, runs: Sequence[IndexedRun]) -> dict[int, VerifiedRow]:
+    """The runs' earliest events, in one pass. Those of runs that interleave lie on the same pages."""
+    earliest = sorted(chain.from_iterable(run.indexes[:_EVENTS_AHEAD] for run in runs))[:_EVENTS_AHEAD]
+    ahead, room = {}, _BYTES_AHEAD
+    for row in rows.at(earliest):
+        ahead[row.position] = row
+        if (room := room - len(row.body or b"")) < 0:
+            break
+    return ahead
 
 
 def _replay(fold: Fold, events: Iterator[VerifiedRow], history: RunHistory, tally: Tally) -> None:

@@ -41,11 +41,6 @@ def judge_for(result: Event[ResultServed], context: RunContext) -> Judge:
     return Judge(World.of(result.body), _results(context), receipt_id(context.run, result.index))
 
 
-def judge_claim(claim: Json, result: Event[ResultServed], context: RunContext) -> Ruling:
-    """The verdict on one claim about a served result."""
-    return judge_for(result, context).rule(claim)
-
-
 def judge_document(
     claim: Json, document: Json, context: RunContext | None = None, *, as_stated: bool = True
 ) -> Ruling:

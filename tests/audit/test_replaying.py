@@ -140,6 +140,15 @@ def test_a_run_cut_into_parts_gives_what_the_whole_gives(judged, forged, monkeyp
         assert replay(path, jobs=jobs) == replay(path, jobs=1)
 
 
+@pytest.mark.parametrize(
+    ("limit", "value"), [("_EVENTS_AHEAD", 5), ("_BYTES_AHEAD", 600), ("_BYTES_AHEAD", 0)]
+)
+def test_the_result_does_not_depend_on_how_much_is_read_ahead(judged, monkeypatch, limit, value):
+    expected = replay(judged.path("ledger"))
+    monkeypatch.setattr(f"ledger.audit.run_replay.{limit}", value)
+    assert expected.ok and replay(judged.path("ledger")) == expected
+
+
 def test_a_rule_set_that_breaks_is_a_difference_and_no_traceback(judged, monkeypatch):
     monkeypatch.setitem(versions.RULE_SETS, "entailment", {1: lambda context: 1 / 0})
     result = replay(judged.path("ledger"))

@@ -42,7 +42,7 @@ class _Explainer:
         with self._lock:
             return sides(self.judge, parse_claim(written))
 
-    def remedy(self, written: Json, ruling: Ruling, spans: tuple[Bounds, Bounds] | None) -> Remedy | None:
+    def remedy(self, written: Json, ruling: Ruling, spans: tuple[Bounds, Bounds] | None) -> Remedy:
         with self._lock:
             return remedy_for(self.judge, written, ruling, spans, self._effort)
 
@@ -79,6 +79,8 @@ class CheckedClaim:
     @cached_property
     def remedy(self) -> Remedy | None:
         """None if the claim is entailed."""
+        if self.verdict is ClaimVerdict.ENTAILED:
+            return None
         return self._explainer.remedy(self._written, self._ruling, self._sides)
 
     @cached_property

@@ -70,10 +70,8 @@ class Remedy:
 
 def remedy_for(
     judge: Judge, written: Json, ruling: Ruling, spans: tuple[Bounds, Bounds] | None, effort: int
-) -> Remedy | None:
-    """`spans` are the intervals of the two sides, and `effort` bounds the search for paths."""
-    if ruling.verdict is ClaimVerdict.ENTAILED:
-        return None
+) -> Remedy:
+    """For a claim that is not entailed. `spans` are its sides' intervals; `effort` bounds the path search."""
     subject = "" if ruling.path is None else f'"{_short(ruling.path)}": '
     if ruling.cause is not None:
         return Remedy(subject + _BY_CAUSE[ruling.cause] + _alternatives(judge, ruling.cause))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from projections import exactjson
 from projections.entailment import budget
-from projections.entailment.rules import judge_claim, judge_document
+from projections.entailment.rules import judge_document, judge_for
 from projections.events.claims import ClaimsSubmitted
 from projections.events.encoding import encode
 from projections.ruleset import Refused
@@ -39,7 +39,7 @@ def test_a_figure_named_through_its_own_receipt_is_the_same_unknown():
     claims = [claim("a", "==", {"receipt": each, "path": "a"}) for each in (receipt, twin)]
     assert [ruling.verdict for ruling in submit(run, receipt, *claims).claims] == ["entailed", "not_entailed"]
     first = exactjson.loads(json.dumps(claims[0]))
-    assert judge_claim(first, run.fold.result(receipt), run.fold).verdict == "entailed"
+    assert judge_for(run.fold.result(receipt), run.fold).rule(first).verdict == "entailed"
 
 
 @pytest.mark.parametrize("claims", ["[", "[]", "7", "[" * 70 + "]" * 70])
