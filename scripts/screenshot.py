@@ -1,4 +1,4 @@
-"""Makes docs/report.png from the demo's report: .venv/bin/python -m scripts.screenshot. It needs Chromium."""
+"""Makes docs/report.png from three strips of the demo's report: .venv/bin/python -m scripts.screenshot"""
 
 import json
 import shutil
@@ -12,6 +12,7 @@ from playwright.sync_api import Page, sync_playwright
 
 TARGET = Path(__file__).parent.parent / "docs/report.png"
 WIDTH = 1200
+_SHEET = '<!doctype html><body style="margin: 0; display: grid; gap: 3px; background: #7d8898">'
 
 
 def main() -> None:
@@ -31,15 +32,15 @@ def main() -> None:
         parts.append(_strip(page, "li.user >> nth=-1", "li.answer >> nth=-1"))
         images = (f'<img src="data:image/png;base64,{b64encode(part).decode()}">' for part in parts)
         page.goto("about:blank")
-        page.set_content(f'<!doctype html><body style="margin: 0; display: grid">{"".join(images)}')
+        page.set_content(_SHEET + "".join(images))
         page.locator("body").screenshot(path=TARGET)
 
 
-def _strip(page: Page, first: str, last: str, above: int = 6) -> bytes:
+def _strip(page: Page, first: str, last: str, above: int = 8) -> bytes:
     """The page's whole width, from the top of one element to the foot of another."""
     top, foot = page.locator(first).bounding_box(), page.locator(last).bounding_box()
     assert top and foot
-    start, end = round(top["y"]) - above, round(foot["y"] + foot["height"]) + 12
+    start, end = round(top["y"]) - above, round(foot["y"] + foot["height"]) + 9
     return page.screenshot(clip={"x": 0, "y": start, "width": WIDTH, "height": end - start})
 
 
