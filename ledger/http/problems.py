@@ -94,7 +94,9 @@ def refusal_for(error: Exception) -> Refusal:
         if isinstance(error, kind):
             return Refusal(code, str(error))
     if not isinstance(error, LedgerError | OSError | MemoryError):
-        return Refusal(ErrorCode.INTERNAL, "claimledger failed. The server's log has the details.")
+        # Uvicorn drops the connection once it has logged the error, so the caller must not use it again.
+        message = "claimledger failed. The server's log has the details."
+        return Refusal(ErrorCode.INTERNAL, message, {"Connection": "close"})
     LOGGER.error("error: %s", error)
     if isinstance(error, DamageError):
         message = "The ledger is damaged. Its operator should run verify."

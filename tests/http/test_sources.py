@@ -36,6 +36,7 @@ def test_a_file_comes_as_base64_and_never_as_a_path(api, run, tmp_path):
     file.write_text("Local words.")
     for body in ({"path": str(file)}, {"url": str(file)}, {"url": file.as_uri()}, {"base64": "é"}, {}):
         api.writer.tell(f"{run}/sources", body, status=400)
+    api.writer.tell(f"{run}/sources", {"text": "Words.", "media_type": "\ud800"}, status=400)
     assert api.log.size == size
 
 

@@ -13,7 +13,8 @@ from ledger.http.routing import Routes, Visit
 
 routes = Routes("Traces")
 
-_REQUEST = {"type": "object", "properties": {"resourceSpans": {"type": "array", "items": {"type": "object"}}}}
+_RESOURCES = {"type": ["array", "null"], "items": {"type": "object"}}
+_REQUEST = {"type": "object", "properties": {"resourceSpans": _RESOURCES}}
 _PARTIAL = {"rejectedSpans": {"type": "string"}, "errorMessage": {"type": "string"}}
 _REPLY = {"type": "object", "properties": {"partialSuccess": {"type": "object", "properties": _PARTIAL}}}
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
