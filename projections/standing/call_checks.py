@@ -191,7 +191,7 @@ def argument_source(case: CallCase) -> Outcome:
 
 def made_up_argument(case: CallCase) -> Outcome:
     state, tool = case.state, case.tool
-    free = (*tool.having(ArgumentRole.TEXT, ArgumentRole.CODE), *case.supplied)
+    free = (*tool.having(*(role for role in ArgumentRole if role is not ArgumentRole.VALUE)), *case.supplied)
     own = {name: value for name, value in case.arguments.items() if name not in free}
     text = case.request.arguments if case.given is None or not free else exactjson.dumps(own)
     if not state.values.identifiers(text):

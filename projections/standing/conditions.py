@@ -4,13 +4,16 @@ They are in the claim grammar, with two allowances. The scope may be left out, a
 when rules are written, `{"tool": name, "path": path}` names a figure of that tool's latest result.
 """
 
+import re
 from collections.abc import Callable
 
 from projections.entailment.grammar import Lineage, Malformed, Scope, nested_too_deep, parse_claim
 from projections.entailment.paths import Steps, parse_path
 from projections.events.conversation import receipt_id
-from projections.exactjson import Json
+from projections.exactjson import Json, walk
 from projections.standing.place import Place
+
+_NUMBER = re.compile(r"-?[0-9]{1,40}(?:\.[0-9]{1,40})?")
 
 
 def path_at(place: Place, text: str) -> Steps:
@@ -24,6 +27,10 @@ def condition_at(place: Place) -> Json:
     if not isinstance(place.value, dict) or nested_too_deep(place.value):
         raise place.wrong('must be a claim, as in {"op": "<=", "left": "amount", "right": 500}.')
     condition: Json = {"scope": "marginal", **place.value}
+    for _, node in walk({side: place.value.get(side) for side in ("left", "right")}):
+        if isinstance(node, str) and _NUMBER.fullmatch(node) and place.value.get("op") != "in":
+            # It would be read as a path, and the condition could never be settled.
+            raise place.wrong(f'has "{node}" in quotes. Write a number without them, or an index as [0].')
     try:
         claim = parse_claim(_with_receipts(condition, lambda tool: ""))
     except Malformed as error:

@@ -8,10 +8,17 @@ from projections.values.readings import Value
 
 # Digits alone are an identifier too where the argument's name says so.
 _NAMED_AS_ID = re.compile(rf'(?:["_-](?:id|ID)|[a-z](?:Id|ID))s?"[ {BREAK}]+"?#?\Z')
+# The model works out a period from the user's words, and was never shown it.
+_PERIOD = re.compile(
+    r"(?:19|20)[0-9]{2}[-_/]?(?:[qh][1-4]|w[0-5][0-9])|(?:19|20)[0-9]{2}[-/](?:0[1-9]|1[0-2])"
+    r"|[qh][1-4][-_/]?(?:19|20)[0-9]{2}|(?:last|past|next|now)[-_]?[0-9]{1,3}[-_]?[a-z]{1,7}"
+    r"|p(?:[0-9]{1,2}[ymwd]){1,3}|pt(?:[0-9]{1,3}[hms]){1,3}",
+    re.ASCII | re.IGNORECASE,
+)
 
 
 def is_identifier(arguments: str, value: Value) -> bool:
-    if value.slight or not value.readings:
+    if value.slight or not value.readings or _PERIOD.fullmatch(arguments, value.start, value.end):
         return False
     return value.kind is ValueKind.IDENTIFIER or (
         arguments[value.start : value.end].isdigit()

@@ -19,6 +19,7 @@ _ENDING = _words(
     r"|termin[a-z]{1,5} (?:en|em|par|con)|finissant par|尾号|末尾|下4桁|[*•·x]{3}|\.\.\.|…)[- :*_`\"'#(.]*\Z"
 )
 _MASKED = _words(r"(?:x++[-_]?)*+([0-9a-z]{4})")
+_YEAR = re.compile("20[0-9]{2}")
 _EXAMPLE = _words(
     r"(?:\be\.g\.|for (?:example|instance)|example|such as|like|format|z\. ?b\.|par exemple|por ejemplo)"
     r"[ ,:*_`\"'#(]*\Z"
@@ -84,6 +85,9 @@ def _tail(text: str, value: Value) -> Value | None:
     if found.start(1) == value.start and not _ENDING.search(text, max(0, value.start - 48), value.start):
         return None
     tail = Tail(found[1].lower())
+    if _YEAR.fullmatch(found[0]):
+        # A contract may end in 2031 too.
+        return value._replace(readings=(*value.readings, tail))
     return value._replace(kind=ValueKind.IDENTIFIER, readings=(tail, *value.readings), slight=False)
 
 

@@ -14,6 +14,8 @@ class Cue(Flag):
     # A difference, or a word that leaves the direction open: "extra", "refund", "net".
     CHANGE = auto()
     WORKED_OUT = TOTAL | CHANGE
+    # What is paid is often what is left of a price.
+    PAYMENT = auto()
     SHARED = auto()
     AVERAGE = auto()
     YEARLY = auto()
@@ -54,6 +56,7 @@ _CUES = {
     Cue.TOTAL: _words(_TOTAL),
     Cue.DIFFERENCE: _words(_DIFFERENCE),
     Cue.CHANGE: _words(_CHANGE),
+    Cue.PAYMENT: _words(r"\b(?:charg|pay|paid|balance|upgrad|credited|back\b|cover|zahl|pagar)"),
     Cue.SHARED: _words(r"\b(?:each|per|apiece|average|mean|split|half|divided|monthly|je|pro|cada)\b|[/÷]"),
     Cue.AVERAGE: _words(r"\b(?:averag|avg|mean\b|moyen|promedio|m[eé]dia\b)|schnitt|средн|平均|평균"),
     Cue.YEARLY: _words(r"\b(?:year|annual|yr\b|j[aä]hr|par an|año|anual)"),
@@ -85,7 +88,11 @@ def cues(text: str, value: Value, heading: str) -> Cue:
     for cue, pattern in _CUES.items():
         if pattern.search(words):
             found |= cue
-    if value.kind is ValueKind.MONEY and not found & Cue.WORKED_OUT and _LABEL_END.search(before):
+    if (
+        value.kind is ValueKind.MONEY
+        and not found & (Cue.WORKED_OUT | Cue.PAYMENT)
+        and _LABEL_END.search(before)
+    ):
         found |= Cue.LISTED_PRICE
     return found
 

@@ -99,12 +99,12 @@ def _is_taken_off(term: Term) -> bool:
 
 
 def _multiples(search: Search) -> Iterator[str]:
-    unstated = (
-        [] if Cue.LISTED_PRICE in search.cues else [Term(Fraction(n), BARE, str(n)) for n in _MULTIPLES]
-    )
+    unstated = [Term(Fraction(n), BARE, str(n)) for n in _MULTIPLES]
     stated = search.counts() + [Term(Fraction(12), BARE, "12")] * (Cue.YEARLY in search.cues)
     for rank, term in enumerate(search.operands(_FEWER)):
-        for count in stated + (unstated if rank == 0 or search.cues & Cue.WORKED_OUT else []):
+        is_unit_price = term.part is Part.RATE and search.target.part is not Part.RATE
+        likely = search.cues & Cue.WORKED_OUT or (rank == 0 and Cue.LISTED_PRICE not in search.cues)
+        for count in stated + (unstated if likely or is_unit_price else []):
             if term.size * count.size == search.target.size and count is not term:
                 yield f"{count.label} * {term.label}"
 

@@ -48,7 +48,7 @@ _MEASURED = re.compile(r"([0-9]{1,20}(?:\.[0-9]{1,20})?)[a-z]{1,4}")
 _ONE_DIGIT_CODE = re.compile("(?=.{6,10}$)[a-z]*+[0-9][a-z]*+")
 _DIGIT = re.compile("[0-9]")
 _SIGNIFICAND = re.compile(
-    r"(?<![0-9.,])[0-9]{1,3}(?:,[0-9]{3})?(?:\.[0-9]{1,6})?(?= ?(?:[MB]|bn|[mb]illion)\b)"
+    r"(?<![0-9.,])[0-9]{1,3}(?:,[0-9]{3})?(?:\.[0-9]{1,6})?(?= ?(?:[MB]|bn|[mb]illion)(?![A-Za-z]))"
 )
 _SEGMENT = re.compile("[@/]")
 _DECLARED_UNIT = re.compile(rf'"units?"{BREAK} ?"([A-Za-z]{{1,12}})"')

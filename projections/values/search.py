@@ -95,7 +95,7 @@ class Search:
     @property
     def subtracts(self) -> bool:
         """What is called a total and nothing else is not a difference, and nor is a line of a price list."""
-        return Cue.CHANGE in self.cues or not self.cues & (Cue.TOTAL | Cue.LISTED_PRICE)
+        return bool(self.cues & (Cue.CHANGE | Cue.PAYMENT)) or not self.cues & (Cue.TOTAL | Cue.LISTED_PRICE)
 
     def equals(self, size: Fraction) -> bool:
         return self.rounds(size) if self.rough else size == self.target.size

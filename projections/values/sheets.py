@@ -1,5 +1,6 @@
 """The figures of a JSON result as columns and rows, for the few formulas that may reach into a result."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ _MAX_DIGITS = 30
 _MAX_GROUPS = 5
 # Smaller counts are not checked.
 _LEAST_COUNT = 13
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass(slots=True)
@@ -78,7 +80,7 @@ def _counts(rows: list[Json]) -> dict[int, str]:
         for label, count in groups.items() if len(groups) <= _MAX_GROUPS else ():
             name = label[:40] if isinstance(label, str) else str(label).lower()
             if count >= _LEAST_COUNT and len(counts) <= 2 * _MAX_GROUPS:
-                counts.setdefault(count, f"count of rows whose {key[:40]} is {name}")
+                counts.setdefault(count, _UNPRINTABLE.sub("?", f"count of rows whose {key[:40]} is {name}"))
     return counts
 
 

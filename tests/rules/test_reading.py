@@ -57,3 +57,10 @@ def test_an_error_names_the_file_and_the_place(name, content, message):
     Path(name).write_text(content)
     with pytest.raises(InputError, match=message):
         rules_text(name)
+
+
+def test_a_number_in_quotes_is_not_taken_for_a_path():
+    rule = {"when": {"op": ">", "left": "amount", "right": "100.00"}, "then": "deny"}
+    with pytest.raises(InputError, match=r'policy\[0\]\.when has "100.00" in quotes'):
+        rules_text({"policy": [rule]})
+    assert rules_text({"policy": [rule | {"when": {"op": "in", "left": "code", "right": ["100"]}}]})
