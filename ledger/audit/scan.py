@@ -55,21 +55,22 @@ class Scanned:
 
 
 def scan(shared: Shared, stretch: Stretch) -> Scanned:
-    scanned = _scanned(shared, stretch)
-    if scanned.fault and stretch.quick:
-        # Signatures tell which of two entries that disagree is the altered one.
-        return _scanned(shared, replace(stretch, quick=False))
-    return scanned
+    scanned = _scanned(shared, stretch, blaming=False)
+    return _scanned(shared, replace(stretch, quick=False), blaming=True) if scanned.fault else scanned
 
 
-def _scanned(shared: Shared, stretch: Stretch) -> Scanned:
+def _scanned(shared: Shared, stretch: Stretch, blaming: bool) -> Scanned:
+    """Signatures are checked fastest one after another, at the end.
+
+    When `blaming`, each is checked in its turn: that tells which of two entries that disagree was altered.
+    """
     scanned, leaves = Scanned(), list[bytes]()
 
     def work(reader: Reader) -> None:
         nonlocal scanned
         scanned = Scanned()
         leaves.clear()
-        _check(shared.source, reader, stretch, scanned, leaves)
+        _check(shared.source, reader, stretch, blaming, scanned, leaves)
 
     try:
         read(shared.source, work)
@@ -84,7 +85,9 @@ def _scanned(shared: Shared, stretch: Stretch) -> Scanned:
     return scanned
 
 
-def _check(source: Source, reader: Reader, stretch: Stretch, out: Scanned, leaves: list[bytes]) -> None:
+def _check(
+    source: Source, reader: Reader, stretch: Stretch, blaming: bool, out: Scanned, leaves: list[bytes]
+) -> None:
     match, origin, key, quick = ENTRY.fullmatch, stretch.origin.encode(), stretch.key, stretch.quick
     # A database keeps with each leaf the subtrees that it completes. A tile keeps the leaf alone.
     subtrees_stored = source.kind == Kind.LEDGER
@@ -93,6 +96,7 @@ def _check(source: Source, reader: Reader, stretch: Stretch, out: Scanned, leave
     heads: dict[bytes, bytes] = {}
     runs: dict[bytes, tuple[bytes, list[int]]] = {}
     bodiless: dict[bytes, list[int]] = {}
+    unchecked: list[tuple[bytes, VerifierKey]] = []
     peaks = out.peaks
     try:
         for position, note, body, stored in reader.rows(stretch.start, stretch.stop, stretch.size):
@@ -115,7 +119,10 @@ def _check(source: Source, reader: Reader, stretch: Stretch, out: Scanned, leave
                 key = _unusual(note, entry, body, key, quick)
             elif not quick:
                 assert key
-                check_signature(note, key)
+                if blaming:
+                    check_signature(note, key)
+                else:
+                    unchecked.append((note, key))
 
             if prev != last_leaf and last_leaf:
                 raise Fault(index, BROKEN_CHAIN)
@@ -158,6 +165,8 @@ def _check(source: Source, reader: Reader, stretch: Stretch, out: Scanned, leave
             index += 1
         if index != stretch.stop:
             raise Fault(index, "it is missing")
+        for note, signer in unchecked:
+            check_signature(note, signer)
     except FormatError as error:
         raise Fault(index, str(error)) from None
     finally:
