@@ -8,7 +8,8 @@ export function bundleName(run) {
 
 export function downloadBundle(record, run, tree) {
   const checkpoint = record.checkpoint.note;
-  const proof = ({ index }) => ["c2sp.org/tlog-proof@v1", `index ${index}`, ...pathOf(tree, index), "", checkpoint].join("\n");
+  const proof = ({ index }) =>
+    ["c2sp.org/tlog-proof@v1", `index ${index}`, ...pathOf(tree, index), "", checkpoint].join("\n");
   const bundle = {
     format: "claimledger/bundle/v1",
     checkpoint,

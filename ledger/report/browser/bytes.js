@@ -35,7 +35,7 @@ export async function sha256(...parts) {
 // As Python's "surrogateescape" does, so that a verdict's offsets fit: each bad byte is one code point.
 export function losslessText(bytes) {
   const parts = [];
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const points = [];
     while (at < bytes.length && points.length < 8192) {
       const length = sequenceLength(bytes, at);

@@ -34,24 +34,39 @@ const PERIODS = [
 ];
 
 export function drawCharts(runs, chooseReason) {
-  const answers = runs.flatMap((run) => run.summary.answers).sort((a, b) => (a.time > b.time) - (a.time < b.time));
+  const answers = runs
+    .flatMap((run) => run.summary.answers)
+    .sort((a, b) => (a.time > b.time) - (a.time < b.time));
   const count = (...standings) => answers.filter((answer) => standings.includes(answer.standing)).length;
   const totals = [
-    ["Runs", runs.length, `${figure(runs.filter((run) => run.summary.flagged).length)} with something flagged`],
+    [
+      "Runs",
+      runs.length,
+      `${figure(runs.filter((run) => run.summary.flagged).length)} with something flagged`,
+    ],
     ["Answers in doubt", count("ask", "not-sure"), "not sure, or waiting", "bad"],
     ["Answers not assessed", count("not-assessed"), "nothing could be confirmed", "idle"],
     ["Answers that passed", count("consistent", "known"), `of ${figure(answers.length)} in all`, "good"],
   ];
   const statuses = runs.flatMap((run) => [...run.summary.statuses.values()]);
   const deviated = statuses.filter((status) => status === "deviated").length;
-  if (statuses.length) totals.push(["Sourced claims", statuses.length, `${figure(deviated)} deviated and unresolved`]);
+  if (statuses.length)
+    totals.push(["Sourced claims", statuses.length, `${figure(deviated)} deviated and unresolved`]);
   fill(
     byId("totals"),
     totals.map(([name, total, remark, tone = "plain"]) =>
-      el(`div.card.${total ? tone : "plain"}`, el("dt", name), el("dd.total", figure(total)), el("dd.fine", remark)),
+      el(
+        `div.card.${total ? tone : "plain"}`,
+        el("dt", name),
+        el("dd.total", figure(total)),
+        el("dd.fine", remark),
+      ),
     ),
   );
-  fill(byId("standings"), answers.length ? standingsChart(answers) : el("p.empty", "These runs have no answers."));
+  fill(
+    byId("standings"),
+    answers.length ? standingsChart(answers) : el("p.empty", "These runs have no answers."),
+  );
   fill(byId("reasons"), reasonsChart(runs, chooseReason));
 }
 
@@ -81,7 +96,9 @@ function standingsChart(answers) {
   const present = STANDINGS.filter((standing) => answers.some((answer) => answer.standing === standing));
   const labels = present.map((standing) => wordFor("answer", standing).label);
   const swatch = (standing) => el(`span.swatch.${wordFor("answer", standing).tone}`);
-  const rows = bars.map((bar) => present.map((each) => bar.answers.filter((a) => a.standing === each).length));
+  const rows = bars.map((bar) =>
+    present.map((each) => bar.answers.filter((a) => a.standing === each).length),
+  );
   const tallest = Math.max(...bars.map((bar) => bar.answers.length));
   const columns = rows.map((counts, at) => {
     const parts = counts.map((count, place) => {
@@ -101,8 +118,19 @@ function standingsChart(answers) {
       el("div.bars", columns),
       el("div.axis", el("span", bars[0].label), bars.length > 1 && el("span", bars.at(-1).label)),
     ),
-    el("ul.legend", present.map((standing, at) => el("li", swatch(standing), labels[at]))),
-    folded("The figures", () => table(["When", ...labels], rows.map((counts, at) => [bars[at].label, ...counts])), ".screen"),
+    el(
+      "ul.legend",
+      present.map((standing, at) => el("li", swatch(standing), labels[at])),
+    ),
+    folded(
+      "The figures",
+      () =>
+        table(
+          ["When", ...labels],
+          rows.map((counts, at) => [bars[at].label, ...counts]),
+        ),
+      ".screen",
+    ),
   ];
 }
 
@@ -119,13 +147,21 @@ function reasonsChart(runs, choose) {
       reasons.map(([code, count]) => {
         const bar = el("span.length");
         bar.style.width = `${(100 * count) / ranked[0][1]}%`;
-        const name = el("button.link", { type: "button", click: () => choose(code) }, wordFor("reason", code).label);
+        const name = el(
+          "button.link",
+          { type: "button", click: () => choose(code) },
+          wordFor("reason", code).label,
+        );
         return el("li", name, el("span.number", figure(count)), bar);
       }),
     );
   const rest = ranked.slice(MOST_REASONS);
   return [
-    el("p.fine", "The number of verdicts that give each reason. ", el("span.screen", "Choose one to list its runs.")),
+    el(
+      "p.fine",
+      "The number of verdicts that give each reason. ",
+      el("span.screen", "Choose one to list its runs."),
+    ),
     list(ranked.slice(0, MOST_REASONS)),
     rest.length > 0 && folded(counted(rest.length, "other reason"), () => list(rest)),
   ];

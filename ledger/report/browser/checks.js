@@ -114,7 +114,8 @@ async function checkRun(record, run, key, blame) {
 
 function checkOrders({ orders, hasBodies, events }, blame) {
   for (const order of orders) {
-    if (order.run !== LOG_RUN || !order.target) blame(order, "It is listed as a hold or an erasure, and is not one.");
+    if (order.run !== LOG_RUN || !order.target)
+      blame(order, "It is listed as a hold or an erasure, and is not one.");
     if (hasBodies && order.stored === null) blame(order, "Its content is missing.");
   }
   if (!hasBodies && events.some((event) => event.stored !== null)) {

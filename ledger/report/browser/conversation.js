@@ -5,7 +5,11 @@ import { markedText, textBlock } from "./values.js";
 import { account, claimTable, reasonList, receiptLink } from "./verdicts.js";
 import { badge, plainly } from "./words.js";
 
-const SPEAKERS = { user: "User", system: "Instructions to the agent", assistant: "Agent, not judged as an answer" };
+const SPEAKERS = {
+  user: "User",
+  system: "Instructions to the agent",
+  assistant: "Agent, not judged as an answer",
+};
 
 const named = (text) => el("code", recorded(text, 120));
 const prose = (text) => text && textBlock(text, "div.said", 1500);
@@ -14,18 +18,28 @@ const flag = (tone, text) => el(`span.badge.${tone}`, text);
 
 // Under rules that came after the fact, nothing was really stopped.
 function actionBadge(group, word, verdict) {
-  return verdict.retrospective ? [el("span.fine", "would have been"), badge(group, word)] : badge(group, word);
+  return verdict.retrospective
+    ? [el("span.fine", "would have been"), badge(group, word)]
+    : badge(group, word);
 }
 
 function order(title) {
-  return ({ body }) => ({ title, content: facts([["By", recorded(body.by)], ["Reason", prose(body.reason)]]) });
+  return ({ body }) => ({
+    title,
+    content: facts([
+      ["By", recorded(body.by)],
+      ["Reason", prose(body.reason)],
+    ]),
+  });
 }
 
 export const CONVERSATION = {
   "run.opened": ({ body }) => ({
     title: "Run opened",
     badges: body.imported && badge("mark", "imported"),
-    content: body.imported && el("p.fine", "From ", recorded(body.imported.source), " (", recorded(body.imported.format), ")"),
+    content:
+      body.imported &&
+      el("p.fine", "From ", recorded(body.imported.source), " (", recorded(body.imported.format), ")"),
     minor: true,
   }),
   "message.recorded": ({ body }) => ({
@@ -35,17 +49,26 @@ export const CONVERSATION = {
   }),
   "call.requested": ({ body, verdict, remarks, view }) => ({
     title: ["The agent called ", named(body.tool)],
-    badges: verdict && (verdict.action !== "run" || verdict.under != null) && actionBadge("call", verdict.action, verdict),
+    badges:
+      verdict &&
+      (verdict.action !== "run" || verdict.under != null) &&
+      actionBadge("call", verdict.action, verdict),
     content: [
       code(body.arguments),
-      facts([["Its own reason", prose(body.why)], ["Filled in", code(verdict?.supplied)]]),
+      facts([
+        ["Its own reason", prose(body.why)],
+        ["Filled in", code(verdict?.supplied)],
+      ]),
       reasonList(view, verdict, remarks),
     ],
     minor: true,
   }),
   "result.served": ({ body, verdict, remarks, view }) => ({
     title: ["Result of ", named(body.tool)],
-    badges: [body.failed && flag("warn", "The tool failed"), verdict?.held_back && actionBadge("result", "hold-back", verdict)],
+    badges: [
+      body.failed && flag("warn", "The tool failed"),
+      verdict?.held_back && actionBadge("result", "hold-back", verdict),
+    ],
     content: [
       body.result ? textBlock(body.result) : el("p.fine", "The result is empty."),
       facts([
@@ -84,28 +107,49 @@ export const CONVERSATION = {
     look: "answer",
   }),
   "decision.recorded": ({ body, verdict, remarks, view }) => ({
-    title: [recorded(body.by), body.approved ? " approved " : " declined ", eventLink(view.run, body.call, "a call")],
+    title: [
+      recorded(body.by),
+      body.approved ? " approved " : " declined ",
+      eventLink(view.run, body.call, "a call"),
+    ],
     badges: verdict && badge("call", verdict.action),
-    content: [facts([["Note", prose(body.note)], ["Answers", code(body.answers)]]), reasonList(view, verdict, remarks)],
+    content: [
+      facts([
+        ["Note", prose(body.note)],
+        ["Answers", code(body.answers)],
+      ]),
+      reasonList(view, verdict, remarks),
+    ],
     look: "user",
   }),
   "rules.declared": ({ body, verdict }) => ({
     title: "Rules declared",
-    badges: body.retrospective ? flag("imported", "Applied after the fact") : verdict && badge("rules", verdict.applies),
+    badges: body.retrospective
+      ? flag("imported", "Applied after the fact")
+      : verdict && badge("rules", verdict.applies),
     content: code(body.rules),
     minor: true,
   }),
   "step.recorded": ({ body }) => ({
     title: ["Step ", named(body.name)],
     badges: body.failed && flag("warn", "Failed"),
-    content: facts([["Read", code(body.read)], ["Wrote", code(body.wrote)]]),
+    content: facts([
+      ["Read", code(body.read)],
+      ["Wrote", code(body.wrote)],
+    ]),
     minor: true,
   }),
   "finding.filed": ({ body, view }) => {
     const receipts = (list) => list?.map((receipt) => [receiptLink(view.run, receipt), " "]);
     return {
       title: "The agent filed a finding, which is not evidence",
-      content: [prose(body.text), facts([["Relies on", receipts(body.relies_on)], ["Sets aside", receipts(body.sets_aside)]])],
+      content: [
+        prose(body.text),
+        facts([
+          ["Relies on", receipts(body.relies_on)],
+          ["Sets aside", receipts(body.sets_aside)],
+        ]),
+      ],
     };
   },
   "result.judged": ({ body, verdict, view }) => ({
@@ -121,9 +165,15 @@ export const CONVERSATION = {
   "advice.recorded": ({ body, view }) => ({
     title: ["A model's opinion on ", eventLink(view.run, body.submission, `claim ${body.claim + 1}`)],
     badges: flag("asserted", "Opinion only"),
-    content: facts([["Model", recorded(body.exchange.model)], ["Reply", prose(body.exchange.reply ?? body.exchange.error)]]),
+    content: facts([
+      ["Model", recorded(body.exchange.model)],
+      ["Reply", prose(body.exchange.reply ?? body.exchange.error)],
+    ]),
   }),
-  "versions.raised": ({ body }) => ({ title: `Judged from here on under ${body.versions.join(", ")}`, minor: true }),
+  "versions.raised": ({ body }) => ({
+    title: `Judged from here on under ${body.versions.join(", ")}`,
+    minor: true,
+  }),
   "import.marked": ({ body }) => ({ title: `Imported up to item ${body.items}`, minor: true }),
   "span.received": ({ body }) => ({ title: ["Span received: ", named(body.name ?? "")], minor: true }),
   "trace.settled": () => ({ title: "The trace was read up to here", minor: true }),

@@ -59,7 +59,10 @@ export function shortened(text, most) {
 
 // Words that were made for the report, and that no signature covers.
 export function worded(text) {
-  return text != null && el("span.worded", el("bdi", String(text)), el("sup", { title: "Worded for this report" }, "†"));
+  return (
+    text != null &&
+    el("span.worded", el("bdi", String(text)), el("sup", { title: "Worded for this report" }, "†"))
+  );
 }
 
 // A part that opens. Its content is made when it is first wanted, which printing can do by "prepare".
@@ -78,12 +81,29 @@ export function unfold(node) {
 
 export function facts(pairs) {
   const given = pairs.filter(([, value]) => value !== false && value != null && value !== "");
-  return el("dl.facts", given.map(([name, value]) => [el("dt", name), el("dd", value)]));
+  return el(
+    "dl.facts",
+    given.map(([name, value]) => [el("dt", name), el("dd", value)]),
+  );
 }
 
 export function table(headings, rows) {
-  const head = el("thead", el("tr", headings.map((heading) => el("th", { scope: "col" }, heading))));
-  const body = el("tbody", rows.map((row) => el("tr", row.map((cell) => el("td", cell)))));
+  const head = el(
+    "thead",
+    el(
+      "tr",
+      headings.map((heading) => el("th", { scope: "col" }, heading)),
+    ),
+  );
+  const body = el(
+    "tbody",
+    rows.map((row) =>
+      el(
+        "tr",
+        row.map((cell) => el("td", cell)),
+      ),
+    ),
+  );
   return el("div.scroller", el("table", head, body));
 }
 

@@ -30,11 +30,22 @@ export class Listing {
     const option = (value, label) => el("option", { value }, label);
     const standings = all((summary) => summary.standings.keys());
     const offered = Object.keys(WORDS.answer).filter((standing) => standings.includes(standing));
-    add(this.fields.standing, offered.map((standing) => option(standing, wordFor("answer", standing).label)));
-    add(this.fields.tool, all((summary) => summary.tools).map((tool) => option(`tool:${tool}`, shortened(tool, 60))));
-    const verdicts = Map.groupBy(all((summary) => summary.verdicts), (verdict) => verdict.split(":")[0]);
+    add(
+      this.fields.standing,
+      offered.map((standing) => option(standing, wordFor("answer", standing).label)),
+    );
+    add(
+      this.fields.tool,
+      all((summary) => summary.tools).map((tool) => option(`tool:${tool}`, shortened(tool, 60))),
+    );
+    const verdicts = Map.groupBy(
+      all((summary) => summary.verdicts),
+      (verdict) => verdict.split(":")[0],
+    );
     for (const [kind, label] of Object.entries(KINDS).filter(([each]) => verdicts.has(each))) {
-      const options = verdicts.get(kind).map((each) => option(each, wordFor(kind, each.slice(kind.length + 1)).label));
+      const options = verdicts
+        .get(kind)
+        .map((each) => option(each, wordFor(kind, each.slice(kind.length + 1)).label));
       add(this.fields.verdict, el("optgroup", { label }, options));
     }
   }
@@ -47,9 +58,14 @@ export class Listing {
   }
 
   filter() {
-    const [search, standing, verdict, tool, from, to] = ["search", "standing", "verdict", "tool", "from", "to"].map(
-      (name) => this.fields[name].value,
-    );
+    const [search, standing, verdict, tool, from, to] = [
+      "search",
+      "standing",
+      "verdict",
+      "tool",
+      "from",
+      "to",
+    ].map((name) => this.fields[name].value);
     const words = search.toLowerCase().split(/\s+/).filter(Boolean);
     this.matching = this.runs.sort(worstFirst).filter((run) => {
       const { standings, verdicts, tools, days } = run.summary;
@@ -77,17 +93,27 @@ export class Listing {
     fill(byId("rows"), matching ? this.matching.slice(0, this.shown).map(row) : none);
     fill(
       byId("matches"),
-      matching === all ? `${counted(all, "run")}.` : `The filters leave ${figure(matching)} of ${counted(all, "run")}.`,
+      matching === all
+        ? `${counted(all, "run")}.`
+        : `The filters leave ${figure(matching)} of ${counted(all, "run")}.`,
       matching < all && el("span.paper", ` Filters: ${this.chosen().join("; ")}.`),
       this.shown < matching && ` The first ${figure(this.shown)} are listed.`,
     );
-    fill(byId("more"), `List ${figure(Math.min(MORE_ROWS, matching - this.shown))} more`).hidden = this.shown === matching;
+    fill(byId("more"), `List ${figure(Math.min(MORE_ROWS, matching - this.shown))} more`).hidden =
+      this.shown === matching;
   }
 }
 
 function searchText(run) {
-  const strings = (value) => (typeof value === "string" ? value : Object.values(value ?? {}).map(strings).join("\n"));
-  run.searchText ??= [run.id, ...run.events.map(({ body }) => strings({ ...body, salt: "" }))].join("\n").toLowerCase();
+  const strings = (value) =>
+    typeof value === "string"
+      ? value
+      : Object.values(value ?? {})
+          .map(strings)
+          .join("\n");
+  run.searchText ??= [run.id, ...run.events.map(({ body }) => strings({ ...body, salt: "" }))]
+    .join("\n")
+    .toLowerCase();
   return run.searchText;
 }
 
@@ -115,9 +141,19 @@ function row(run) {
   return el(
     "tr",
     el("th", { scope: "row" }, el("div.badges", link, markBadges(run.summary))),
-    el("td", el("div.badges", standings.length ? standings : el("span.fine", unread ? "Cannot be read" : "No answers"))),
+    el(
+      "td",
+      el(
+        "div.badges",
+        standings.length ? standings : el("span.fine", unread ? "Cannot be read" : "No answers"),
+      ),
+    ),
     el("td.number", flagged ? el("strong", figure(flagged)) : unread ? "–" : "0"),
-    el("td", why.slice(0, 2).map((each) => el("div", each)), why.length > 2 && el("div.fine", `and ${why.length - 2} more`)),
+    el(
+      "td",
+      why.slice(0, 2).map((each) => el("div", each)),
+      why.length > 2 && el("div.fine", `and ${why.length - 2} more`),
+    ),
     el("td.when", minuteOf(run.events[0].time)),
   );
 }

@@ -87,7 +87,12 @@ function painted() {
 }
 
 if (!Map.groupBy) {
-  announce("unable", "idle", "This browser is too old to show or check the runs.", "Open the page in a current one.");
+  announce(
+    "unable",
+    "idle",
+    "This browser is too old to show or check the runs.",
+    "Open the page in a current one.",
+  );
 } else {
   try {
     new Report();

@@ -41,7 +41,8 @@ function readEvent([entry, stored]) {
 
 // Null if it is not a JSON object. The event is then shown as its bytes.
 function readBody(stored) {
-  const unwrapped = (_, value) => (typeof value?.base64 === "string" ? losslessText(fromBase64(value.base64)) : value);
+  const unwrapped = (_, value) =>
+    typeof value?.base64 === "string" ? losslessText(fromBase64(value.base64)) : value;
   try {
     const body = JSON.parse(stored, stored.includes('{"base64":') ? unwrapped : undefined);
     return typeof body === "object" ? body : null;

@@ -10,7 +10,12 @@ const address = (url) => url && el("code", recorded(url, 2000));
 
 function blockOf(run, capture, number) {
   const block = run.byIndex.get(capture - 1)?.body?.blocks?.[number];
-  return block && [excerpt(block.text), el("p.fine", recorded(block.place), " of ", eventLink(run, capture, "the source"))];
+  return (
+    block && [
+      excerpt(block.text),
+      el("p.fine", recorded(block.place), " of ", eventLink(run, capture, "the source")),
+    ]
+  );
 }
 
 // The fields of a cogni-claims record, any of which may be missing or of another type.
@@ -23,7 +28,10 @@ function importedFields(body) {
 }
 
 function eventsOn(run, claim) {
-  run.claims ??= Map.groupBy(run.events.filter(({ body }) => body), ({ body }) => body.claim);
+  run.claims ??= Map.groupBy(
+    run.events.filter(({ body }) => body),
+    ({ body }) => body.claim,
+  );
   return run.claims.get(claim) ?? [];
 }
 
@@ -33,22 +41,43 @@ function statementBefore(run, { index, body }) {
   for (const earlier of eventsOn(run, body.claim).filter((event) => event.index < index)) {
     const { statement: first, corrected_statement: corrected, record } = earlier.body;
     const imported = record ? importedFields(earlier.body) : {};
-    statement = corrected ?? first ?? imported.resolution?.corrected_statement ?? imported.statement ?? statement;
+    statement =
+      corrected ?? first ?? imported.resolution?.corrected_statement ?? imported.statement ?? statement;
   }
   return statement;
 }
 
 // A reader who comes on a deviation should see there what became of it.
 function laterStatus(run, { index, body }) {
-  const last = eventsOn(run, body.claim).findLast((event) => event.type === "verdict.issued" && event.body.of > index);
+  const last = eventsOn(run, body.claim).findLast(
+    (event) => event.type === "verdict.issued" && event.body.of > index,
+  );
   if (!last) return null;
   const by = run.byIndex.get(last.body.of)?.body?.resolved_by;
-  return el("p.fine", "Later: ", badge("status", last.body.status), by && [" by ", recorded(by)], ", ", eventLink(run, last.body.of));
+  return el(
+    "p.fine",
+    "Later: ",
+    badge("status", last.body.status),
+    by && [" by ", recorded(by)],
+    ", ",
+    eventLink(run, last.body.of),
+  );
 }
 
 function deviation(type, severity, explanation, quoted, by) {
-  const heading = el("strong", `${wordFor("reason", type).label} (${severity}). `);
-  return el("li.bad", heading, explanation, excerpt(quoted), by && el("span.fine", "The source's words. Found by ", by, "."));
+  const heading = el(
+    "strong",
+    wordFor("reason", type ?? "deviation").label,
+    severity && ` (${severity})`,
+    ". ",
+  );
+  return el(
+    "li.bad",
+    heading,
+    explanation,
+    excerpt(quoted),
+    by && el("span.fine", "The source's words. Found by ", by, "."),
+  );
 }
 
 function resolution(fields) {
@@ -63,10 +92,13 @@ function resolution(fields) {
 
 function assessed({ event, body, verdict, remarks, view: { run } }) {
   const who = (assessor) =>
-    ({ person: recorded(body.person?.by), model: ["the model ", recorded(body.exchange?.model)] })[assessor] ??
-    "the built-in assessor";
+    ({ person: recorded(body.person?.by), model: ["the model ", recorded(body.exchange?.model)] })[
+      assessor
+    ] ?? "the built-in assessor";
   const deviations = (verdict?.deviations ?? []).map((found, at) => {
-    const explanation = found.explanation ? recorded(found.explanation, 2000) : worded(remarks.deviations?.[at]);
+    const explanation = found.explanation
+      ? recorded(found.explanation, 2000)
+      : worded(remarks.deviations?.[at]);
     return deviation(found.type, found.severity, explanation, found.excerpt.text, who(found.assessor));
   });
   return {
@@ -106,7 +138,11 @@ export const SOURCED = {
   "statement.submitted": ({ event, body, view }) => ({
     title: ["Claim submitted by ", recorded(body.submitted_by)],
     badges: !laterStatus(view.run, event) && badge("status", "unverified"),
-    content: [prose(body.statement), facts([["Cites", address(body.source_url)]]), laterStatus(view.run, event)],
+    content: [
+      prose(body.statement),
+      facts([["Cites", address(body.source_url)]]),
+      laterStatus(view.run, event),
+    ],
   }),
   "statement.assessed": assessed,
   "statement.imported": imported,
@@ -141,7 +177,11 @@ export const SOURCED = {
     content: [
       prose(body.claim),
       verdict?.matches.map((match) => blockOf(view.run, body.capture, match.block)),
-      verdict?.matches.length === 0 && el("p.fine", verdict.proven ? "Nothing was found." : "Nothing was found, but the search was not complete."),
+      verdict?.matches.length === 0 &&
+        el(
+          "p.fine",
+          verdict.proven ? "Nothing was found." : "Nothing was found, but the search was not complete.",
+        ),
     ],
   }),
   "source.queried": ({ body, verdict, view }) => ({
@@ -150,5 +190,8 @@ export const SOURCED = {
     content: [prose(body.claim), blockOf(view.run, body.capture, verdict?.block)],
     look: "answer",
   }),
-  "source.cited": ({ body, view }) => ({ title: "A passage was cited", content: blockOf(view.run, body.capture, body.block) }),
+  "source.cited": ({ body, view }) => ({
+    title: "A passage was cited",
+    content: blockOf(view.run, body.capture, body.block),
+  }),
 };

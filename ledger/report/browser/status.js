@@ -65,16 +65,33 @@ function conclude(record, { keys, problems }, key) {
     announceFailure(["It is not what was signed. ", problemText(record, problems[0])]);
   } else if (!key || unreadable) {
     const link = el("a.screen", { href: "#key" }, "Paste your key to confirm the signer.");
-    announce("agrees", "note", "Checked in this browser, signer not confirmed.", `All ${events} match the key that this file names. `, link);
+    announce(
+      "agrees",
+      "note",
+      "Checked in this browser, signer not confirmed.",
+      `All ${events} match the key that this file names. `,
+      link,
+    );
   } else if (place < 0) {
     say("bad", "Wrong key", "This log was not signed by it. Your key's fingerprint is ", fingerprint(key));
     answerSigner("bad", "No", "It was not signed with the key that you pasted.");
     announceFailure("It was not signed by the key that you gave.");
   } else {
-    say("good", "Confirmed", place === keys.length - 1 ? "Your key signed this log." : "Your key signed this log, then handed over to the key below.");
+    say(
+      "good",
+      "Confirmed",
+      place === keys.length - 1
+        ? "Your key signed this log."
+        : "Your key signed this log, then handed over to the key below.",
+    );
     answerSigner("good", "Yes", "It was signed with the key that you pasted.");
     const tone = document.body.dataset.audit === "passed" ? "good" : "note";
-    announce("confirmed", tone, "Checked in this browser against your key.", `The signatures, hashes and proofs of all ${events} hold.`);
+    announce(
+      "confirmed",
+      tone,
+      "Checked in this browser against your key.",
+      `The signatures, hashes and proofs of all ${events} hold.`,
+    );
   }
 }
 
@@ -82,11 +99,20 @@ function conclude(record, { keys, problems }, key) {
 function answerSigner(tone, label, meaning) {
   const card = byId("question-signer");
   const answer = el("p", el(`span.badge.large.${tone}`, label));
-  fill(card, card.firstElementChild, answer, el("p", meaning), el("p.fine", "Checked just now, in this browser."));
+  fill(
+    card,
+    card.firstElementChild,
+    answer,
+    el("p", meaning),
+    el("p.fine", "Checked just now, in this browser."),
+  );
 }
 
 function fingerprint(key) {
-  return el("code.grouped", key.fingerprint.match(/.{8}/g).map((group) => el("span", group)));
+  return el(
+    "code.grouped",
+    key.fingerprint.match(/.{8}/g).map((group) => el("span", group)),
+  );
 }
 
 function problemText(record, { event, message }) {
@@ -104,7 +130,10 @@ function describe(record, { keys, problems }) {
     ["Key fingerprint", current && fingerprint(current)],
     ["Earlier keys", earlier.length > 0 && earlier.map((key) => el("div", fingerprint(key)))],
     ["Checkpoint", [counted(size, "entry", "entries"), ", root ", el("code", root)]],
-    ["In this page", record.events.length === size ? "Every entry" : `${figure(record.events.length)} of those entries`],
+    [
+      "In this page",
+      record.events.length === size ? "Every entry" : `${figure(record.events.length)} of those entries`,
+    ],
   ]);
   fill(byId("origin"), el("bdi", record.checkpoint.origin));
   fill(byId("identity"), [...identity.children]);

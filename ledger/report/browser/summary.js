@@ -6,7 +6,10 @@ const TONES = ["bad", "warn"];
 
 // For each kind of verdict: its outcomes, and whether a person should look at it.
 const READINGS = {
-  answer: (v) => [[v.standing], ["ask", "not-sure"].includes(v.standing) || (v.action ?? "deliver") !== "deliver"],
+  answer: (v) => [
+    [v.standing],
+    ["ask", "not-sure"].includes(v.standing) || (v.action ?? "deliver") !== "deliver",
+  ],
   call: (v) => [[v.action], v.action !== "run" || Boolean(v.reasons)],
   result: (v) => [[v.held_back ? "hold-back" : "serve"], Boolean(v.held_back || v.reasons)],
   claims: (v) => [
@@ -25,7 +28,10 @@ const READINGS = {
 export function readVerdict(verdict) {
   try {
     const [outcomes, flagged] = READINGS[verdict.kind](verdict);
-    const codes = [...(verdict.reasons ?? []).map((r) => r.code), ...(verdict.deviations ?? []).map((d) => d.type)];
+    const codes = [
+      ...(verdict.reasons ?? []).map((r) => r.code),
+      ...(verdict.deviations ?? []).map((d) => d.type),
+    ];
     if (verdict.kind === "claims" && flagged) codes.push("claim-not-entailed");
     if (verdict.kind === "quote" && verdict.verdict === "unsupported") codes.push("value-unsupported");
     const attached = verdict.kind === "answer" ? (verdict.claims ?? []).map((ruling) => ruling.verdict) : [];
@@ -116,5 +122,8 @@ export function worstFirst(a, b) {
     !summary.standings.has("consistent") && !summary.standings.has("known"),
   ];
   const [left, right] = [weights(a), weights(b)];
-  return left.reduce((order, weight, at) => order || right[at] - weight, 0) || b.events[0].index - a.events[0].index;
+  return (
+    left.reduce((order, weight, at) => order || right[at] - weight, 0) ||
+    b.events[0].index - a.events[0].index
+  );
 }

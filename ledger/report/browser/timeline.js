@@ -19,8 +19,16 @@ export class Timeline {
     Object.assign(this, { record, commentary, run, root: byId("run") });
     this.steps = stepsOf(run);
     this.list = el("ol.timeline");
-    this.earlier = el("button", { type: "button", click: () => this.turn(this.start - AT_ONCE) }, "Earlier events");
-    this.later = el("button", { type: "button", click: () => this.turn(this.start + AT_ONCE) }, "Later events");
+    this.earlier = el(
+      "button",
+      { type: "button", click: () => this.turn(this.start - AT_ONCE) },
+      "Earlier events",
+    );
+    this.later = el(
+      "button",
+      { type: "button", click: () => this.turn(this.start + AT_ONCE) },
+      "Later events",
+    );
     this.marks = el("p.badges");
     this.proof = el("div.card");
     this.heading = el("h2", { tabindex: -1 }, recorded(run.summary.name));
@@ -29,7 +37,13 @@ export class Timeline {
       this.root,
       el("nav.screen", el("a", { href: "#runs" }, "← All runs")),
       this.heading,
-      el("p.lead", counted(run.events.length, "event"), `, recorded ${first}`, last !== first && ` to ${last}`, " UTC"),
+      el(
+        "p.lead",
+        counted(run.events.length, "event"),
+        `, recorded ${first}`,
+        last !== first && ` to ${last}`,
+        " UTC",
+      ),
       this.marks,
       el("div.run", el("aside", this.flags(), this.proof), el("div", this.earlier, this.list, this.later)),
     );
@@ -39,7 +53,9 @@ export class Timeline {
 
   learn(checked) {
     this.checked = checked;
-    const own = (checked?.problems ?? []).filter(({ event }) => (event?.target ?? event?.run) === this.run.id);
+    const own = (checked?.problems ?? []).filter(
+      ({ event }) => (event?.target ?? event?.run) === this.run.id,
+    );
     this.problems = Map.groupBy(own, ({ event }) => event.index);
     fill(this.marks, standingBadges(this.run.summary), markBadges(this.run.summary));
     fill(this.proof, el("h3", "Check this run elsewhere"), this.bundlePart());
@@ -48,7 +64,9 @@ export class Timeline {
 
   draw(start, count) {
     this.start = Math.max(0, start);
-    this.items = new Map(this.steps.slice(this.start, this.start + count).map((step) => [step, this.item(step)]));
+    this.items = new Map(
+      this.steps.slice(this.start, this.start + count).map((step) => [step, this.item(step)]),
+    );
     fill(this.list, [...this.items.values()]);
     this.earlier.hidden = this.start === 0;
     this.later.hidden = this.start + count >= this.steps.length;
@@ -81,8 +99,13 @@ export class Timeline {
       .filter((verdict) => verdict.flagged);
     const label = ({ kind, outcomes, reasons }) =>
       reasons.length ? wordFor("reason", reasons[0]).label : wordFor(kind, outcomes[0] ?? "unreadable").label;
-    const links = flagged.slice(0, MOST_FLAGS).map((each) => el("li", eventLink(this.run, each.index, label(each)), " ", el("span.when", `event ${each.index}`)));
-    const none = this.run.events[0].stored === null ? "Its verdicts cannot be read." : "No verdict in this run.";
+    const links = flagged
+      .slice(0, MOST_FLAGS)
+      .map((each) =>
+        el("li", eventLink(this.run, each.index, label(each)), " ", el("span.when", `event ${each.index}`)),
+      );
+    const none =
+      this.run.events[0].stored === null ? "Its verdicts cannot be read." : "No verdict in this run.";
     return el(
       "div.card",
       el("h3", "Flagged"),
@@ -99,7 +122,10 @@ export class Timeline {
     const vouched = run.manifest !== null || record.gaps.length === 0;
     return [
       el("p.fine", "Its bundle can be checked and replayed without this page, given the key that you trust."),
-      el("p.screen", el("button", { type: "button", click: download, disabled: !checked?.tree }, "Download the bundle")),
+      el(
+        "p.screen",
+        el("button", { type: "button", click: download, disabled: !checked?.tree }, "Download the bundle"),
+      ),
       el("pre", `claimledger replay ${bundleName(run)} --key YOUR_KEY`),
       !vouched && el("p.fine", "Nothing in this page vouches that the run ends where it is shown to."),
       id,
@@ -111,11 +137,19 @@ export class Timeline {
     const verdict = judged?.body;
     const { title, badges, content, look, minor } = this.described(event, verdict);
     const failures = step.flatMap(({ index }) => [
-      ...(this.problems.get(index) ?? []).map(({ message }) => failure("altered", `Event ${index}: ${message}`)),
+      ...(this.problems.get(index) ?? []).map(({ message }) =>
+        failure("altered", `Event ${index}: ${message}`),
+      ),
       ...this.commentary.differences.filter((each) => each.index === index).map(difference),
     ]);
     const flagged = verdict && readVerdict(verdict).flagged;
-    const looks = [look, minor && "minor", flagged && "flagged", failures.length && "failed"].filter(Boolean);
+    const looks = [
+      look,
+      minor && "minor",
+      verdict?.asserted && "unproven",
+      flagged && "flagged",
+      failures.length && "failed",
+    ].filter(Boolean);
     const given = event.body?.source_time;
     const sameDay = event.time.slice(0, 10) === this.run.events[0].time.slice(0, 10);
     const time = event.time.slice(sameDay ? 11 : 0, 19).replace("T", " ");
@@ -138,7 +172,13 @@ export class Timeline {
       return { title: el("code", type), badges: badge("mark", mark), look: "absent", minor: true };
     }
     try {
-      return SHOWN.get(type)({ event, body, verdict, remarks: this.commentary.on[event.index] ?? {}, view: this });
+      return SHOWN.get(type)({
+        event,
+        body,
+        verdict,
+        remarks: this.commentary.on[event.index] ?? {},
+        view: this,
+      });
     } catch {
       // It is of a newer release, or no honest writer made it. Replay has said which.
       const badges = el("span.badge.idle", "Not understood");
@@ -152,7 +192,8 @@ function stepsOf(run) {
   const steps = [];
   for (const event of run.events) {
     const last = steps.at(-1);
-    if (event.type === "verdict.issued" && last?.length === 1 && event.body?.of === last[0].index) last.push(event);
+    if (event.type === "verdict.issued" && last?.length === 1 && event.body?.of === last[0].index)
+      last.push(event);
     else steps.push([event]);
   }
   return [...steps, ...run.orders.map((order) => [order])].sort((a, b) => a[0].index - b[0].index);
@@ -164,7 +205,14 @@ function failure(mark, ...content) {
 
 function difference({ message, recorded: was, recomputed }) {
   const encoding = (text) => text && textBlock(text);
-  return failure("differs", recorded(message, 600), facts([["Recorded", encoding(was)], ["Recomputed", encoding(recomputed)]]));
+  return failure(
+    "differs",
+    recorded(message, 600),
+    facts([
+      ["Recorded", encoding(was)],
+      ["Recomputed", encoding(recomputed)],
+    ]),
+  );
 }
 
 function signedBytes({ entry, stored }) {

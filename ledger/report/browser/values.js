@@ -42,7 +42,8 @@ export function textBlock(text, shape = "pre", short = SHORT) {
       const end = shown + LONG + Number(/[\ud800-\udbff]/.test(text.charAt(shown + LONG - 1)));
       add(block, text.slice(shown, end));
       shown = end;
-      fill(more, `Show more (${counted(text.length - shown, "character")} left)`).hidden = shown >= text.length;
+      fill(more, `Show more (${counted(text.length - shown, "character")} left)`).hidden =
+        shown >= text.length;
     };
     extend();
     return [block, more];
@@ -84,11 +85,23 @@ export function markedText(view, text, findings = []) {
 }
 
 function origin(view, { text, status, source, formula }) {
-  const heading = el("p", badge("value", status), " ", el("strong", recorded(text)), " ", wordFor("value", status).meaning);
+  const heading = el(
+    "p",
+    badge("value", status),
+    " ",
+    el("strong", recorded(text)),
+    " ",
+    wordFor("value", status).meaning,
+  );
   const event = source && view.run.byIndex.get(source.event);
   if (!event?.body) return [heading, formula && el("pre.formula", `${formula} → ${text}`)];
   const { tool, role, by } = event.body;
-  const whose = tool != null ? ["the result of ", el("code", recorded(tool))] : role ? `the ${role}'s message` : recorded(by ?? "the record");
+  const whose =
+    tool != null
+      ? ["the result of ", el("code", recorded(tool))]
+      : role
+        ? `the ${role}'s message`
+        : recorded(by ?? "the record");
   return [
     heading,
     formula && el("pre.formula", `${formula} → ${text}`),
@@ -96,7 +109,11 @@ function origin(view, { text, status, source, formula }) {
     el(
       "p.fine",
       ["From ", whose, `, event ${event.index}. `],
-      el("button.link.screen", { type: "button", click: (click) => showInPlace(view, event, source, click.target) }, "Show it there"),
+      el(
+        "button.link.screen",
+        { type: "button", click: (click) => showInPlace(view, event, source, click.target) },
+        "Show it there",
+      ),
     ),
   ];
 }
@@ -108,7 +125,11 @@ function showInPlace(view, event, place, from) {
   const item = view.reveal(event.index);
   for (const earlier of view.root.querySelectorAll(".in-place")) earlier.remove();
   const back = el("button.link.screen", { type: "button", click: goBack }, "Back to the answer");
-  const shown = el("div.in-place.origin", el("pre", highlighted(evidenceText(event), place, LONG / 2)), el("p.fine", back));
+  const shown = el(
+    "div.in-place.origin",
+    el("pre", highlighted(evidenceText(event), place, LONG / 2)),
+    el("p.fine", back),
+  );
   item.querySelector(".content").append(shown);
   back.focus({ preventScroll: true });
   shown.querySelector("mark").scrollIntoView({ block: "center" });

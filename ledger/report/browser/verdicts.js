@@ -11,7 +11,12 @@ const SECTIONS = {
   not_checked: "What was not checked",
   found: "What was found",
 };
-const WHOSE = { code: "by code", tool: "a tool's word", model: "the model's word", person: "a person's word" };
+const WHOSE = {
+  code: "by code",
+  tool: "a tool's word",
+  model: "the model's word",
+  person: "a person's word",
+};
 
 function links(run, indexes = []) {
   return indexes.slice(0, 12).map((index) => [" ", el("span.fine", eventLink(run, index))]);
@@ -29,10 +34,15 @@ export function reasonList({ run }, verdict, remarks) {
         `li.${tone}`,
         el("strong", name === "notes" && "Note: ", wordFor("reason", reason.code).label, ". "),
         worded(remarks[name]?.[at]),
-        links(run, reason.events?.filter((index) => index !== verdict.of)),
+        links(
+          run,
+          reason.events?.filter((index) => index !== verdict.of),
+        ),
       ),
     );
-  const unchecked = (verdict?.unreachable ?? []).map((check) => el("li.idle", `The ${check} check could not run.`));
+  const unchecked = (verdict?.unreachable ?? []).map((check) =>
+    el("li.idle", `The ${check} check could not run.`),
+  );
   const all = [...items("reasons", "bad"), ...items("notes", "plain"), ...unchecked];
   return all.length > 0 && el("ul.found", all);
 }
@@ -41,7 +51,9 @@ export function reasonList({ run }, verdict, remarks) {
 function sentencesIn(text) {
   try {
     const given = JSON.parse(text);
-    return [given?.claims ?? given].flat().map((claim) => typeof claim?.sentence === "string" && claim.sentence);
+    return [given?.claims ?? given]
+      .flat()
+      .map((claim) => typeof claim?.sentence === "string" && claim.sentence);
   } catch {
     return [];
   }
@@ -65,13 +77,22 @@ export function claimTable({ run }, submissions, rulings, remarks) {
       worded(remedy) || "–",
     ];
   });
-  const submitted = () => submissions.map(({ receipt, claims }) => [el("p.fine", "About ", receiptLink(run, receipt)), textBlock(claims)]);
-  return el("div.claims", table(["Claim", "Verdict", "Interval", "Remedy"], rows), folded("As submitted", submitted));
+  const submitted = () =>
+    submissions.map(({ receipt, claims }) => [
+      el("p.fine", "About ", receiptLink(run, receipt)),
+      textBlock(claims),
+    ]);
+  return el(
+    "div.claims",
+    table(["Claim", "Verdict", "Interval", "Remedy"], rows),
+    folded("As submitted", submitted),
+  );
 }
 
 export function account({ run, commentary }, told) {
   if (!told) return null;
-  const line = (content, whose, events) => el("li", content, " ", el("span.whose", WHOSE[whose]), links(run, events));
+  const line = (content, whose, events) =>
+    el("li", content, " ", el("span.whose", WHOSE[whose]), links(run, events));
   const section = (title, lines) => lines.length > 0 && [el("h4", title), el("ul", lines)];
   const statement = (place) => {
     const [text, whose, events] = commentary.statements[place];

@@ -15,9 +15,17 @@ export const WORDS = {
     quoted: ["Quoted", "good", "It is in a tool's result or in a message."],
     rounded: ["Rounded", "good", "It rounds a figure that is in the record."],
     derived: ["Derived", "good", "It follows by arithmetic from figures in the record."],
-    echoed: ["Echoed", "idle", "It is found only where the agent's own words were repeated. That is not support."],
+    echoed: [
+      "Echoed",
+      "idle",
+      "It is found only where the agent's own words were repeated. That is not support.",
+    ],
     unsupported: ["Unsupported", "bad", "Nothing that the agent had been shown supports it."],
-    unchecked: ["Unchecked", "idle", "Part of the record was missing or too large, so it could not be checked."],
+    unchecked: [
+      "Unchecked",
+      "idle",
+      "Part of the record was missing or too large, so it could not be checked.",
+    ],
   },
   claims: {
     refuted: ["Refuted", "bad", "The result contradicts the claim."],
@@ -40,9 +48,21 @@ export const WORDS = {
   },
   mark: {
     imported: ["Imported", "imported", "It was signed when it was imported, and not when it happened."],
-    asserted: ["Asserted", "asserted", "It rests on a model, a callback or an imported status. Replay cannot redo it."],
-    erased: ["Erased", "erased", "Its content was removed by a signed order. Only its entries can be checked."],
-    withheld: ["Content left out", "erased", "The report was made from an export that has entries and no content."],
+    asserted: [
+      "Asserted",
+      "asserted",
+      "It rests on a model, a callback or an imported status. Replay cannot redo it.",
+    ],
+    erased: [
+      "Erased",
+      "erased",
+      "Its content was removed by a signed order. Only its entries can be checked.",
+    ],
+    withheld: [
+      "Content left out",
+      "erased",
+      "The report was made from an export that has entries and no content.",
+    ],
     held: ["On hold", "note", "It cannot be erased until the hold is released."],
     differs: ["Does not reproduce", "bad", "Replay did not give what was recorded."],
     altered: ["Failed check", "bad", "This browser found that it is not what was signed."],
@@ -151,7 +171,11 @@ export function plainly(word) {
 
 export function badge(group, word, count, noun = "") {
   const { label, tone, meaning } = wordFor(group, word);
-  return el(`span.badge.${tone}`, { title: meaning }, count === undefined ? label : `${count} ${noun}${label.toLowerCase()}`);
+  return el(
+    `span.badge.${tone}`,
+    { title: meaning },
+    count === undefined ? label : `${count} ${noun}${label.toLowerCase()}`,
+  );
 }
 
 export function glossary() {
