@@ -119,4 +119,14 @@ def distinct(terms: Sequence[Term], most: int) -> list[Term]:
 
 
 def added(terms: Sequence[Term]) -> tuple[Fraction, str]:
-    return sum((term.size for term in terms), Fraction(0)), " + ".join(term.label for term in terms)
+    return net(terms, ()), " + ".join([term.label for term in terms])
+
+
+def net(plus: Sequence[Term], minus: Sequence[Term]) -> Fraction:
+    """In integers, since adding fractions one by one is most of the cost of a search."""
+    top, bottom = 0, 1
+    for sign, terms in ((1, plus), (-1, minus)):
+        for term in terms:
+            numerator, denominator = term.size.as_integer_ratio()
+            top, bottom = top * denominator + sign * numerator * bottom, bottom * denominator
+    return Fraction(top, bottom)

@@ -13,7 +13,7 @@ from itertools import combinations, pairwise, permutations, product
 from projections.values import units
 from projections.values.cues import Cue
 from projections.values.readings import BARE, PERCENT
-from projections.values.search import CALENDAR, CLOCK, Search, Term, added, distinct, shown
+from projections.values.search import CALENDAR, CLOCK, Search, Term, added, distinct, net, shown
 from projections.values.sheets import Sheet
 
 ODDS = 50
@@ -34,13 +34,21 @@ def formula(search: Search, sheets: Sequence[Sheet]) -> str | None:
     if not room:
         return None
     low, high = target.size * (1 - _REACH), target.size * (1 + _REACH)
+    families = [(list(family), rough) for family, rough in _families(search, sheets)]
+    # Most searches find nothing, and need no odds.
+    if not any(
+        search.rounds(size) if rough else size == target.size
+        for family, rough in families
+        for size, _ in family
+    ):
+        return None
     passed = [
         {
             _nearest(size, grain): text
             for size, text in family
             if low <= size <= high and _is_written(size, grain, search.step if rough else 0)
         }
-        for family, rough in _families(search, sheets)
+        for family, rough in families
     ]
     taken: set[int] = set()
     for near in sorted(passed, key=len):
@@ -105,10 +113,10 @@ def _is_priced(column: list[Decimal]) -> bool:
 
 
 def _less(first: Sequence[Term], second: Sequence[Term]) -> tuple[Fraction, str]:
-    if added(first)[0] < added(second)[0]:
-        first, second = second, first
-    size, text = added(first)
-    return size - added(second)[0], " - ".join([text, *(term.label for term in second)])
+    size = net(first, second)
+    if size.numerator < 0:
+        first, second, size = second, first, -size
+    return size, " - ".join([" + ".join([term.label for term in first]), *(term.label for term in second)])
 
 
 def _listed(search: Search, most: int) -> list[Term]:
