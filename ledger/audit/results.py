@@ -86,6 +86,9 @@ class Verification:
     event: ProvedEvent | None = None
     citation: object | None = None
 
+    def __bool__(self) -> bool:
+        return self.ok
+
 
 class Mismatch(StrEnum):
     CHANGED = "changed"
@@ -128,3 +131,6 @@ class Replay:
     # The first hundred, in log order.
     differences: tuple[Difference, ...] = ()
     failure: AuditFailure | None = None
+
+    def __bool__(self) -> bool:
+        return self.ok

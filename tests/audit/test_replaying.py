@@ -110,6 +110,14 @@ def test_a_dishonest_operator_passes_verify_and_fails_replay(judged, forged, kin
     assert ("a newer one is needed" in result.failure.message) == (mismatch == "unknown")
 
 
+def test_a_result_is_true_only_if_its_check_passed(judged, forged):
+    assert verify(judged.path("ledger")) and replay(judged.path("ledger"))
+    path = forged(lambda forgery: forgery.drafts.append(forgery.drafts[13]))
+    assert verify(path) and not replay(path)
+    sql("DELETE FROM bodies WHERE idx = 2")(path)
+    assert not verify(path)
+
+
 def test_a_verdict_without_a_salt_is_not_identical(forged):
     def edit(forgery):
         forgery.drafts[7].body = b"{" + forgery.drafts[7].body.partition(b",")[2]
