@@ -32,13 +32,13 @@ _WORDS = {
     ),
     "extends": (
         "Does it extend a checkpoint?",
-        "All that an earlier checkpoint covers is still here, unchanged.",
+        "All that an earlier signed summary covers is still there, unchanged.",
         "It does not agree with the earlier checkpoint.",
         "It was not compared with an earlier signed summary that someone else had kept.",
     ),
     "witnessed": (
         "Do witnesses vouch for it?",
-        "Independent witnesses had seen this same log.",
+        "The witnesses that the report's author named had seen this log, or the start of it.",
         "The witnesses that were named do not vouch for this log.",
         "",
     ),
@@ -55,6 +55,7 @@ _REWORDED = {
     r"No --\w+ was given\. ?| Give --key\.| \(--\w+\)": "",
     # Printed here, the key would be the first that comes to hand, and checking against it shows nothing.
     r"It is signed by \S+\.$": "",
+    r"Times are the writer's own word": "Times and people's names are the operator's word",
     r"that you gave": "that the author gave",
     r"\byour (?=checkpoint|\d+ witnesses)": "the author's ",
     r"\bYour (?=checkpoint)": "The author's ",

@@ -2,11 +2,15 @@
 
 import json
 import re
+from base64 import b64encode
 from dataclasses import dataclass
 from pathlib import Path
 
 from ledger import Ledger, write_report
 from ledger.cli.demo_runs import record_others
+from ledger.log.entry import LOG_RUN
+from ledger.report.disclosure import gaps
+from projections import merkle
 from tests.tampering import Forgery, signer_of
 from tests.witnesses import serving
 
@@ -118,6 +122,31 @@ def make_dated(folder, times):
 
 def disclosure_of(html):
     return json.loads(_DISCLOSURE.search(html)[0])
+
+
+def showing(forgery, indexes=None):
+    """An edit that puts these events of a signed log in a page, with good hashes in place of the rest."""
+    forgery.sign()
+    size = len(forgery.drafts)
+    shown = range(size) if indexes is None else indexes
+    keys, orders, runs = [], [], []
+    heads = {}
+    for index in shown:
+        draft, entry = forgery.drafts[index], forgery.notes[index].decode()
+        pair = [entry, draft.body and draft.body.decode()]
+        if draft.run == LOG_RUN:
+            keys.append(entry) if draft.key else orders.append(pair)
+            continue
+        if draft.type == "run.opened":
+            heads[draft.run] = []
+            runs.append({"events": heads[draft.run], "manifest": None, "witnessed": []})
+        heads[draft.run].append(pair)
+    hashes = gaps(shown, size, lambda index: merkle.prove_inclusion(forgery.nodes, index, size))
+    signed = {
+        "checkpoint": forgery.checkpoint.decode(),
+        "hashes": [b64encode(each).decode() for each in hashes],
+    }
+    return lambda record: record.update(signed, keys=keys, orders=orders, runs=runs)
 
 
 def altered(page, edit, copy="altered.html"):

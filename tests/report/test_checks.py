@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from ledger import Ledger, write_report
-from tests.report.pages import SETTLED, altered
+from ledger import Ledger, verify, write_report
+from ledger.log.entry import NO_HASH
+from tests.report.pages import SETTLED, altered, showing
 from tests.tampering import AT, Forgery, flipped, signer_of
 
 
@@ -47,6 +48,7 @@ def test_a_log_signed_again_by_a_stranger_fails_against_the_real_key(visit, samp
     forgery.write("forged", "export")
     assert write_report("report.html", "forged", forgery.drafts[0].key, runs="bundled").ok
     page = visit("report.html")
+    expect(page.locator("#question-signer .badge")).to_have_text("Not confirmed")
     paste(page, sample.vkey)
     expect_state(page, "failed")
 
@@ -124,6 +126,88 @@ def test_tampering_fails_the_page(visit, small, name):
     assert (says or "") in page.inner_text("#status") + page.text_content("#problems")
 
 
+@pytest.fixture
+def two_runs(log):
+    """Entries 1 to 3 are one run, and 4 to 8 another, whose last answer is in doubt. Gives their forgery."""
+    log.run("first").answer("Hello.")
+    for text in ("Hello.", "It cost $48.50."):
+        log.run("second").answer(text)
+    write_report("report.html", log.path)
+    return Forgery(log.path, [signer_of(log)])
+
+
+def test_events_swapped_for_their_hashes_are_said_to_be_left_out(visit, log, two_runs):
+    second = two_runs.drafts[4].run
+    page = visit("report.html", second)
+    assert "leaves out" not in page.inner_text("#status")
+    expect(page.locator(".ending")).to_contain_text("holds the whole log")
+
+    page = visit(altered("report.html", showing(two_runs, range(7))))
+    paste(page, log.vkey)
+    expect_state(page, "confirmed")
+    expect(page.locator("#status")).to_contain_text(
+        "leaves out 2 events of the log, so 2 runs here may be cut"
+    )
+    expect(page.locator("#limits")).to_contain_text("That each run is shown to its end")
+    page.click("#rows >> text=second")
+    expect(page.locator(".ending")).to_contain_text("May be cut short")
+
+
+def test_a_chosen_run_with_a_manifest_ends_on_the_operators_word(visit, two_runs, log):
+    write_report("one.html", log.path, runs="first")
+    page = visit("one.html", two_runs.drafts[1].run)
+    expect(page.locator("#status")).to_contain_text("leaves out 5 events of the log. ")
+    expect(page.locator(".ending")).to_contain_text("their word")
+
+
+def begin_again(forgery):
+    for draft in forgery.drafts[4:]:
+        draft.run = forgery.drafts[1].run
+    forgery.drafts[4].overrides = {"run_prev": NO_HASH}
+
+
+def erase_under_hold(forgery):
+    for index, order in enumerate(("hold.placed", "run.erased"), 9):
+        forgery.order(index, order, forgery.drafts[1].run)
+
+
+SIGNED_FAULTS = {
+    "nothing": (lambda forgery: None, None),
+    "prev": (lambda forgery: setattr(forgery.drafts[4], "overrides", {"prev": NO_HASH}), "does not follow"),
+    "time": (
+        lambda forgery: setattr(forgery.drafts[4], "time", "2001-01-01T00:00:00.000000Z"),
+        "dated before",
+    ),
+    "a run begun twice": (begin_again, "already begun"),
+    "erased on hold": (erase_under_hold, "on hold"),
+    "an event after erasure": (
+        lambda forgery: forgery.order(7, "run.erased", forgery.drafts[4].run),
+        "after the erasure",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SIGNED_FAULTS)
+def test_a_log_that_verify_refuses_fails_the_page_though_it_is_well_signed(visit, log, two_runs, name):
+    edit, says = SIGNED_FAULTS[name]
+    edit(two_runs)
+    two_runs.write("forged", "export")
+    assert verify("forged", log.vkey).ok == (says is None)
+    page = visit(altered("report.html", showing(two_runs)))
+    assert page.get_attribute("body", "data-check") == ("failed" if says else "agrees")
+    assert (says or "") in page.inner_text("#status")
+
+
+def test_a_hold_is_read_in_the_order_of_the_log_and_not_of_the_file(visit, log):
+    log.run("kept").message("user", "Hello.")
+    log.hold("kept", "A dispute.", by="Legal")
+    log.release("kept", "It is settled.", by="Legal")
+    write_report("report.html", log.path)
+    page = visit(altered("report.html", lambda record: record["orders"].reverse()))
+    expect_state(page, "agrees")
+    expect(page.locator("#rows th")).to_have_text("kept")
+
+
 def test_a_changed_script_does_not_run_and_the_page_says_that_it_is_unchecked(visit, small):
     html = small.read_text(encoding="utf-8").replace("const BATCH = 128", "const BATCH = 129")
     Path("edited.html").write_text(html, encoding="utf-8")
@@ -154,8 +238,13 @@ def test_the_bundle_from_the_page_is_the_ledgers_own_and_its_command_passes(visi
         log.bundle(name, "own.json")
     given = json.loads(Path(download.value.suggested_filename).read_text(encoding="ascii"))
     assert given == json.loads(Path("own.json").read_text()) and given["witnessed"] and given["manifest"]
-    command = shlex.split(page.inner_text("aside pre").replace("YOUR_KEY", varied.keys[0]))
-    assert cli(*command[1:], "--strict").code == 0
+    replay, report = (
+        shlex.split(command.replace("YOUR_KEY", varied.keys[0]))[1:]
+        for command in page.locator("aside pre").all_inner_texts()
+    )
+    assert cli(*replay, "--strict").code == cli(*report).code == 0
+    shown = page.inner_text(".timeline")
+    assert visit("mine.html", varied.ids[name]).inner_text(".timeline") == shown
 
 
 def test_a_bundle_and_an_export_without_bodies_check_in_the_page(visit, sample):

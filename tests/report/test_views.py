@@ -40,6 +40,16 @@ def test_the_table_agrees_with_the_ledger_and_puts_the_worst_first(visit, varied
         expect(page.locator("#rows th", has_text=name)).to_contain_text(mark)
 
 
+def test_the_overview_passes_over_nothing_that_is_in_doubt(visit, varied):
+    page = visit(varied.page)
+    expect(page.locator("#limits")).to_contain_text(f"imported material (in 2 of {len(varied.ids)} runs)")
+    expect(page.locator("#question-reproduces")).to_contain_text("1 erased run could not be read")
+    expect(page.locator("#totals")).to_contain_text("1 deviated, 1 unverified, 1 resolved, 1 verified")
+    expect(page.locator("#rows tr", has_text="sources").locator(".why")).to_have_text(
+        "Source checks: contradicted"
+    )
+
+
 def test_search_and_filters_narrow_the_table(visit, varied):
     page = visit(varied.page)
     rows = page.locator("#rows a")

@@ -58,7 +58,7 @@ def test_witnesses_and_a_checkpoint_are_answered_for(cli, varied):
     Path("kept").write_text(cli("checkpoint", "--ledger", varied.ledger).out, encoding="utf-8")
     options = "--run", "offsets", "--since", "kept", "--witness", varied.witness
     assert cli("report", "report.html", varied.ledger, *options).code == 0
-    assert "Independent witnesses had seen" in html() and "is still here, unchanged" in html()
+    assert "had seen this log" in html() and "is still there, unchanged" in html()
 
 
 def test_what_fails_to_verify_gets_a_page_that_says_so_and_shows_none_of_it(cli, sample, log, tmp_path):

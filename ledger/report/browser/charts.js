@@ -49,9 +49,11 @@ export function drawCharts(runs, chooseReason) {
     ["Answers that passed", count("consistent", "known"), `of ${figure(answers.length)} in all`, "good"],
   ];
   const statuses = runs.flatMap((run) => [...run.summary.statuses.values()]);
-  const deviated = statuses.filter((status) => status === "deviated").length;
-  if (statuses.length)
-    totals.push(["Sourced claims", statuses.length, `${figure(deviated)} deviated and unresolved`]);
+  const byStatus = Map.groupBy(statuses, (status) => status);
+  const parts = Object.keys(WORDS.status)
+    .filter((status) => byStatus.has(status))
+    .map((status) => `${figure(byStatus.get(status).length)} ${wordFor("status", status).label.toLowerCase()}`);
+  if (statuses.length) totals.push(["Sourced claims", statuses.length, parts.join(", ")]);
   fill(
     byId("totals"),
     totals.map(([name, total, remark, tone = "plain"]) =>

@@ -32,6 +32,7 @@ export async function checkRecord(record) {
     }
     await inBatches(record.runs, (run) => checkRun(record, run, inForce(size), blame));
     checkOrders(record, blame);
+    checkSequence(record, blame);
     found.tree = await buildTree(size, record.events, record.gaps);
     if (toBase64(found.tree.hash) !== root) {
       blame(null, "The events here are not those that the checkpoint covers.");
@@ -100,7 +101,11 @@ async function checkRun(record, run, key, blame) {
     if (event.stored === null && record.hasBodies && !(run.erasure?.index > event.index)) {
       blame(event, "Its content is missing, and no erasure covers it.");
     }
+    if (event.index > run.erasure?.index) blame(event, "It comes after the erasure of its run.");
     last = toBase64(event.leaf);
+  }
+  if (run.orders[run.orders.indexOf(run.erasure) - 1]?.type === "hold.placed") {
+    blame(run.erasure, "It erases a run that was on hold.");
   }
   if (run.manifest === null) return;
   const { origin, size, root } = record.checkpoint;
@@ -110,6 +115,20 @@ async function checkRun(record, run, key, blame) {
   if (textOf(run.manifest) !== expected || !(await signedBy(run.manifest, key))) {
     blame(run.events.at(-1), "The operator's signed word on where its run ends does not match.");
   }
+}
+
+// What must hold between events of different runs, as far as the page has them.
+function checkSequence({ events }, blame) {
+  const opened = new Set();
+  events.forEach((event, at) => {
+    const before = events[at - 1];
+    const prev = before ? before.index === event.index - 1 && toBase64(before.leaf) : NO_HASH;
+    if (prev && event.prev !== prev) blame(event, "It does not follow the event before it in the log.");
+    if (event.time < before?.time) blame(event, "It is dated before an earlier event.");
+    // The views find a run by its id, so a second beginning would hide the first.
+    if (event.runPrev === NO_HASH && opened.has(event.run)) blame(event, "Its run had already begun.");
+    opened.add(event.run);
+  });
 }
 
 function checkOrders({ orders, hasBodies, events }, blame) {

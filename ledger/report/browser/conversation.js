@@ -73,8 +73,8 @@ export const CONVERSATION = {
       body.result ? textBlock(body.result) : el("p.fine", "The result is empty."),
       facts([
         ["Asked with", body.call == null && code(body.arguments)],
-        ["On its figures", code(body.declare)],
-        ["On its findings", code(body.marks)],
+        ["Notes on its figures", code(body.declare)],
+        ["Notes on its findings", code(body.marks)],
       ]),
       reasonList(view, verdict, remarks),
     ],

@@ -133,8 +133,8 @@ export function markBadges({ marks }) {
 }
 
 function row(run) {
-  const { name, flagged, reasons } = run.summary;
-  const why = commonest(reasons).map(([code]) => wordFor("reason", code).label);
+  const { name, flagged } = run.summary;
+  const why = commonest(run.summary.why).map(([label]) => label);
   const standings = standingBadges(run.summary);
   const link = el("a", { href: addressOf(run) }, recorded(name, 120));
   const unread = run.events[0].stored === null;
@@ -150,7 +150,7 @@ function row(run) {
     ),
     el("td.number", flagged ? el("strong", figure(flagged)) : unread ? "–" : "0"),
     el(
-      "td",
+      "td.why",
       why.slice(0, 2).map((each) => el("div", each)),
       why.length > 2 && el("div.fine", `and ${why.length - 2} more`),
     ),

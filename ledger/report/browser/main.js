@@ -3,6 +3,7 @@
 import { drawCharts } from "./charts.js";
 import { canCheck, checkRecord } from "./checks.js";
 import { addressOf, byId, fill, unfold } from "./dom.js";
+import { openPoints } from "./extent.js";
 import { Listing } from "./listing.js";
 import { readRecord } from "./record.js";
 import { announce, announceFailure, watchKey } from "./status.js";
@@ -21,6 +22,7 @@ class Report {
     for (const run of this.record.runs) run.summary = summarise(run, this.commentary.differences);
     this.listing = new Listing([...this.record.runs]);
     drawCharts(this.record.runs, (code) => this.listing.chooseReason(code));
+    byId("limits").prepend(...openPoints(this.record));
     fill(byId("words"), glossary());
     for (const id of ["findings", "runs", "glossary"]) byId(id).hidden = false;
 

@@ -14,8 +14,8 @@ const CHECKPOINT = new RegExp(`^(\\S+)\n${COUNT}\n${HASH}\n\n(?:— \\S+ \\S+\n)
 export function parseEntry(entry) {
   const match = ENTRY.exec(entry);
   if (!match) throw new Error("an entry is not in the signed form");
-  const [, origin, index, , run, runPrev, time, type, bodyHash, key, target] = match;
-  return { entry, origin, index: Number(index), run, runPrev, time, type, bodyHash, key, target };
+  const [, origin, index, prev, run, runPrev, time, type, bodyHash, key, target] = match;
+  return { entry, origin, index: Number(index), prev, run, runPrev, time, type, bodyHash, key, target };
 }
 
 export function parseCheckpoint(note) {

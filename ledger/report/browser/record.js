@@ -5,7 +5,7 @@ import { parseCheckpoint, parseEntry } from "./notes.js";
 
 export function readRecord(text) {
   const given = JSON.parse(text);
-  const orders = given.orders.map(readEvent);
+  const orders = given.orders.map(readEvent).sort(inLogOrder);
   const ordersOn = Map.groupBy(orders, (order) => order.target);
   const runs = given.runs.map(({ events, manifest, witnessed }) => {
     const read = events.map(readEvent);
@@ -28,8 +28,12 @@ export function readRecord(text) {
     keys,
     orders,
     runs,
-    events: [keys, orders, ...runs.map((run) => run.events)].flat().sort((a, b) => a.index - b.index),
+    events: [keys, orders, ...runs.map((run) => run.events)].flat().sort(inLogOrder),
   };
+}
+
+function inLogOrder(a, b) {
+  return a.index - b.index;
 }
 
 function readEvent([entry, stored]) {

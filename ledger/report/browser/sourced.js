@@ -186,7 +186,7 @@ export const SOURCED = {
   }),
   "source.queried": ({ body, verdict, view }) => ({
     title: ["Does ", eventLink(view.run, body.capture, "the source"), " state this?"],
-    badges: verdict && [badge("attest", verdict.status), el("span.fine", plainly(verdict.basis))],
+    badges: verdict && [badge("attest", verdict.status), el("span.fine", `Basis: ${plainly(verdict.basis)}`)],
     content: [prose(body.claim), blockOf(view.run, body.capture, verdict?.block)],
     look: "answer",
   }),

@@ -1,6 +1,7 @@
 // Says what the browser's checks came to, and holds the log to the key that the reader pastes.
 
 import { addressOf, byId, counted, el, facts, figure, fill } from "./dom.js";
+import { extentLine } from "./extent.js";
 import { parseKey } from "./notes.js";
 
 const MOST_PROBLEMS = 20;
@@ -69,7 +70,9 @@ function conclude(record, { keys, problems }, key) {
       "agrees",
       "note",
       "Checked in this browser, signer not confirmed.",
-      `All ${events} match the key that this file names. `,
+      `The ${events} here match the key that this file names.`,
+      extentLine(record),
+      " ",
       link,
     );
   } else if (place < 0) {
@@ -82,15 +85,17 @@ function conclude(record, { keys, problems }, key) {
       "Confirmed",
       place === keys.length - 1
         ? "Your key signed this log."
-        : "Your key signed this log, then handed over to the key below.",
+        : "Your key signed this log, then handed over to the key below. Later events rest on that one.",
     );
-    answerSigner("good", "Yes", "It was signed with the key that you pasted.");
+    const by = place === keys.length - 1 ? "" : ", or one to which it handed over";
+    answerSigner("good", "Yes", `It was signed with the key that you pasted${by}.`);
     const tone = document.body.dataset.audit === "passed" ? "good" : "note";
     announce(
       "confirmed",
       tone,
       "Checked in this browser against your key.",
-      `The signatures, hashes and proofs of all ${events} hold.`,
+      `The signatures, hashes and proofs of the ${events} here hold.`,
+      extentLine(record),
     );
   }
 }

@@ -1,6 +1,6 @@
 // What each run comes to, worked out from its events. `flagged` agrees with the ADVERSE of `claimledger runs`.
 
-import { wordFor } from "./words.js";
+import { KINDS, wordFor } from "./words.js";
 
 const TONES = ["bad", "warn"];
 
@@ -41,6 +41,13 @@ export function readVerdict(verdict) {
   }
 }
 
+// A flagged verdict's reasons or, where it has none, what it found.
+export function whyFlagged({ kind, outcomes, reasons }) {
+  if (reasons.length) return reasons.map((code) => wordFor("reason", code).label);
+  const { label } = wordFor(kind, outcomes[0] ?? "unreadable");
+  return [Object.hasOwn(KINDS, kind) ? `${KINDS[kind]}: ${label.toLowerCase()}` : label];
+}
+
 export function tally(counts, key) {
   counts.set(key, (counts.get(key) ?? 0) + 1);
 }
@@ -59,6 +66,8 @@ export function summarise(run, differences) {
     // The latest status of each sourced claim.
     statuses: new Map(),
     reasons: new Map(),
+    // In words, and with the flagged verdicts that give no reason.
+    why: new Map(),
     // As "kind:outcome" and "reason:code".
     verdicts: new Set(),
     tools: new Set(),
@@ -103,6 +112,7 @@ function addVerdict(summary, { body, time }) {
     tally(summary.reasons, code);
     summary.verdicts.add(`reason:${code}`);
   }
+  if (flagged) for (const why of whyFlagged({ kind, outcomes, reasons })) tally(summary.why, why);
   summary.flagged += flagged;
   if (body?.asserted) summary.marks.add("asserted");
 }

@@ -3,11 +3,12 @@
 import { bundleName, downloadBundle } from "./bundle.js";
 import { CONVERSATION } from "./conversation.js";
 import { byId, counted, el, eventLink, facts, figure, fill, folded, minuteOf, recorded } from "./dom.js";
+import { ending } from "./extent.js";
 import { markBadges, standingBadges } from "./listing.js";
 import { SOURCED } from "./sourced.js";
-import { readVerdict } from "./summary.js";
+import { readVerdict, whyFlagged } from "./summary.js";
 import { textBlock } from "./values.js";
-import { badge, wordFor } from "./words.js";
+import { badge } from "./words.js";
 
 const SHOWN = new Map(Object.entries({ ...CONVERSATION, ...SOURCED }));
 const AT_ONCE = 300;
@@ -29,6 +30,7 @@ export class Timeline {
       { type: "button", click: () => this.turn(this.start + AT_ONCE) },
       "Later events",
     );
+    this.end = el("div");
     this.marks = el("p.badges");
     this.proof = el("div.card");
     this.heading = el("h2", { tabindex: -1 }, recorded(run.summary.name));
@@ -45,7 +47,11 @@ export class Timeline {
         " UTC",
       ),
       this.marks,
-      el("div.run", el("aside", this.flags(), this.proof), el("div", this.earlier, this.list, this.later)),
+      el(
+        "div.run",
+        el("aside", this.flags(), this.proof),
+        el("div", this.earlier, this.list, this.later, this.end),
+      ),
     );
     this.start = 0;
     this.learn(checked);
@@ -58,6 +64,7 @@ export class Timeline {
     );
     this.problems = Map.groupBy(own, ({ event }) => event.index);
     fill(this.marks, standingBadges(this.run.summary), markBadges(this.run.summary));
+    fill(this.end, checked?.problems.length === 0 && ending(this.record, this.run));
     fill(this.proof, el("h3", "Check this run elsewhere"), this.bundlePart());
     if (!this.items || own.length) this.draw(this.start, AT_ONCE);
   }
@@ -70,6 +77,7 @@ export class Timeline {
     fill(this.list, [...this.items.values()]);
     this.earlier.hidden = this.start === 0;
     this.later.hidden = this.start + count >= this.steps.length;
+    this.end.hidden = !this.later.hidden;
   }
 
   turn(start) {
@@ -97,15 +105,14 @@ export class Timeline {
       .filter((event) => event.type === "verdict.issued" && event.stored !== null)
       .map((event) => ({ index: event.body?.of ?? event.index, ...readVerdict(event.body) }))
       .filter((verdict) => verdict.flagged);
-    const label = ({ kind, outcomes, reasons }) =>
-      reasons.length ? wordFor("reason", reasons[0]).label : wordFor(kind, outcomes[0] ?? "unreadable").label;
+    const label = (verdict) => whyFlagged(verdict)[0];
     const links = flagged
       .slice(0, MOST_FLAGS)
       .map((each) =>
         el("li", eventLink(this.run, each.index, label(each)), " ", el("span.when", `event ${each.index}`)),
       );
     const none =
-      this.run.events[0].stored === null ? "Its verdicts cannot be read." : "No verdict in this run.";
+      this.run.events[0].stored === null ? "Its verdicts cannot be read." : "Nothing in this run is flagged.";
     return el(
       "div.card",
       el("h3", "Flagged"),
@@ -119,15 +126,16 @@ export class Timeline {
     const id = facts([["Run id", el("code", run.id)]]);
     if (run.events[0].stored === null) return [el("p.fine", "Without its content, a run has no bundle."), id];
     const download = () => downloadBundle(record, run, checked.tree);
-    const vouched = run.manifest !== null || record.gaps.length === 0;
+    const given = `${bundleName(run)} --key YOUR_KEY`;
     return [
       el("p.fine", "Its bundle can be checked and replayed without this page, given the key that you trust."),
       el(
         "p.screen",
         el("button", { type: "button", click: download, disabled: !checked?.tree }, "Download the bundle"),
       ),
-      el("pre", `claimledger replay ${bundleName(run)} --key YOUR_KEY`),
-      !vouched && el("p.fine", "Nothing in this page vouches that the run ends where it is shown to."),
+      el("pre", `claimledger replay ${given}`),
+      el("p.fine", "That checks the bundle, and not this page. To read it in a page of your own making:"),
+      el("pre", `claimledger report mine.html ${given}`),
       id,
     ];
   }

@@ -113,7 +113,7 @@ export const WORDS = {
   reason: {
     "value-unsupported": ["A value is not in the record"],
     "value-unchecked": ["A value could not be checked"],
-    "argument-made-up": ["A tool was given a made-up identifier"],
+    "argument-made-up": ["A tool was given an identifier not in the record"],
     "argument-missing": ["A detail was needed from the user"],
     "argument-unconfirmed": ["A detail needed confirming"],
     "argument-unsourced": ["A detail is not in its cited source"],
