@@ -164,6 +164,8 @@ def _response(sent: Json, body: Object, time: str | None) -> list[Item]:
         return [*_part("response", [message], time), *[Omitted("alternative choice")] * (len(choices) - 1)]
     if output := as_list(body.get("output")):
         return _part("response", output, time)
+    if "role" in (single := as_object(as_object(body.get("output")).get("message") or body.get("output"))):
+        return _part("response", [single], time)
     if body.get("content") and body.get("role") in (None, "assistant"):
         return _part("response", [{"role": "assistant", **body}], time)
     if body.get("error"):

@@ -6,6 +6,7 @@ The formats share no type name, and gateways mix them, so one reader takes them 
 from collections.abc import Iterator
 from itertools import groupby
 
+from ledger.importers.frameworks import translated
 from ledger.importers.items import UNKNOWN_TOOL, Answer, Call, Gap, Item, Omitted, Result, Said, timed
 from ledger.importers.jsonvalues import (
     Malformed,
@@ -42,6 +43,8 @@ _MEDIA = frozenset(
 ) | {"blob", "uri", "container_upload", "computer_screenshot", "compaction"}
 # These tell the model which tools there are, or whether it may use one.
 _ADMINISTRATIVE = ("mcp_list_tools", "mcp_approval_request", "mcp_approval_response", "tool_addition")
+# A message with none of these keeps its words, if it has any, where they are not read.
+_BODIES = {"content", "parts", "text", "refusal", "audio", "tool_calls", "function_call"}
 # Tools that OpenAI runs: the one item holds the call and, under one of these keys, the result.
 _HOSTED = {
     "mcp_call": "output",
@@ -55,11 +58,14 @@ _HOSTED = {
 def is_message(value: Json) -> bool:
     if not isinstance(value, dict) or isinstance(value.get("messages"), list):
         return False
-    return "role" in _unwrapped(value) or _is_responses_item(value)
+    inner = _unwrapped(value)
+    return "role" in inner or _is_responses_item(inner) or translated(inner) is not None
 
 
 def format_of(messages: list[Json], holder: Object) -> str:
     members = [_unwrapped(message) for message in messages if isinstance(message, dict)]
+    if framework := next(filter(None, map(translated, members)), None):
+        return framework[0]
     kinds = {word(as_object(part), "type") or "" for each in members for part in as_list(each.get("content"))}
     if any(map(_is_responses_item, members)) or kinds & {"input_text", "output_text"} or "input" in holder:
         return "openai-responses"
@@ -76,7 +82,9 @@ def items_of(messages: list[Json], time: str | None = None) -> list[Item]:
             if not isinstance(message, dict):
                 raise Malformed("it is not an object")
             inner = _unwrapped(message)
-            items += timed(_message(inner), word(inner, *TIMES) or word(message, *TIMES) or time)
+            own = word(inner, *TIMES) or word(message, *TIMES) or time
+            for plain in framework[1] if (framework := translated(inner)) else [inner]:
+                items += timed(_message(plain), word(plain, *TIMES) or own)
         except Malformed as error:
             raise Malformed(f"message {number}: {error}") from None
     return items
@@ -84,6 +92,8 @@ def items_of(messages: list[Json], time: str | None = None) -> list[Item]:
 
 def _unwrapped(message: Object) -> Object:
     """Session logs and chat choices put each message in an envelope."""
+    if word(message, "type") == "response_item":
+        return as_object(message.get("payload")) or message
     inner = message.get("message")
     return inner if "role" not in message and isinstance(inner, dict) and "role" in inner else message
 
@@ -110,6 +120,9 @@ def _message(message: Object) -> Iterator[Item]:
             # Words that follow a call in one message were written before that call could have finished.
             items.sort(key=lambda item: isinstance(item, Call))
         yield from items
+        if not message.keys() & _BODIES:
+            missing = Missing.ANSWER if role is Role.ASSISTANT else Missing.MESSAGE
+            yield Gap(missing, 'a message with no "content"')
         for call in objects(message.get("tool_calls"), '"tool_calls"'):
             yield _call(as_object(first(call, "function", "custom")) or call, word(call, "id"))
         if call := as_object(message.get("function_call")):
@@ -179,7 +192,7 @@ def _part(role: Role, part: Object) -> Iterator[Item]:
         yield from _result(part, first(part, "content") or _blank(part), word(part, "tool_use_id"))
     elif kind.endswith("tool_call_response"):
         yield from _result(part, first(part, "response", "result", kind), word(part, "id"))
-    elif kind in _ADMINISTRATIVE:
+    elif kind in _ADMINISTRATIVE or kind == "retry_prompt":
         yield Omitted(f"{kind} block")
     else:
         yield Gap(Missing.ANSWER if role is Role.ASSISTANT else Missing.MESSAGE, _not_text(kind))
@@ -216,7 +229,7 @@ def _result(holder: Object, body: Json, call_id: str | None) -> Iterator[Item]:
         or word(holder, "status") in ("error", "failed")
         or any(kind.endswith("tool_result_error") for kind in kinds)
     )
-    tool = word(holder, "name")
+    tool = word(holder, "name", "tool_name")
     yield Result(text, call_id, tool, failed)
     if any("encrypted_content" in block or "encrypted_stdout" in block for block in blocks):
         yield Gap(Missing.RESULT, "a result that the provider encrypted", tool)

@@ -13,7 +13,15 @@ from ledger.importers.items import Call, Gap, Item, Omitted
 from ledger.importers.jsonvalues import Malformed, Object, as_object, objects, word
 from ledger.importers.messages import TIMES, format_of, is_message, items_of
 from ledger.importers.records import Broken, Place, Record, records
-from ledger.importers.shapes import DEEPEST_WRAPPER, has_list, is_note, is_request, lists_of, wrapped
+from ledger.importers.shapes import (
+    DEEPEST_WRAPPER,
+    completed,
+    has_list,
+    is_note,
+    is_request,
+    lists_of,
+    wrapped,
+)
 from ledger.importers.span_steps import step_of
 from ledger.importers.spans import spans_in, trace_format
 from ledger.importers.spool import Origin, Spool
@@ -157,7 +165,7 @@ class Reader:
             self._spans(place, name, holder)
         elif is_exchange(holder) or is_request(holder):
             self._exchange(place, exchange_of(holder))
-        elif lists := lists_of(value, is_message):
+        elif lists := completed(holder, lists_of(value, is_message)):
             instructions, time = exchanges.instructions_of(holder), word(holder, *TIMES)
             for messages, items in [(each, _within_limit(items_of(each))) for each in lists]:
                 self._conversation(place, format_of(messages, holder), instructions + items, given, time)

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from ledger.importers.exchanges import is_exchange, is_response
+from ledger.importers.items import Answer
 from ledger.importers.jsonvalues import Object, as_list, as_object, first, parsed, word
-from ledger.importers.messages import is_message
+from ledger.importers.messages import is_message, items_of
 from ledger.importers.spans import trace_format
 from projections.exactjson import Json
 
@@ -39,6 +40,18 @@ def lists_of(value: Json, fits: Callable[[Json], bool]) -> list[list[Json]]:
     """The value, if it is a list of such things, or else each list of them that it holds, as text or not."""
     members = (parsed(member) if key in _LISTS else member for key, member in as_object(value).items())
     return [as_list(each) for each in (value, *members) if any(map(fits, as_list(each)))]
+
+
+def completed(holder: Object, lists: list[list[Json]]) -> list[list[Json]]:
+    """Datasets and evaluations keep the model's last turn beside the messages that led to it."""
+    prompt, completion = holder.get("prompt"), holder.get("completion")
+    if lists == [prompt, completion] or lists == [completion, prompt]:
+        return [[*as_list(prompt), *as_list(completion)]]
+    reply = first(holder, "response", "completion", "output")
+    if isinstance(reply, str) and len(lists) == 1:
+        spoken = [item for item in items_of(lists[0])[-1:] if isinstance(item, Answer)]
+        return lists if spoken else [[*lists[0], {"role": "assistant", "content": reply}]]
+    return lists
 
 
 def wrapped(value: Json) -> list[Json]:
