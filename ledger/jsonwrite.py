@@ -97,7 +97,9 @@ def _simplified(value: object, lenient: bool) -> object:
             return public_fields(value)
     if lenient:
         return repr(value)
-    raise InputError(f"A {type(value).__name__} cannot be written as JSON. Pass JSON text or plain values.")
+    raise InputError(
+        f"This {type(value).__name__} cannot be written as JSON. Pass JSON text or plain values."
+    )
 
 
 def public_fields(instance: object) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """An open ledger."""
 
 from contextlib import AbstractContextManager
+from os.path import expanduser
 from typing import Self
 
 from ledger.api import idempotency
@@ -12,7 +13,7 @@ from ledger.api.imports.importing import Importing
 from ledger.api.lifecycle.sourced_claims import SourcedClaims
 from ledger.api.operating import Operating
 from ledger.api.witnessing import Witnessing
-from ledger.errors import ConflictError
+from ledger.errors import ConflictError, NotFoundError
 from ledger.files import StrPath
 from ledger.log.note import Signer
 from ledger.progress import Progress
@@ -40,7 +41,11 @@ class Ledger(Citing, Disclosing, Importing, Operating, SourcedClaims, Witnessing
         given. The key is the directory's key file, unlocked by `passphrase` or CLAIMLEDGER_PASSPHRASE, unless
         a `signer` holds it. Reading needs no key, and with `read_only` changes nothing on disk.
         """
-        directory = Directory(path)
+        directory = Directory(expanduser(path))
+        if not create and not directory.exists():
+            raise NotFoundError(
+                f"There is no ledger at {directory.name}. Give its folder, or pass create=True to make one."
+            )
         creation = Creation(origin, database) if create else None
         connection = Connection(
             directory, creation, read_only=read_only, signer=signer, passphrase=passphrase
@@ -70,7 +75,7 @@ class Ledger(Citing, Disclosing, Importing, Operating, SourcedClaims, Witnessing
         """
         from ledger.api.loading import load
 
-        load(export, path, key, database, progress)
+        load(export, expanduser(path), key, database, progress)
         return cls.open(path)
 
     def idempotent(self, key: str, request: bytes = b"") -> AbstractContextManager[None]:

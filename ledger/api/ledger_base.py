@@ -1,6 +1,7 @@
 """What every part of `Ledger` builds on: its runs, and what is recorded in them."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ledger.api import listing
@@ -9,14 +10,17 @@ from ledger.api.content import as_name, as_text
 from ledger.api.listing import EventRecord, RunSummary, VerdictRecord
 from ledger.api.recording import Receipt, id_of
 from ledger.api.run import Run
-from ledger.errors import ConflictError, DamageError
+from ledger.errors import ConflictError, DamageError, InputError
+from ledger.log.entry import LOG_RUN
 from ledger.store.head import key_in_force
 from ledger.store.tables import Session, Tables
-from ledger.store.views import RunRow
+from ledger.store.views import RunRow, Views
 
 
 class LedgerBase:
     def __init__(self, connection: Connection) -> None:
+        if not isinstance(connection, Connection):
+            raise InputError("Open a ledger with Ledger.open(path), and add create=True to make one.")
         self._connection = connection
 
     @property
@@ -49,10 +53,10 @@ class LedgerBase:
     def run(self, name: str, *, create: bool = True) -> Run:
         """Open the run of this name, or go on with it. A new one is recorded with its first event.
 
-        With `create=False` the run must exist, and may be given by its id.
+        A run that exists may be given by its id. With `create=False` it must exist.
         """
-        if create:
-            return Run(self._connection, as_name(name, "run's name"))
+        if create and not self._is_run_id(name := as_name(name, "run's name")):
+            return Run(self._connection, name)
         return self._existing(self._run_row(name))
 
     def run_of(self, receipt: Receipt | str) -> Run:
@@ -76,10 +80,32 @@ class LedgerBase:
     def events(self, run: Run | str) -> Iterator[EventRecord]:
         return listing.events(self._connection, self._run_row(run))
 
-    def verdicts(self, run: Run | str | None = None) -> Iterator[VerdictRecord]:
-        """The recorded verdicts of one run or of all, run by run."""
+    def verdicts(
+        self,
+        run: Run | str | None = None,
+        *,
+        outcome: Iterable[str] | str | None = None,
+        adverse: bool = False,
+    ) -> Iterator[VerdictRecord]:
+        """The recorded verdicts of one run or of all, run by run.
+
+        `outcome` keeps those with that word or those words, and `adverse` those that a person should look at.
+        """
+        from ledger.api.outcomes import verdict_filter
+
+        wanted = verdict_filter(outcome, adverse)
         rows = listing.run_rows(self._connection) if run is None else [self._run_row(run)]
-        return (verdict for row in rows for verdict in listing.verdicts(self._connection, row))
+        records = (record for row in rows for record in listing.verdicts(self._connection, row))
+        return (record for record in records if wanted(record.verdict))
+
+    def _is_run_id(self, name: str) -> bool:
+        if (
+            name == LOG_RUN
+            or not re.fullmatch("[0-9a-f]{32}", name)
+            or not self._connection.directory.exists()
+        ):
+            return False
+        return self._connection.read(lambda session: Views(session).run(name) is not None)
 
     def _run_row(self, run: Run | str) -> RunRow:
         reference = run.name if isinstance(run, Run) else as_text(run, "run's name")

@@ -26,6 +26,10 @@ class Receipt:
     def __str__(self) -> str:
         return self.id
 
+    def __json__(self) -> str:
+        """So that it can stand for its id inside a claim or a call's sources."""
+        return self.id
+
 
 def receipt_of(recorded: "Recorded") -> Receipt:
     event = recorded.event

@@ -68,11 +68,7 @@ def verdicts(
 ) -> None:
     """List the verdicts as they were recorded, run by run. `replay` is what recomputes them."""
     with for_reading(ledger) as log:
-        chosen = (
-            v
-            for v in log.verdicts(run)
-            if (v.adverse or not adverse) and (not outcome or v.outcome in outcome)
-        )
+        chosen = log.verdicts(run, outcome=outcome, adverse=adverse)
         if as_json or layout is Layout.JSON:
             print_json_list(chosen)
         elif as_csv or layout is Layout.CSV:

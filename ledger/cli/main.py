@@ -108,7 +108,8 @@ def _invoke(name: str, arguments: list[str]) -> int:
         raise InputError("Stopped before an answer was given.") from None
     except typer.TyperException as error:
         path = getattr(getattr(error, "ctx", None), "command_path", f"claimledger {name}")
-        raise InputError(f"{error.format_message().rstrip('.')}. See `{path} --help`.") from None
+        problem = " ".join(error.format_message().split()).rstrip(".")
+        raise InputError(f"{problem}. See `{path} --help`.") from None
     return 0
 
 

@@ -31,7 +31,8 @@ RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or
 
 
 def ledger_path(option: str | None) -> str:
-    return option or os.environ.get("CLAIMLEDGER_DIR") or ".claimledger"
+    """No shell has read an MCP client's configuration or a service's environment, so `~` is expanded here."""
+    return os.path.expanduser(option or os.environ.get("CLAIMLEDGER_DIR") or ".claimledger")
 
 
 def for_reading(option: str | None) -> "Ledger":

@@ -36,8 +36,8 @@ def quote(
     else:
         meaning, style = _OUTCOMES[quoted.verdict]
         say(f"{quoted.verdict}: {meaning.format(one_line(', '.join(quoted.unsupported)))}", style)
-        if quoted.findings:
-            rows = [(each.text, each.kind, each.status, _basis(each)) for each in quoted.findings]
+        if quoted.values:
+            rows = [(each.text, each.kind, each.status, _basis(each)) for each in quoted.values]
             print_table(("Value", "Kind", "Status", "Basis"), rows)
     if quoted.verdict in (QuoteOutcome.UNSUPPORTED, QuoteOutcome.UNREACHABLE):
         raise typer.Exit(1)

@@ -28,9 +28,10 @@ def message(
 ) -> None:
     """Record what the user or the system said. Later answers may repeat its values."""
     with for_recording(ledger) as log:
-        index = log.run(run).message(role, text_argument(text))
+        target = log.run(run)
+        index = target.message(role, text_argument(text))
     if as_json:
-        print_json({"run": run, "index": index})
+        print_json({"run": target.name, "index": index})
     else:
         say(f"Recorded as event {index}.")
 
@@ -77,7 +78,12 @@ def record(
         warn("The run's rules hold these rows back: do not show them to the model.")
     if as_json:
         print_json(
-            {"receipt": receipt.id, "run": run, "index": receipt.index, "held_back": receipt.held_back}
+            {
+                "receipt": receipt.id,
+                "run": target.name,
+                "index": receipt.index,
+                "held_back": receipt.held_back,
+            }
         )
     else:
         say(receipt.id)

@@ -70,6 +70,8 @@ class Edge:
         if scope["type"] == "http":
             segments = scope["raw_path"].split(b"/")
             scope = {**scope, "path": "/".join(quote(unquote_to_bytes(each), safe="") for each in segments)}
+            # Health probes often use HEAD. The server itself leaves the body out.
+            scope["method"] = "GET" if scope["method"] == "HEAD" else scope["method"]
         await self.app(scope, receive, send_guarded)
 
 

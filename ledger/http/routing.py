@@ -5,7 +5,6 @@ the rest are FastAPI's path and query parameters. Its return type is what the Op
 """
 
 import inspect
-import re
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ from starlette.responses import Response
 from ledger.api.ledger import Ledger
 from ledger.api.paging import Page
 from ledger.api.run import Run
-from ledger.errors import InputError, NotFoundError
+from ledger.errors import InputError
 from ledger.http.access import Access, admit
 from ledger.http.bodies import MAX_INDEX
 from ledger.http.payload import read_payload
@@ -63,11 +62,6 @@ class Visit:
 
     def run(self, reference: str) -> Run:
         """By name or by id. A new name opens a run, with its first event."""
-        if re.fullmatch("[0-9a-f]{32}", reference):
-            try:
-                return self.existing_run(reference)
-            except NotFoundError:
-                pass
         return self.log.run(reference)
 
     def existing_run(self, reference: str) -> Run:
@@ -104,9 +98,9 @@ class Route:
         model = self.body
 
         async def let_in(request: Request) -> Visit:
-            return Visit(
-                service, request, admit(service, self.access, request.headers.get("authorization", ""))
-            )
+            token = admit(service, self.access, request.headers.get("authorization", ""))
+            _refuse_unknown_parameters(request)
+            return Visit(service, request, token)
 
         def work(visit: Visit, key: str | None, data: bytes, parameters: dict[str, Any]) -> Response:
             if model:
@@ -157,6 +151,14 @@ class Routes(list[Route]):
             return function
 
         return add
+
+
+def _refuse_unknown_parameters(request: Request) -> None:
+    """A misspelt filter must not pass for no filter."""
+    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
+    for name in request.query_params if known else ():
+        if name not in known:
+            raise InputError(f"The query has the unknown parameter {name[:80]!r}. Use {', '.join(known)}.")
 
 
 def _key(visit: Visit) -> str | None:

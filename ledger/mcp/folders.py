@@ -53,6 +53,7 @@ class Folders:
 
 
 def _folder(path: str, option: str) -> Path:
+    path = os.path.expanduser(path)
     if not os.path.isdir(path):
         raise InputError(f"{option}: {path} is not a folder. Give one that exists.")
     if Directory(path).exists():

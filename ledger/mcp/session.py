@@ -1,5 +1,6 @@
 """One client's use of a ledger: the run that it records in, and what else it may reach."""
 
+import os
 import secrets
 import time
 from collections.abc import Callable
@@ -76,4 +77,4 @@ def _read_rules(rules: str) -> str:
 
     if rules == "-":
         raise InputError("Standard input carries the protocol. Give --rules a file.")
-    return rules_text(rules)
+    return rules_text(os.path.expanduser(rules))

@@ -20,10 +20,10 @@ def test_only_an_unsupported_value_fails(cli, receipt, sentence, code, opening):
     assert outcome.out.startswith(opening)
 
 
-def test_the_sentence_may_come_from_standard_input_and_the_findings_as_json(cli, receipt):
+def test_the_sentence_may_come_from_standard_input_and_the_values_as_json(cli, receipt):
     printed = cli("quote", receipt, "-", "--json", stdin="11.4 over 130").json
     assert (printed["verdict"], printed["unsupported"]) == ("unsupported", ["130"])
-    assert [finding["status"] for finding in printed["findings"]] == ["rounded", "unsupported"]
+    assert [finding["status"] for finding in printed["values"]] == ["rounded", "unsupported"]
 
 
 @pytest.mark.parametrize("wrong", ["r999-0000", "nonsense"])

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import httpx
 import pytest
 
 import ledger
@@ -53,7 +54,7 @@ def test_an_auditor_reads_what_the_command_line_shows_and_can_check_it(busy, cli
     for query, options in {
         "limit=2": (),
         "adverse=true": ("--adverse",),
-        "run=a&outcome=consistent&outcome=x&limit=1": ("--run", "a", "--outcome", "consistent"),
+        "run=a&outcome=consistent&outcome=known&limit=1": ("--run", "a", "--outcome", "consistent"),
     }.items():
         listed = sorted(cli("verdicts", "--json", *options).json, key=lambda each: each["index"])
         assert listed and everything(auditor, f"/v1/verdicts?{query}") == listed
@@ -104,3 +105,18 @@ def test_a_tile_that_is_misspelled_or_not_there_yet_is_404_and_is_not_kept(api, 
     reply = api.auditor.get(f"/tile/{path}")
     assert (reply.status_code, reply.headers["Cache-Control"]) == (404, "no-store")
     assert api.auditor.get("/tile/0/000.p/1").headers["Cache-Control"].startswith("private")
+
+
+@pytest.mark.parametrize(
+    ("query", "remedy"), [("runs=a", "Use run, outcome"), ("outcome=not_sure", "Try not-sure")]
+)
+def test_a_misspelt_filter_is_refused(log, query, remedy):
+    with served(log) as api:
+        reply = api.auditor.get(f"/v1/verdicts?{query}")
+    assert (reply.status_code, remedy in reply.json()["message"]) == (400, True)
+
+
+def test_a_probe_can_use_head(log):
+    with served(log) as api, httpx.Client(base_url=api.url, trust_env=False) as client:
+        assert [client.head(path).status_code for path in ("/health", "/v1/runs")] == [200, 401]
+        assert client.get("/health").json() == {"ok": True}

@@ -110,6 +110,9 @@ class Checked:
     def __json__(self) -> dict[str, object]:
         return public_fields(self) | {"world": self.world}
 
+    def __bool__(self) -> bool:
+        return self.entailed
+
 
 def describe_check(submitted: ClaimsSubmitted, judged: ClaimsJudged, results: Results) -> Checked:
     """Rebuild a check from its recorded bodies. `results` gives the run's earlier results by receipt.

@@ -25,10 +25,13 @@ class Quoted:
     unsupported: tuple[str, ...]
     # The values that the result has only because the call's arguments had them.
     echoed: tuple[str, ...]
-    findings: tuple[Finding, ...]
+    values: tuple[Finding, ...]
     receipt: str
-    # The index of the recorded verdict.
+    # The index of the `quote.submitted` event.
     index: int
+
+    def __bool__(self) -> bool:
+        return self.verdict is QuoteOutcome.SUPPORTED
 
 
 class Quoting(RunBase):
@@ -44,7 +47,7 @@ class Quoting(RunBase):
             verdict=recorded.body.verdict,
             unsupported=spellings(findings, ValueStatus.UNSUPPORTED),
             echoed=spellings(findings, ValueStatus.ECHOED),
-            findings=findings,
+            values=findings,
             receipt=submitted.receipt,
-            index=recorded.index,
+            index=recorded.body.of,
         )

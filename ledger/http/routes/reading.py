@@ -7,10 +7,10 @@ from fastapi import Path, Query
 
 from ledger.api import paging
 from ledger.api.listing import EventRecord, RunSummary, VerdictRecord
+from ledger.api.outcomes import verdict_filter
 from ledger.api.paging import Page
 from ledger.http.access import READERS
 from ledger.http.routing import After, Limit, Routes, RunName, Unescaped, Visit
-from projections.events.base import Verdict
 from projections.standing.account import Account
 
 routes = Routes("Reading")
@@ -62,8 +62,4 @@ def verdicts(
     limit: Limit = 100,
 ) -> Page[VerdictRecord]:
     """List the verdicts as they were recorded, in log order. To follow the log, give the last as `after`."""
-
-    def wanted(verdict: Verdict) -> bool:
-        return (verdict.adverse or not adverse) and (not outcome or verdict.outcome in outcome)
-
-    return paging.verdicts(visit.log, run or None, wanted, after, limit)
+    return paging.verdicts(visit.log, run or None, verdict_filter(outcome, adverse), after, limit)
