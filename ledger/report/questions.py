@@ -52,7 +52,7 @@ _WORDS = {
 
 # The audit speaks to whoever ran it, and names the options that they could give.
 _REWORDED = {
-    r"No --\w+ was given\. ?| Give --key\.| \(--\w+\)": "",
+    r"No --\w+ was given\. ?| Give --key\.| \(--\w+\)| `replay` checks that\.": "",
     # Printed here, the key would be the first that comes to hand, and checking against it shows nothing.
     r"It is signed by \S+\.$": "",
     r"Times are the writer's own word": "Times and people's names are the operator's word",

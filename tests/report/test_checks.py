@@ -146,11 +146,11 @@ def test_events_swapped_for_their_hashes_are_said_to_be_left_out(visit, log, two
     paste(page, log.vkey)
     expect_state(page, "confirmed")
     expect(page.locator("#status")).to_contain_text(
-        "leaves out 2 events of the log, so 2 runs here may be cut"
+        "leaves out 2 events of the log, and cannot confirm the end of 2 runs"
     )
     expect(page.locator("#limits")).to_contain_text("That each run is shown to its end")
     page.click("#rows >> text=second")
-    expect(page.locator(".ending")).to_contain_text("May be cut short")
+    expect(page.locator(".ending")).to_contain_text("End not confirmed")
 
 
 def test_a_chosen_run_with_a_manifest_ends_on_the_operators_word(visit, two_runs, log):
@@ -260,6 +260,8 @@ def test_a_bundle_and_an_export_without_bodies_check_in_the_page(visit, sample):
     expect_state(page, "agrees")
     expect(page.locator("#question-reproduces .badge")).to_have_text("Not checked")
     expect(page.locator("#rows")).to_contain_text("Content left out")
+    expect(page.locator("#status")).to_contain_text("none of the events' content")
+    expect(page.locator("#findings")).to_be_hidden()
 
 
 @pytest.mark.parametrize("forged", [b'"standing":"consistent"', b'"standing":["<b>"],"reasons":7'])

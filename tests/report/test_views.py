@@ -9,6 +9,7 @@ from ledger import AnswerAction, AnswerStanding, CallAction, ClaimStatus, ClaimV
 from ledger.report import inlining
 from projections.events import catalogue
 from projections.events.quotes import ValueStatus
+from tests.golden.making.__main__ import record
 from tests.report.pages import MARKUP_SHOWN, make_dated
 
 
@@ -44,10 +45,24 @@ def test_the_overview_passes_over_nothing_that_is_in_doubt(visit, varied):
     page = visit(varied.page)
     expect(page.locator("#limits")).to_contain_text(f"imported material (in 2 of {len(varied.ids)} runs)")
     expect(page.locator("#question-reproduces")).to_contain_text("1 erased run could not be read")
+    expect(page.locator("#totals")).to_contain_text("1 erased and unread")
     expect(page.locator("#totals")).to_contain_text("1 deviated, 1 unverified, 1 resolved, 1 verified")
     expect(page.locator("#rows tr", has_text="sources").locator(".why")).to_have_text(
         "Source checks: contradicted"
     )
+
+
+def test_every_kind_of_event_is_shown_and_no_asserted_pass_goes_unmarked(visit, log, tmp_path):
+    record(log, tmp_path)
+    write_report("report.html", log.path)
+    page = visit("report.html")
+    expect(page.locator("#totals")).to_contain_text("1 only as asserted")
+    for run in log.runs():
+        go(page, run.id)
+        assert not re.search(r"Not understood|\[object", page.text_content("#run")), run.name
+    go(page, log.run("claims").id)
+    expect(page.locator("#run")).to_contain_text("Later: Verified Asserted")
+    expect(page.locator("#run")).to_contain_text("Source not captured")
 
 
 def test_search_and_filters_narrow_the_table(visit, varied):
@@ -74,6 +89,7 @@ def test_standings_are_charted_by_period_and_runs_filtered_by_day(visit, tmp_pat
     times = ["2031-03-01T09:00", "2031-03-01T23:59", last]
     write_report("report.html", make_dated(tmp_path, times))
     page = visit("report.html")
+    expect(page.locator("#identity")).to_contain_text(f"Latest of them{last.replace('T', ' ')} UTC")
     expect(page.locator("#standings")).to_contain_text(f"each {period}")
     page.click("text=The figures")
     expect(page.locator("#standings td:nth-child(2)")).to_have_text(["2", *["0"] * (bars - 2), "1"])

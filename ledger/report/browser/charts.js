@@ -38,21 +38,28 @@ export function drawCharts(runs, chooseReason) {
     .flatMap((run) => run.summary.answers)
     .sort((a, b) => (a.time > b.time) - (a.time < b.time));
   const count = (...standings) => answers.filter((answer) => standings.includes(answer.standing)).length;
+  const flagged = runs.filter((run) => run.summary.flagged).length;
+  const erased = runs.filter((run) => run.erasure).length;
+  const passed = answers.filter(({ standing }) => ["consistent", "known"].includes(standing));
+  const asserted = passed.filter((answer) => answer.asserted).length;
+  const also = (number, words) => (number ? `, ${figure(number)}\xa0${words}` : "");
   const totals = [
-    [
-      "Runs",
-      runs.length,
-      `${figure(runs.filter((run) => run.summary.flagged).length)} with something flagged`,
-    ],
+    ["Runs", runs.length, `${figure(flagged)} with something flagged${also(erased, "erased and unread")}`],
     ["Answers in doubt", count("ask", "not-sure"), "not sure, or waiting", "bad"],
     ["Answers not assessed", count("not-assessed"), "nothing could be confirmed", "idle"],
-    ["Answers that passed", count("consistent", "known"), `of ${figure(answers.length)} in all`, "good"],
+    [
+      "Answers that passed",
+      passed.length,
+      `of ${figure(answers.length)} in all${also(asserted, "only as asserted")}`,
+      "good",
+    ],
   ];
   const statuses = runs.flatMap((run) => [...run.summary.statuses.values()]);
   const byStatus = Map.groupBy(statuses, (status) => status);
   const parts = Object.keys(WORDS.status)
     .filter((status) => byStatus.has(status))
-    .map((status) => `${figure(byStatus.get(status).length)} ${wordFor("status", status).label.toLowerCase()}`);
+    .map((status) => [figure(byStatus.get(status).length), wordFor("status", status).label.toLowerCase()])
+    .map((part) => part.join("\xa0"));
   if (statuses.length) totals.push(["Sourced claims", statuses.length, parts.join(", ")]);
   fill(
     byId("totals"),

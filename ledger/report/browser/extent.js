@@ -20,7 +20,7 @@ export function extentLine(record) {
   const [leftOut, cut] = [entriesLeftOut(record), cutCount(record)];
   return [
     leftOut > 0 && ` The page leaves out ${counted(leftOut, "event")} of the log`,
-    leftOut > 0 && (cut ? `, so ${counted(cut, "run")} here may be cut short.` : "."),
+    leftOut > 0 && (cut ? `, and cannot confirm the end of ${counted(cut, "run")}.` : "."),
     !record.hasBodies && " It has none of the events' content.",
   ];
 }
@@ -32,9 +32,9 @@ export function openPoints(record) {
   const ofRuns = (count) => `${figure(count)} of ${counted(record.runs.length, "run")}`;
   return [
     imported > 0 &&
-      `That imported material (in ${ofRuns(imported)}) was unaltered before its import. It was signed only then.`,
+      `That imported material (in ${ofRuns(imported)}) was unaltered until its import, when it was signed.`,
     leftOut > 0 &&
-      `Anything about the ${counted(leftOut, "event")} that this page leaves out, such as other runs or a hold.`,
+      `What is in the ${counted(leftOut, "event")} that this page leaves out, such as other runs or a hold.`,
     cut > 0 && `That each run is shown to its end. For ${ofRuns(cut)}, no signature here says so.`,
   ]
     .filter(Boolean)
@@ -44,8 +44,8 @@ export function openPoints(record) {
 // For the foot of a run, once the browser's checks have passed.
 export function ending(record, run) {
   if (mayBeCut(record, run)) {
-    const why = " Nothing signed in this page says that the run ends here. The whole log would show.";
-    return el("p.ending", el("span.badge.warn", "May be cut short"), why);
+    const why = " Nothing signed in this page says that the run ends here. A report of all runs would show it.";
+    return el("p.ending", el("span.badge.warn", "End not confirmed"), why);
   }
   return el(
     "p.ending.fine",

@@ -24,7 +24,9 @@ class Report {
     drawCharts(this.record.runs, (code) => this.listing.chooseReason(code));
     byId("limits").prepend(...openPoints(this.record));
     fill(byId("words"), glossary());
-    for (const id of ["findings", "runs", "glossary"]) byId(id).hidden = false;
+    for (const id of ["runs", "glossary"]) byId(id).hidden = false;
+    // Without content every total is zero, which would read as nothing wrong.
+    byId("findings").hidden = !this.record.hasBodies;
 
     addEventListener("hashchange", () => this.follow());
     // A link to the address that is already shown raises no "hashchange".

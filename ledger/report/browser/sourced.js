@@ -58,6 +58,7 @@ function laterStatus(run, { index, body }) {
     "p.fine",
     "Later: ",
     badge("status", last.body.status),
+    last.body.asserted && [" ", badge("mark", "asserted")],
     by && [" by ", recorded(by)],
     ", ",
     eventLink(run, last.body.of),
@@ -159,7 +160,7 @@ export const SOURCED = {
     minor: true,
   }),
   "source.captured": ({ body }) => ({
-    title: ["Source captured: ", address(body.url ?? body.name ?? body.via)],
+    title: [`Source ${body.failure ? "not " : ""}captured: `, address(body.url ?? body.name ?? body.via)],
     badges: body.failure
       ? el("span.badge.warn", plainly(body.failure))
       : !body.complete && el("span.badge.idle", "Only in part"),

@@ -1,6 +1,6 @@
 // Says what the browser's checks came to, and holds the log to the key that the reader pastes.
 
-import { addressOf, byId, counted, el, facts, figure, fill } from "./dom.js";
+import { addressOf, byId, counted, el, facts, figure, fill, minuteOf } from "./dom.js";
 import { extentLine } from "./extent.js";
 import { parseKey } from "./notes.js";
 
@@ -139,6 +139,8 @@ function describe(record, { keys, problems }) {
       "In this page",
       record.events.length === size ? "Every entry" : `${figure(record.events.length)} of those entries`,
     ],
+    // A page written today can be of a copy that stopped long ago.
+    ["Latest of them", record.events.length > 0 && `${minuteOf(record.events.at(-1).time)} UTC`],
   ]);
   fill(byId("origin"), el("bdi", record.checkpoint.origin));
   fill(byId("identity"), [...identity.children]);

@@ -79,7 +79,8 @@ export function summarise(run, differences) {
   for (const event of run.events) {
     summary.days.add(event.time.slice(0, 10));
     if (typeof event.body?.tool === "string") summary.tools.add(event.body.tool);
-    if (event.type === "statement.submitted") summary.statuses.set(event.body?.claim, "unverified");
+    if (event.type === "statement.submitted" && event.body)
+      summary.statuses.set(event.body.claim, "unverified");
     if (event.type === "verdict.issued" && event.stored !== null) addVerdict(summary, event);
     if (event.body?.imported) summary.marks.add("imported");
   }
@@ -99,7 +100,7 @@ function addVerdict(summary, { body, time }) {
   for (const outcome of outcomes) {
     if (kind === "answer") {
       tally(summary.standings, outcome);
-      summary.answers.push({ time, standing: outcome });
+      summary.answers.push({ time, standing: outcome, asserted: Boolean(body.asserted) });
     } else summary.verdicts.add(`${kind}:${outcome}`);
     if (kind === "status") summary.statuses.set(body.claim, outcome);
     else weigh(summary, kind, outcome);
