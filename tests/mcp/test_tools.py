@@ -205,3 +205,9 @@ def test_with_a_named_run_no_other_can_be_reached(log):
 def test_a_run_needs_a_name(log):
     with pytest.raises(InputError, match="empty"):
         Session(log, "", confined=True, rules=None, warn=pytest.fail)
+
+
+def test_a_folder_in_a_clients_configuration_may_start_with_a_tilde(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "reports").mkdir()
+    assert Folders(["~/reports"], None).readable == [(tmp_path / "reports").resolve()]
