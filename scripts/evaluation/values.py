@@ -6,7 +6,7 @@ from pathlib import Path
 from projections.events.conversation import ResultServed
 from projections.events.quotes import ValueStatus, spellings
 from projections.values.record import ValueRecord
-from scripts.evaluation import values_planting, values_quintd
+from scripts.evaluation import values_planting, values_quintd, values_twins
 
 
 def report(data: Path) -> None:
@@ -14,6 +14,8 @@ def report(data: Path) -> None:
     values_planting.report("tau-bench", [each["traj"] for each in tau_bench])
     print()
     values_planting.report("the model-written conversations", written_conversations())
+    print()
+    values_twins.report()
     print()
     _storage_network(data / "figures/storage-network-answers.json")
     print()

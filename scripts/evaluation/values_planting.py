@@ -47,10 +47,10 @@ class Answer:
     # Every result served by then.
     served: str
 
-    def catches(self, original: re.Match[str], planted: str) -> bool:
+    def catches(self, original: tuple[int, int], planted: str) -> bool:
         """Whether the planted value itself is called unsupported. A flag elsewhere does not count."""
-        start, end = original.start(), original.start() + len(planted)
-        text = self.text[:start] + planted + self.text[original.end() :]
+        start, end = original[0], original[0] + len(planted)
+        text = self.text[:start] + planted + self.text[original[1] :]
         return any(
             each.status is ValueStatus.UNSUPPORTED and each.start < end and start < each.end
             for each in pickle.loads(self.record).check_answer(self.index, text)
@@ -92,11 +92,11 @@ def outcomes(messages: Messages, random: Random) -> Iterator[tuple[str, bool, st
                 nearby = [size + step for step in range(-reach, reach + 1)]
                 absent = [each for each in nearby if each > 0 and each not in numbers]
                 for planted in random.sample(absent, min(DRAWS, len(absent))):
-                    yield measure, answer.catches(amount, format(planted, "," * ("," in amount[0]))), ""
+                    yield measure, answer.catches(amount.span(), format(planted, "," * ("," in amount[0]))), ""
         for code in _CODE.finditer(answer.text):
             if code[0] in answer.served:
                 measure = LETTERS if code[0].isalpha() else IDENTIFIER
-                yield measure, answer.catches(code, _miscopied(code[0], whole_run, random)), ""
+                yield measure, answer.catches(code.span(), _miscopied(code[0], whole_run, random)), ""
 
 
 def answers(messages: Messages) -> Iterator[tuple[Answer, tuple[str, ...]]]:
