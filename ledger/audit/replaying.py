@@ -27,6 +27,8 @@ from projections.events.encoding import BadBody, decode
 from projections.merkle import HASH_SIZE
 from projections.ruleset import Refused
 
+NOT_PASSES = "That the agent did well: an adverse verdict reproduces too. `report` shows what they say."
+
 # In events. Larger batches are read faster, and smaller ones are shared out more evenly.
 _BATCH, _LARGEST_BATCH = 512, 4096
 _SHORTEST_PART = 2048
@@ -184,6 +186,14 @@ def _summed_up(audit: Audit, total: Tally, digest: str, strict: bool) -> Replay:
     ] + ["the bundle has no manifest"] * (verification.manifest is False)
 
     notes = [note for note in verification.not_established if note != NOT_REPLAYED]
+    if total.verdicts:
+        notes.append(NOT_PASSES)
+    if total.imported_runs:
+        notes.insert(
+            0,
+            f"That the imported runs ({total.imported_runs:,}) were unaltered until their import, when they"
+            " were signed.",
+        )
     if total.asserted:
         notes.insert(
             0,

@@ -15,6 +15,7 @@ from ledger.errors import LedgerError
 from projections.events.base import VERDICT, Verdict
 from projections.events.catalogue import NewerRelease
 from projections.events.encoding import BadBody, encode, unsalted
+from projections.events.runs import RunOpened
 from projections.fold import Fold
 from projections.ruleset import Refused
 
@@ -29,6 +30,7 @@ class Tally:
     verdicts: int = 0
     identical: int = 0
     asserted: int = 0
+    imported_runs: int = 0
     rules: Counter[str] = field(default_factory=Counter)
     different: int = 0
     differences: list[Difference] = field(default_factory=list)
@@ -40,6 +42,7 @@ class Tally:
         self.verdicts += other.verdicts
         self.identical += other.identical
         self.asserted += other.asserted
+        self.imported_runs += other.imported_runs
         self.rules += other.rules
         self.differ(*other.differences, count=other.different)
 
@@ -116,6 +119,8 @@ def _replay(fold: Fold, events: Iterator[VerifiedRow], history: RunHistory, tall
             tally.differ(unfoldable(row, error))
             tally.verdicts += sum(later.type == VERDICT for later in events)
             return
+        if isinstance(event.body, RunOpened) and event.body.imported:
+            tally.imported_runs += 1
     if due:
         _omitted(fold.run, cause, due, tally)
 

@@ -50,7 +50,7 @@ def of_log(
     gaps = [] if log.has_bodies else ["Any content: this export has no bodies, so none was checked."]
     notes = []
     if totals.erased_runs:
-        notes.append(f"The content of erased runs, of which there are {totals.erased_runs:,}.")
+        notes.append(f"The content of the erased runs ({totals.erased_runs:,}).")
     if totals.left_over:
         notes.append(
             f"That erasure is complete: bodies of erased runs are still here ({totals.left_over:,})."
@@ -62,6 +62,11 @@ def of_log(
         )
     elif terms.trust.since and terms.trust.since.size < size and not terms.trust.witnesses:
         notes.append("That entries later than your checkpoint were not cut back or rewritten.")
+    else:
+        notes.append(
+            "That this is the latest copy: a log cut back to this size would pass. Only a newer checkpoint"
+            " shows that, such as the one that a witness holds now."
+        )
     intact = f"The entries ({size:,}), their bodies ({totals.bodies:,}), the tree and the checkpoint agree."
     answered = _answered(kind, log, terms, named, root_at, range(size), intact, gaps, notes)
     return replace(answered, runs=totals.runs, erased=totals.erased_runs)
@@ -84,7 +89,8 @@ def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verif
             gaps.append("That the run ends here: the bundle has no manifest, so its end is not vouched for.")
         else:
             notes.append(
-                "That the run ends here, beyond the operator's signed word. An export can disprove it."
+                "That the run ends here. The operator has signed only that it did at this checkpoint,"
+                " which may be an old one. A current export would show."
             )
     if terms.trust.since is None and not terms.trust.witnesses:
         notes.append("That others are shown the same log. A witness (--witness) shows that.")

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from ledger.audit.replaying import NOT_PASSES
 from ledger.audit.results import AuditAnswer, Verification
 
 
@@ -55,6 +56,8 @@ _REWORDED = {
     r"No --\w+ was given\. ?| Give --key\.| \(--\w+\)| `replay` checks that\.": "",
     # Printed here, the key would be the first that comes to hand, and checking against it shows nothing.
     r"It is signed by \S+\.$": "",
+    # The page shows the verdicts, and counts the imports from its own signed bytes.
+    rf"^{re.escape(NOT_PASSES)}|^That the imported runs .*": "",
     r"Times are the writer's own word": "Times and people's names are the operator's word",
     r"that you gave": "that the author gave",
     r"\byour (?=checkpoint|\d+ witnesses)": "the author's ",

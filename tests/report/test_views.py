@@ -44,6 +44,7 @@ def test_the_table_agrees_with_the_ledger_and_puts_the_worst_first(visit, varied
 def test_the_overview_passes_over_nothing_that_is_in_doubt(visit, varied):
     page = visit(varied.page)
     expect(page.locator("#limits")).to_contain_text(f"imported material (in 2 of {len(varied.ids)} runs)")
+    assert page.inner_text("#limits").count("their import") == page.inner_text("#limits").count("`") == 0
     expect(page.locator("#question-reproduces")).to_contain_text("1 erased run could not be read")
     expect(page.locator("#totals")).to_contain_text("1 erased and unread")
     expect(page.locator("#totals")).to_contain_text("1 deviated, 1 unverified, 1 resolved, 1 verified")
