@@ -79,7 +79,7 @@ class QuoteOutcome(StrEnum):
 class QuoteVerdict(Verdict):
     kind: Literal["quote"]
     verdict: QuoteOutcome
-    findings: tuple[Finding, ...] = ()
+    values: tuple[Finding, ...] = ()
 
     @property
     def outcome(self) -> str:
@@ -91,4 +91,4 @@ class QuoteVerdict(Verdict):
 
     @property
     def detail(self) -> str:
-        return ", ".join(spellings(self.findings, ValueStatus.UNSUPPORTED))
+        return ", ".join(spellings(self.values, ValueStatus.UNSUPPORTED))

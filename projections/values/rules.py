@@ -23,7 +23,7 @@ class Quotes:
         record.add_result(served.index, served.body)
         findings = record.check_answer(event.index, quote.sentence)
         return QuoteVerdict(
-            rules="values/1", kind="quote", of=event.index, verdict=_outcome(findings), findings=findings
+            rules="values/1", kind="quote", of=event.index, verdict=_outcome(findings), values=findings
         )
 
 

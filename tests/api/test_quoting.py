@@ -10,7 +10,7 @@ def test_a_quote_is_recorded_with_its_verdict(log):
     assert (quoted.verdict, quoted.unsupported, quoted.echoed) == ("unsupported", ("120",), ("31",))
     assert quoted.values[1].source.event == receipt.index
     assert log.event(quoted.index).type == "quote.submitted"
-    assert log.event(quoted.index + 1).body.findings == quoted.values
+    assert log.event(quoted.index + 1).body.values == quoted.values
 
 
 def test_another_runs_receipt_or_an_empty_sentence_records_nothing(log):

@@ -42,7 +42,7 @@ class Quoting(RunBase):
             raise InputError("The sentence is empty. Give the words that repeat the result's figures.")
         recorded = self._commit(submitted)[0].verdict
         assert recorded and isinstance(recorded.body, QuoteVerdict)
-        findings = recorded.body.findings
+        findings = recorded.body.values
         return Quoted(
             verdict=recorded.body.verdict,
             unsupported=spellings(findings, ValueStatus.UNSUPPORTED),

@@ -103,7 +103,7 @@ export const CONVERSATION = {
   "quote.submitted": ({ body, verdict, view }) => ({
     title: ["A sentence about the result ", receiptLink(view.run, body.receipt)],
     badges: verdict && badge("quote", verdict.verdict),
-    content: markedText(view, body.sentence, verdict?.findings),
+    content: markedText(view, body.sentence, verdict?.values),
     look: "answer",
   }),
   "decision.recorded": ({ body, verdict, remarks, view }) => ({

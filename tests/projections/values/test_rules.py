@@ -46,5 +46,5 @@ def test_the_verdict_survives_storage_and_ignores_the_decimal_context():
     verdict = quote(sentence, result)
     with decimal.localcontext(prec=2, rounding=decimal.ROUND_UP, capitals=0, traps=[decimal.Inexact]):
         assert encode(quote(sentence, result)) == encode(verdict)
-    assert [finding.status for finding in verdict.findings] == ["rounded", "quoted", "derived", "rounded"]
+    assert [finding.status for finding in verdict.values] == ["rounded", "quoted", "derived", "rounded"]
     assert decode(verdict.TYPE, salted(encode(verdict), bytes(16))) == verdict
