@@ -7,11 +7,12 @@ from projections.events.claims import ClaimVerdict
 from projections.events.conversation import MessageRecorded
 from projections.events.standing import CallAction, CallRequested, Code, Disposition
 from projections.exactjson import Json, Unreadable
+from projections.standing.open_calls import OpenCall
 from projections.standing.outcome import NOT_APPLICABLE, PASSED, UNREACHABLE, Found, Outcome, failed, settled
 from projections.standing.rulebook import ArgumentRole, Effect, PolicyRule, Unsourced
 from projections.standing.sameness import mentions, plain, shown
 from projections.standing.sources import Source, read_sources
-from projections.standing.state import OpenCall, RunState
+from projections.standing.state import RunState
 
 _MET = {ClaimVerdict.ENTAILED: True, ClaimVerdict.REFUTED: False}
 

@@ -15,9 +15,10 @@ from projections.events.standing import (
 from projections.exactjson import Json
 from projections.ruleset import Refused
 from projections.standing.call_checks import CallCase, arguments_of
+from projections.standing.open_calls import OpenCall
 from projections.standing.outcome import Found, Tally, failed
 from projections.standing.sameness import canonical
-from projections.standing.state import OpenCall, RunState
+from projections.standing.state import RunState
 from projections.standing.table import CALL_CHECKS, VERSION
 
 
@@ -67,8 +68,9 @@ def ungated(state: RunState, index: int, tool: str, arguments: str) -> OpenCall:
 
 def close(state: RunState, call: OpenCall) -> None:
     """Forget a call whose result has come."""
-    for calls in (state.calls, state.waiting, state.turn.calls):
-        calls.pop(call.index, None)
+    state.calls.pop(call.index, None)
+    state.waiting.pop(call.index, None)
+    state.turn.calls.discard(call.index)
     if state.held.get(call.key) is call:
         del state.held[call.key]
 
@@ -132,7 +134,8 @@ def _gate(state: RunState, index: int, call: OpenCall, request: CallRequested) -
         call.supplied, call.approved = supplied, None
     _check(case)
     call.turn = state.turn.number
-    state.calls[call.index] = state.turn.calls[call.index] = call
+    state.calls[call.index] = call
+    state.turn.calls.put(call)
     state.waiting.pop(call.index, None)
     if live and call.action is CallAction.WAIT:
         call.asking = (*case.missing, *case.unconfirmed)

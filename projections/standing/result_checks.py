@@ -79,7 +79,7 @@ def empty_or_failed(case: AnswerCase) -> Outcome:
     reasons += [Found(Code.CALL_FAILED, tool, (), events) for tool, events in turn.errors.items()]
     reasons += [
         Found(Code.CALL_UNFINISHED, call.tool, (), (call.index,))
-        for call in turn.calls.values()
+        for call in turn.calls.latest()
         if call.expects_result(case.state.retrospective) and turn.full.get(call.tool, -1) < call.index
     ]
     return settled(reasons, compared=bool(turn.full))

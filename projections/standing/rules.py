@@ -67,8 +67,10 @@ class Standing:
             case FindingFiled():
                 relied = [state.result(receipt).index for receipt in body.relies_on]
                 aside = [state.result(receipt).index for receipt in body.sets_aside]
-                state.turn.relied_on = state.turn.relied_on.difference(aside).union(relied)
-                state.turn.set_aside = state.turn.set_aside.union(aside).difference(relied)
+                state.turn.relied_on.difference_update(aside)
+                state.turn.relied_on.update(relied)
+                state.turn.set_aside.update(aside)
+                state.turn.set_aside.difference_update(relied)
                 state.values.add_model_words(index, body.text)
         return None
 

@@ -96,6 +96,8 @@ def noted(state: RunState, index: int, gap: GapNoted) -> None:
             state.waiting.pop(call.index, None)
             for check in applied:
                 call.tally.add(check, UNREACHABLE)
+            if call.index in turn.calls:
+                turn.calls.put(call)
     elif gap.missing is Missing.RESULT:
         turn.tally.add(CheckName.EMPTY_OR_FAILED, UNREACHABLE)
         if call:

@@ -7,10 +7,11 @@ from projections.entailment.rules import judge_document
 from projections.events.base import Event
 from projections.events.claims import ClaimVerdict
 from projections.events.conversation import ResultServed
-from projections.events.standing import CallAction, CheckName, SchemaOutcome
+from projections.events.standing import CheckName
 from projections.exactjson import Json
 from projections.ruleset import Refused, RunContext
 from projections.standing.conditions import resolved
+from projections.standing.open_calls import OpenCall, OpenCalls
 from projections.standing.outcome import Tally
 from projections.standing.rulebook import NO_RULES, Rulebook
 from projections.values.record import ValueRecord
@@ -29,32 +30,6 @@ class Declared:
     text: str | None = None
     index: int | None = None
     retrospective: bool = False
-
-
-@dataclass(slots=True)
-class OpenCall:
-    """A call that has no result yet."""
-
-    index: int
-    tool: str
-    # The same for a request of the same tool with the same arguments.
-    key: bytes
-    turn: int
-    validated: SchemaOutcome | None
-    action: CallAction = CallAction.RUN
-    tally: Tally = field(default_factory=Tally)
-    # The arguments that the user is being asked about. With none, a call that waits needs approval.
-    asking: tuple[str, ...] = ()
-    answers: dict[str, Json] = field(default_factory=dict)
-    # What defaults and answers added to its arguments, when it last met the gate.
-    supplied: str | None = None
-    # The index of each decision about it.
-    answered: int | None = None
-    approved: int | None = None
-    declined: int | None = None
-
-    def expects_result(self, retrospective: bool) -> bool:
-        return retrospective or self.action is CallAction.RUN
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +60,7 @@ class Turn:
     # Whether the model or a tool has acted in it.
     active: bool = False
     tally: Tally = field(default_factory=Tally)
-    calls: dict[int, OpenCall] = field(default_factory=dict)
+    calls: OpenCalls = field(default_factory=OpenCalls)
     # For each tool: its empty and failed results since its last full one, and that full one.
     empty: dict[str, deque[int]] = field(default_factory=dict)
     errors: dict[str, deque[int]] = field(default_factory=dict)

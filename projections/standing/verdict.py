@@ -51,7 +51,7 @@ def _calls_and_results(state: RunState) -> Tally:
         rule, index = state.halted
         tally.add(CheckName.PERMISSION, failed(Found(Code.RUN_HALTED, "", (rule,), (index,))))
     tally.merge(state.turn.tally)
-    for call in state.turn.calls.values():
+    for call in state.turn.calls.latest():
         if call.expects_result(state.retrospective):
             tally.merge(call.tally)
         elif call.index not in state.waiting:

@@ -146,3 +146,16 @@ def test_any_events_fold_without_error_and_a_fresh_fold_gives_the_same_verdicts(
             told += [event, *([type(event)(event.index + 1, event.time, verdict)] if verdict else [])]
             assert verdict is None or encode(verdict)
     assert len(list(accounts(told))) == sum(isinstance(event.body, events.AnswerServed) for event in told)
+
+
+@pytest.mark.parametrize("tool", ["get", "undeclared"])
+def test_an_answer_looks_at_few_of_the_calls_of_a_model_that_loops(tool):
+    scene = Scene({"tools": {"get": {}}})
+    scene.add(events.CallRequested(tool="get", arguments='{"id": "ZX410"}'))
+    for _ in range(200):
+        scene.add(events.CallRequested(tool=tool, arguments="{}"))
+    assert len(scene.fold.rule_set("standing").state.turn.calls.latest()) == 21
+    assert {reason.code for reason in scene.answer("Done.").reasons} == {
+        "argument-made-up",
+        "call-unfinished",
+    }
