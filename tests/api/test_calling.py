@@ -217,3 +217,10 @@ def test_a_step_records_what_it_read_and_wrote_without_being_told(log, run):
     assert json.loads(step.read) == {"items": [1], "limit": 3}
     assert json.loads(step.wrote) == {"items": [1, 3], "count": 2, "old": None}
     assert (state["count"], run.answer("Done.").reasons[0].values) == (2, ("act",))
+
+
+def test_a_call_of_another_run_cannot_be_finished(log, run):
+    call = log.run("another").call("get", {})
+    run.message("user", "Hello.")
+    with pytest.raises(NotFoundError, match="not a call in this run"):
+        run.finish(call, "1")

@@ -1,7 +1,9 @@
 """Routing tool calls through a run."""
 
 from collections.abc import Callable, Coroutine
+from functools import cached_property
 from typing import Any, ParamSpec, TypeVar, overload
+from weakref import WeakValueDictionary
 
 from ledger.api.content import as_content, as_json, as_name, as_text
 from ledger.api.recording import Receipt, receipt_of, result_served
@@ -49,7 +51,15 @@ class Calling(Approving, Filing):
             why=why,
             sources=cited,
         )
-        return self._call_of(request, self._commit(request)[0])
+        call = self._call_of(request, self._commit(request)[0])
+        if call.action is CallAction.RUN:
+            self._let_run[call.index] = call
+        return call
+
+    @cached_property
+    def _let_run(self) -> WeakValueDictionary[int, Call]:
+        """Calls that `finish` need not read again, for as long as the caller holds them."""
+        return WeakValueDictionary()
 
     def finish(
         self,
@@ -64,7 +74,9 @@ class Calling(Approving, Filing):
 
         The result of a call that the gate did not let run is recorded too, and counts against the answer.
         """
-        made = call if isinstance(call, Call) and call.action is CallAction.RUN else self.decision(call)
+        made = (
+            call if isinstance(call, Call) and self._let_run.get(call.index) is call else self.decision(call)
+        )
         body = result_served(
             made.tool, made.arguments, result, failed=failed, declare=declare, marks=marks, call=made.index
         )
