@@ -15,6 +15,21 @@ _PERIOD = re.compile(
     r"|p(?:[0-9]{1,2}[ymwd]){1,3}|pt(?:[0-9]{1,3}[hms]){1,3}",
     re.ASCII | re.IGNORECASE,
 )
+# The model makes up the aliases of a query, and the sums that it gives a calculator.
+_QUERY = re.compile(rf'"\s*+(?:select\s|with\s++\w++\s++as\s*+\()[^{BREAK}]*+', re.ASCII | re.IGNORECASE)
+_FROM = re.compile(r"\sfrom\s", re.ASCII | re.IGNORECASE)
+_ARITHMETIC = re.compile(rf'"(?:expr|expression|formula)"{BREAK} ?"[-+*/(). 0-9]++"')
+
+
+def without_own_code(arguments: str) -> str:
+    """Plain text, with blanks for arithmetic and for all of a SQL query but its string literals."""
+    return _QUERY.sub(_literals, _ARITHMETIC.sub(lambda found: " " * len(found[0]), arguments))
+
+
+def _literals(query: re.Match[str]) -> str:
+    if not _FROM.search(query[0]):
+        return query[0]
+    return "'".join(piece if at % 2 else " " * len(piece) for at, piece in enumerate(query[0].split("'")))
 
 
 def is_identifier(arguments: str, value: Value) -> bool:

@@ -48,7 +48,6 @@ _DIFFERENCE = (
 _CHANGE = (
     rf"{_DIFFERENCE}|=|\b(?:leav|more|less|extra|addition|net\b|due\b|owe|refund|cheaper|higher|lower|increas"
     r"|decreas|come[s ]+to|brings?|mak(?:es|ing)|twice|doubl|tripl|both|after|minus|deduct|reduc|discount"
-    r""
     r"|(?:up|down|grew|rose|fell|dropped) (?:by|[0-9$€£]| )"
     r"|profit|gain|loss|delta|variance|change\b|outstanding|erstatt|rembours|reembols|rimbors)"
 )

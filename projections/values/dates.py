@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from projections import unicode14
 from projections.events.quotes import ValueKind
-from projections.values.readings import ONE, Day, Name, Quantity, Reading, Value
+from projections.values.readings import ONE, Clock, Day, Name, Quantity, Reading, Value
 
 _MONTH_NAMES = (
     "january jan januar jänner janvier janv enero gennaio janeiro januari stycznia ocak января يناير जनवरी",
@@ -42,7 +42,9 @@ _FIGURE = "(?:3[01]|[12][0-9]|0?[1-9])(?![0-9])"
 _DAY = rf"(?:{_FIGURE}(?:st|nd|rd|th|er|°)?|(?:{'|'.join(_DAY_WORDS)})\b)"
 _YEAR = "(?:1[5-9]|2[01])[0-9]{2}"
 _ENDS = f"(?![{_LETTER}0-9%]|[.,:][0-9])"
-_THEN_YEAR = rf"(?:(?:,? (?:of |de |del |')?|[-/,])?(?P<year>{_YEAR}|(?<=')[0-9]{{2}}){_ENDS})?"
+# A web server's log joins the time to the year: "04/Mar/2031:14:30:00".
+_YEAR_ENDS = f"(?:{_ENDS}|(?=(?::[0-9]{{2}}){{3}}))"
+_THEN_YEAR = rf"(?:(?:,? (?:of |de |del |')?|[-/,])?(?P<year>{_YEAR}|(?<=')[0-9]{{2}}){_YEAR_ENDS})?"
 # After a month that is written in full, a point ends the sentence.
 _POINT = r"(?:(?<![a-z]{5})(?<!may)(?<!june)(?<!july)\.)"
 _LINK = "(?:-| (?:-|to|through|until|and|or|&|bis|au|al) (?:the )?)"
@@ -61,7 +63,7 @@ _DAY_FIRST = _compiled(
     rf"(?:-(?P<short>[0-9]{{2}}){_ENDS}|(?:\.(?= [0-9]))?{_THEN_YEAR})"
 )
 _MONTH_BEFORE = _compiled(
-    rf"(?<![{_LETTER}0-9_]){_MONTH}(?:{_POINT}? (?:the |of |de )?|[-/]|{_POINT}|, (?=[0-9]{{4}}))?\Z"
+    rf"(?<![{_LETTER}0-9_]){_MONTH}(?:{_POINT}? (?:the |of |de | )?|[-/]|{_POINT}|, (?=[0-9]{{4}}))?\Z"
 )
 _AFTER_MONTH = _compiled(
     rf"(?P<day>{_DAY}){_ENDS}(?! ?[ap]\.?m\b)"
@@ -80,6 +82,9 @@ _FISCAL = _compiled(r"(?:[fc]y|[qh][1-4]) ?'?((?:19|20)?[0-9]{2})(?![0-9A-Za-z%]
 _WITHOUT_YEAR = _compiled(r"([0-9]{1,2})\.([0-9]{1,2})\.(?![0-9])")
 _SHORT_RANGE = _compiled(r"([0-9]{1,2}/[0-9]{1,2})-([0-9]{1,2}/[0-9]{1,2})(?![0-9A-Za-z/])")
 _GERMAN_LEAD = _compiled(r"\b(?:am|vom|bis|zum|ab|den|dem) \Z")
+# As Python prints a date or a time.
+_CONSTRUCTOR = re.compile(r"\bdate(?:time)?\(\Z", re.ASCII)
+_CONSTRUCTED = re.compile(r"([0-9]{4}), ([0-9]{1,2}), ([0-9]{1,2})(?:, ([0-9]{1,2}), ([0-9]{1,2}))?(?=[,)])")
 _INSIDE = re.compile(rf"(?<![0-9])({_YEAR})([-_.]?)([0-9]{{2}})\2([0-9]{{2}})(?![0-9])")
 
 
@@ -105,6 +110,13 @@ def in_figures(text: str, at: int) -> list[Value]:
     if found := _YEAR_FIRST.match(text, at):
         year, _, month, day = found.groups()
         return _date(at, found.end(), _days((int(year), int(month), int(day))))
+    if (found := _CONSTRUCTED.match(text, at)) and _CONSTRUCTOR.search(text, max(0, at - 10), at):
+        day_of = _date(at, found.end(3), _days((int(found[1]), int(found[2]), int(found[3]))))
+        if day_of and found[4]:
+            day_of.append(
+                Value(found.start(4), found.end(), ValueKind.TIME, (Clock(*map(int, found.group(4, 5))),))
+            )
+        return day_of
     if found := _YEAR_LAST.match(text, at):
         first, second = int(found[1]), int(found[3])
         orders = ((second, first),) if "." in found[2] else ((first, second), (second, first))
@@ -178,7 +190,11 @@ def short_date(token: str) -> tuple[Day, ...]:
     first, second = int(found[1]), int(found[3])
     if len(found[1]) == 4 or len(found[3]) == 4:
         return _days((max(first, second), min(first, second), 0))
-    return _days((0, first, second), (0, second, first)) if found[2] == "/" and first and second else ()
+    if not (found[2] == "/" and first and second):
+        return ()
+    # A card expires "08/31".
+    expiry = _days((2000 + second, first, 0)) if len(token) == 5 and second > 20 else ()
+    return _days((0, first, second), (0, second, first)) + expiry
 
 
 def inside(token: str) -> tuple[Day, ...]:

@@ -198,7 +198,9 @@ def _conversions(search: Search) -> Iterator[str]:
             if search.rounds(sign * (term.signed - 32) * 5 / 9):
                 yield f"({term.label} - 32) * 5 / 9"
     for term in search.near(target.unit, 2):
-        if term.factor != target.factor and search.rounds(term.size):
+        # An allowance is rounded down: 23 kg is given as 50 lb.
+        cut_short = target.size >= 10 * search.step and 0 < term.size - target.size < search.step
+        if term.factor != target.factor and (cut_short or search.rounds(term.size)):
             yield term.label
 
 

@@ -12,7 +12,9 @@ from projections.values.search import CALENDAR, CLOCK, Term
 _MOST_OPERANDS = 20
 _LONGEST_GAP = 60
 # Emphasis, a remark in brackets, and words such as "nights" or "per person" say nothing of the arithmetic.
-_NOISE = re.compile(r"\*\*|\([^()0-9\n]*\)|/[A-Za-z]++|(?!x\b)[A-Za-z][A-Za-z']*+|[ _`]", re.ASCII)
+_NOISE = re.compile(
+    r"\*\*|\\text\{[^{}]*+\}|\\[, ]|\([^()0-9\n]*\)|/[A-Za-z]++|(?!x\b)[A-Za-z][A-Za-z']*+|[ _`]", re.ASCII
+)
 _SIGNS = str.maketrans("x×·÷≈[]", "***/=()")
 _OPERATOR = re.compile(r"\){0,3}[-+*/]\({0,3}")
 _EQUALS = re.compile(r"\){0,3}=")

@@ -21,6 +21,8 @@ _ADDRESS = re.compile(
     f"(?<![0-9A-Za-z])(?:{_HEX}(?:::?{_HEX}){{3,31}}+|{_HEX}(?::{_HEX}){{0,2}}::{_HEX}(?::{_HEX})?)(?![0-9A-Za-z])"
 )
 _ADJECTIVE = re.compile(r"-(?:based|related|specific|only|compatible|enabled|like|style|powered|class)\Z")
+# "Two P1s", "the A320s".
+_PLURAL = re.compile("[A-Z][-A-Z0-9]*[0-9]s")
 _MIXED = re.compile(f"(?=.*[0-9]).*[{LETTER}]")
 _FIGURES = re.compile(r"[0-9]++(?:\.[0-9]++)?(?:[x/][0-9]++(?:\.[0-9]++)?)++(?:[KMGT]B|[cm]m|px)?")
 _FIGURE = re.compile(r"[0-9.]+")
@@ -65,6 +67,8 @@ def identifier(text: str, start: int) -> Value:
     written = _ADJECTIVE.sub("", token[0])
     name = Name(unicode14.fold(written))
     readings: tuple[Reading, ...] = (name,)
+    if _PLURAL.fullmatch(written):
+        readings += (Name(name.text[:-1]),)
     if whole_date := dates.short_date(written):
         readings += whole_date
     return Value(

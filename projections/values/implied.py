@@ -41,6 +41,11 @@ _NAMING_KEY = re.compile(
     r"""(?:[_"'](?:id|zip(?:_?code)?|postal_code|postcode|address[12]?|last_four|last4|phone)|[a-z]Id)"""
     rf"""["'][:{BREAK}] ?(?:["'](?:[A-Za-z.]{{1,9}} )?)?\Z"""
 )
+_MONTH_KEY = re.compile(rf"""(?:[_"']m|[a-z]M)onth["'][:{BREAK}] ?["']?\Z""")
+# Payment services that write the currency in small letters give amounts in cents.
+_IN_CENTS = re.compile(rf"""["']currency["'][:{BREAK}] ?["'](?:usd|eur|gbp|cad|aud|nzd|chf)["']""")
+_AMOUNT_KEY = re.compile(rf"""(?:amount(?:_[a-z]{{1,12}})?|total|balance|fee|tax)["'][:{BREAK}] ?\Z""")
+_COMPACT_TIME = re.compile(r"[0-9]{8}t([01][0-9]|2[0-3])([0-5][0-9])([0-5][0-9])z?")
 _UTC = re.compile(r".*(?:Z|\+00:?00)")
 _KEY_UNIT = re.compile(rf"(?:[_\"']([a-z]{{2,12}}|(?<=_)s)|[a-z]([A-Z][A-Za-z]{{1,11}}))[\"'][:{BREAK}] ?\Z")
 _ISO_LENGTH = re.compile(r"p(?:([0-9]{1,6})d)?t(?:([0-9]{1,6})h)?(?:([0-9]{1,6})m)?(?:([0-9]{1,6})s)?")
@@ -55,7 +60,7 @@ _DECLARED_UNIT = re.compile(rf'"units?"{BREAK} ?"([A-Za-z]{{1,12}})"')
 _GROUP = re.compile(rf'_([a-z]{{1,12}}+)"{BREAK} ?(?=([{{{BREAK}][^{{}}\]]{{0,2000}}+))')
 _MOST_UNITS = 2
 _DIGEST = re.compile("[0-9a-f]{32,128}")
-_SHORT_DIGESTS = (7, 8, 10, 12)
+_SHORT_DIGESTS = range(7, 13)
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -64,6 +69,7 @@ class Implied:
         self._text = text
         declared = _SCALED.search(text)
         self._scale = units.scale(declared[1] or declared[2] or "k") if declared else None
+        self._in_cents = _IN_CENTS.search(text) is not None
         self._units = [
             unit
             for word in dict.fromkeys(_DECLARED_UNIT.findall(text)[:_MOST_UNITS])
@@ -111,6 +117,11 @@ class Implied:
             more.append(number._replace(size=Decimal(digits[0].replace(",", "")), unit=LOOSE, factor=ONE))
         if value.kind is not ValueKind.NUMBER:
             return more
+        lead = max(0, value.start - 24), value.start
+        if number.step == 1 and 1 <= number.size <= 12 and _MONTH_KEY.search(self._text, *lead):
+            more.append(Day(0, int(number.size), 0))
+        if self._in_cents and number.step == 1 and _AMOUNT_KEY.search(self._text, *lead):
+            more.append(number.times(Decimal("0.01")))
         for unit in self._units_of(value):
             money = units.is_money(unit.dimension)
             based = number.times(unit.factor)
@@ -157,6 +168,8 @@ def _of_name(name: str) -> list[Reading]:
     if measured := _MEASURED.fullmatch(name):
         # A number with a unit that is not listed, as in "1080p".
         return [Quantity(Decimal(measured[1]), ONE)]
+    if moment := _COMPACT_TIME.fullmatch(name):
+        return [*dates.inside(name), Clock(*map(int, moment.groups()))]
     if _DIGEST.fullmatch(name):
         return [Name(name[:length]) for length in _SHORT_DIGESTS]
     measures = [each for piece in _SEGMENT.split(name)[:8] if (each := _MEASURED.fullmatch(piece))]

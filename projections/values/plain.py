@@ -25,11 +25,13 @@ _FIELD = re.compile(r'"[a-z](?:[^0-9]++|[0-9]{1,4}+(?![0-9]))*+')
 _STRING = re.compile(r'("(?:[^"\\]++|\\.)*+"?)', re.DOTALL)
 _OPENS_AS_JSON = re.compile(r'[\ufeff \t\r\n]*+[\[{"]')
 _JSON_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])')
-_MARKDOWN_ESCAPE = re.compile(r"\\[_$%.-]")
+# Models write arithmetic in LaTeX.
+_LATEX = {"times": "×", "cdot": "×", "div": "÷", "approx": "≈", ",}": ","}
+_MARKDOWN_ESCAPE = re.compile(r"\\(?:[_$%.-]|(?:times|cdot|div|approx)(?![A-Za-z]))|(?<=[0-9])\{,\}")
 # An image or a key, whose stray digits would support any small number.
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/_-])(?:[A-Za-z0-9+/_-]{60,}+(?:\r?\n)?)++")
 _LEAST_BASE64 = 200
-_CONTROLS = {"b": " ", "f": " ", "n": "\n", "r": "\r", "t": "\t"}
+_MEANINGS = {"b": " ", "f": " ", "n": "\n", "r": "\r", "t": "\t", **_LATEX}
 
 
 class Plain:
@@ -57,7 +59,7 @@ class Plain:
         return position
 
     def _decoded(self, text: str, escapes: re.Pattern[str]) -> str:
-        if "\\" not in text:
+        if "\\" not in text and "{,}" not in text:
             return text
         ends: list[int] = []
         removed: list[int] = []
@@ -66,7 +68,7 @@ class Plain:
             code = escape[0][1:]
             removed.append(len(code) + (removed[-1] if removed else 0))
             ends.append(escape.end() - removed[-1])
-            return chr(int(code[1:], 16)) if len(code) > 1 else _CONTROLS.get(code, code)
+            return chr(int(code[1:], 16)) if code[0] == "u" else _MEANINGS.get(code, code)
 
         self._rounds.append((ends, removed))
         return escapes.sub(character, text)

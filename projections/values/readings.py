@@ -121,7 +121,8 @@ class Day(NamedTuple):
         """Sets of keys that give this date together: "March 4" in one place, and the year in another."""
         year, month, day = self
         if not (month and day):
-            return []
+            years = _number_keys(Decimal(year)) if month and year else []
+            return [(Day(0, month, 0).partial_key(), year_key) for year_key in years]
         partial: list[tuple[str, ...]] = [(Day(0, 0, day).partial_key(), Day(0, month, 0).key())]
         if not year:
             return partial

@@ -6,7 +6,7 @@ from itertools import islice
 
 from projections.events.conversation import ResultServed, Role
 from projections.events.quotes import Finding, ValueKind, ValueStatus
-from projections.values.arguments import is_identifier
+from projections.values.arguments import is_identifier, without_own_code
 from projections.values.codes import as_typed
 from projections.values.context import in_context
 from projections.values.implied import Implied
@@ -24,7 +24,8 @@ MAX_CHARACTERS = 8 * 1024 * 1024
 MAX_STEPS = 500_000
 MAX_KEYS = 2_000_000
 MAX_ANSWER_VALUES = 10_000
-MAX_TYPED_CODES = 100
+# How many of the values of a user's message are looked at again, for amounts and for codes in small letters.
+MAX_TYPED = 100
 
 
 class ValueRecord:
@@ -49,8 +50,10 @@ class ValueRecord:
             return
         self._add_evidence(index, text, self._said)
         if role is Role.USER:
-            self._working.moments.hear(text[:MAX_CHARACTERS])
-            for found, code in islice(as_typed(text[:MAX_CHARACTERS]), MAX_TYPED_CODES):
+            values = islice(scan(_plain(text).text), MAX_TYPED)
+            own = (value for value in values if same(self._evidence, value) is not None)
+            self._working.hear(text[:MAX_CHARACTERS], own)
+            for found, code in islice(as_typed(text[:MAX_CHARACTERS]), MAX_TYPED):
                 if self._said.isdisjoint(keys := code.needs()):
                     self._evidence.add(keys[0], packed(index, *found.span()))
 
@@ -184,10 +187,11 @@ def _plain(text: str, *, keys: bool = True) -> Plain:
 def _identifiers(arguments: str) -> dict[str, Value]:
     """By spelling. Arguments past the budgets make the record incomplete when they are added to it."""
     plain = _plain(arguments, keys=False)
+    text = without_own_code(plain.text)
     return {
         arguments[plain.original(value.start) : plain.original(value.end)]: value
-        for value in islice(scan(plain.text), MAX_STEPS // 2)
-        if is_identifier(plain.text, value)
+        for value in islice(scan(text), MAX_STEPS // 2)
+        if is_identifier(text, value)
     }
 
 

@@ -1,4 +1,4 @@
-"""The figures of a JSON result as columns and rows, for the few formulas that may reach into a result."""
+"""The figures of a result as columns and rows, for the few formulas that may reach into a result."""
 
 import re
 from collections import Counter
@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from projections import exactjson
 from projections.exactjson import Json, Number
+from projections.values.rows import document_of
 
 _MAX_CHARACTERS = 256 * 1024
 _MAX_ROWS = 100
@@ -17,6 +17,8 @@ _MAX_DIGITS = 30
 _MAX_GROUPS = 5
 # Smaller counts are not checked.
 _LEAST_COUNT = 13
+# Database drivers give a decimal as text.
+_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*+)\.[0-9]++")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -38,11 +40,14 @@ class Sheet:
 def sheet_of(result: str, usable: Callable[[Decimal], bool]) -> Sheet:
     """A figure that is not `usable` is left out, and so is its column."""
     sheet = Sheet()
-    pending = [exactjson.read(result)] if len(result) <= _MAX_CHARACTERS else []
+    pending = [document_of(result)] if len(result) <= _MAX_CHARACTERS else []
     while pending and len(sheet.columns) < _MAX_COLUMNS:
         node = pending.pop()
         rows = list(node.values()) if isinstance(node, dict) else node if isinstance(node, list) else []
         pending += [row for row in reversed(rows) if isinstance(row, dict | list)]
+        if _is_row(node):
+            _add_members(sheet, rows, usable)
+            continue
         if isinstance(node, dict):
             _add_members(sheet, rows, usable)
             # An object is a table only if all its members are rows, as when they are keyed by id.
@@ -55,14 +60,24 @@ def sheet_of(result: str, usable: Callable[[Decimal], bool]) -> Sheet:
     return sheet
 
 
-def _is_plain(cell: Number) -> bool:
-    return len(cell.text) <= _MAX_DIGITS and "e" not in cell.text.lower()
+def _figure(cell: Json) -> str | None:
+    """A short number without an exponent, as it is written."""
+    if isinstance(cell, Number):
+        return cell.text if len(cell.text) <= _MAX_DIGITS and "e" not in cell.text.lower() else None
+    return cell if isinstance(cell, str) and len(cell) <= _MAX_DIGITS and _DECIMAL.fullmatch(cell) else None
+
+
+def _is_row(node: Json) -> bool:
+    """Whether it is a list of cells with a label among them, whose figures are of different kinds."""
+    if not isinstance(node, list) or any(isinstance(cell, dict | list) for cell in node):
+        return False
+    return len({_figure(cell) is None for cell in node if cell is not None}) == 2
 
 
 def _add_members(sheet: Sheet, members: list[Json], usable: Callable[[Decimal], bool]) -> None:
     if len(sheet.decimals) >= _MAX_DECIMALS:
         return
-    written = [each.text for each in members[:_MAX_ROWS] if isinstance(each, Number) and _is_plain(each)]
+    written = list(filter(None, map(_figure, members[:_MAX_ROWS])))
     decimals = [Decimal(text).copy_abs() for text in written if "." in text and usable(Decimal(text))]
     sheet.decimals += decimals[: _MAX_DECIMALS - len(sheet.decimals)]
     wholes = [Decimal(text) for text in written if text.isdigit() and usable(Decimal(text))]
@@ -88,14 +103,18 @@ def _columns(rows: list[Json]) -> Iterator[list[Decimal]]:
     columns: dict[tuple[str, ...], list[Decimal]] = {}
     for row in rows:
         for path, cell in _cells(row, ()):
-            if _is_plain(cell) and (path in columns or len(columns) < _MAX_COLUMNS):
-                columns.setdefault(path, []).append(Decimal(cell.text))
+            if path in columns or len(columns) < _MAX_COLUMNS:
+                columns.setdefault(path, []).append(Decimal(cell))
     return iter(columns.values())
 
 
-def _cells(node: Json, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Number]]:
-    if isinstance(node, Number):
-        yield path, node
+def _cells(node: Json, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    if figure := _figure(node):
+        yield path, figure
+    elif isinstance(node, list) and not path:
+        for at, member in enumerate(node[:_MAX_COLUMNS]):
+            if figure := _figure(member):
+                yield (str(at),), figure
     elif isinstance(node, dict) and len(path) < 2:
         for key, member in node.items():
             yield from _cells(member, (*path, key))

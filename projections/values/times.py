@@ -10,7 +10,7 @@ _HOUR = "(?P<hour>[0-9]{1,2})"
 _MINUTE = "(?P<minute>[0-5][0-9])"
 _SECOND = r"(?::(?P<second>[0-5][0-9])(?:[.,][0-9]{1,9}(?![0-9]))?)?"
 # An offset is passed over: a time is compared as written. "-05:00" after a lone time would be a range.
-_ZONE = r"(?:Z\b|\+[01][0-9]:?[0-5][0-9]|(?<=:[0-9]{2}:[0-9]{2})-[01][0-9]:?[0-5][0-9](?![0-9:]))?"
+_ZONE = r"(?:Z\b|\+[01][0-9]:?[0-5][0-9]|(?(second)-[01][0-9]:?[0-5][0-9](?![0-9:])|(?!)))?"
 _FORMS = [
     re.compile(pattern, re.ASCII | re.IGNORECASE)
     for pattern in (

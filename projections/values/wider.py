@@ -21,11 +21,14 @@ ODDS = 50
 _REACH = Fraction(1, 4)
 _MOST_ROWS = 7
 _MOST_COLUMNS = 3
+# A whole amount of four digits is as rare as a small one with cents.
+_LARGE = 1000
 
 Family = Iterator[tuple[Fraction, str]]
 
 
-def formula(search: Search, sheets: Sequence[Sheet]) -> str | None:
+def formula(search: Search, sheets: Sequence[Sheet], asked: Sequence[Term]) -> str | None:
+    """`asked` are the amounts that the user last named."""
     target = search.target
     if target.unit in (CLOCK, CALENDAR) or not target.size:
         return None
@@ -34,7 +37,7 @@ def formula(search: Search, sheets: Sequence[Sheet]) -> str | None:
     if not room:
         return None
     low, high = target.size * (1 - _REACH), target.size * (1 + _REACH)
-    families = [(list(family), rough) for family, rough in _families(search, sheets)]
+    families = [(list(family), rough) for family, rough in _families(search, sheets, asked)]
     # Most searches find nothing, and need no odds.
     if not any(
         search.rounds(size) if rough else size == target.size
@@ -76,19 +79,25 @@ def _is_written(size: Fraction, grain: Fraction, step: Fraction | int) -> bool:
     return abs(size - _nearest(size, grain) * grain) * 2 <= step
 
 
-def _families(search: Search, sheets: Sequence[Sheet]) -> Iterator[tuple[Family, bool]]:
+def _families(
+    search: Search, sheets: Sequence[Sheet], asked: Sequence[Term]
+) -> Iterator[tuple[Family, bool]]:
     """Each family, and whether its results need only round to the target."""
     target = search.target
     # Only a value with decimals is rare enough to do without a cue, or for operands that no answer has shown.
     has_decimals = target.size.denominator > 1 and target.factor == 1
+    if units.is_money(target.unit) and (has_decimals or target.size >= _LARGE):
+        yield _moved(search, sheets, asked), False
+        for sheet in sheets:
+            yield _converted(search, sheet), True
     sheets = sheets if has_decimals else ()
     if target.unit == PERCENT:
         for sheet in sheets:
             yield _changes(sheet), True
+            yield _shares(sheet), True
         return
-    if units.is_money(target.unit):
-        for sheet in sheets:
-            yield _converted(search, sheet), True
+    for sheet in sheets if units.is_money(target.unit) else ():
+        yield _quotients(sheet), True
     cued = bool(search.cues & Cue.WORKED_OUT)
     for family in (_alternate, _some, _signed, _far_pairs, _scaled) if cued or has_decimals else ():
         yield family(search), False
@@ -192,11 +201,23 @@ def _exchanged(search: Search, rows: list[Term]) -> Family:
 
 
 def _converted(search: Search, sheet: Sheet) -> Family:
-    """The amount next to it, in another currency, at a rate from a result."""
-    for term in (*search.before[:1], *search.after[:1]):
-        if term.supported and units.is_money(term.unit) and term.unit != search.target.unit:
+    """The amount in another currency, or the count, that is next to it, at a rate from a result."""
+    before = [term for term in search.before[:2] if not term.small]
+    for term in (*before[:1], *search.after[:1]):
+        priced = units.is_money(term.unit) or (term.unit == BARE and not term.small)
+        if term.supported and priced and term.unit != search.target.unit:
             for rate in map(_term, sheet.decimals):
                 yield term.size * rate.size, f"{term.label} * {rate.label}"
+
+
+def _moved(search: Search, sheets: Sequence[Sheet], asked: Sequence[Term]) -> Family:
+    """A balance, after the amount that the user named has been paid into it or out of it."""
+    unit = search.target.unit
+    served = [_term(figure) for sheet in sheets[:2] for figure in sheet.decimals]
+    for amount, balance in product(asked, [*search.pool(unit), *served]):
+        if amount.unit in (unit, BARE):
+            yield added((balance, amount))
+            yield _less((balance,), (amount,))
 
 
 def _lines(sheet: Sheet) -> Family:
@@ -210,3 +231,22 @@ def _changes(sheet: Sheet) -> Family:
         for old, new in pairwise(map(_term, column) if min(column) > 0 else ()):
             size, text = _less((old,), (new,))
             yield 100 * size / old.size, f"100 * ({text}) / {old.label}"
+
+
+def _shares(sheet: Sheet) -> Family:
+    """Each row's share of its column, in percent."""
+    for column in sheet.columns[:_MOST_COLUMNS]:
+        if len(column) <= _MOST_ROWS and min(column) > 0:
+            total, text = added(rows := list(map(_term, column)))
+            yield from ((100 * row.size / total, f"100 * {row.label} / ({text})") for row in rows)
+
+
+def _quotients(sheet: Sheet) -> Family:
+    """A column of amounts over a column of counts, row by row and in all: revenue for each order."""
+    columns = [list(map(_term, each)) for each in sheet.columns[:_MOST_COLUMNS] if len(each) <= _MOST_ROWS]
+    for amounts, counts in permutations(columns, 2):
+        if len(amounts) == len(counts) and all(each.size.denominator == 1 and each.size for each in counts):
+            for amount, count in zip(amounts, counts, strict=True):
+                yield amount.size / count.size, f"{amount.label} / {count.label}"
+            (top, over), (bottom, under) = added(amounts), added(counts)
+            yield top / bottom, f"({over}) / ({under})"

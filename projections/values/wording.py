@@ -26,6 +26,8 @@ _DOWNWARD = _words(
     r"|shr[aiu]nk|short|behind|refund|credit|debit|owe|overdra|withdr|discount|slip|cut|south|west|earl)"
     r"|° ?[SW]\b"
 )
+# The second number of "+148/-22" counts what was taken away.
+_ADDED = re.compile(r"\+[0-9,]++ ?/ ?\Z")
 _COUNT = "[1-9][0-9]?|a|one|two|three|four|five|six"
 _OFFSET = _words(
     rf"\b(?:(?P<count>{_COUNT}) (?P<unit>day|week)s? (?:later|after|from now|(?P<back>earlier|before|ago))"
@@ -34,7 +36,7 @@ _OFFSET = _words(
     r"|(?P<yesterday>yesterday|previous day|day before))\b"
 )
 _MOST_OFFSETS = 3
-_HALF = Decimal("0.5")
+_HALF, _TENTH = Decimal("0.5"), Decimal("0.1")
 
 
 def signed_forms(text: str, value: Value) -> list[Quantity]:
@@ -45,6 +47,7 @@ def signed_forms(text: str, value: Value) -> list[Quantity]:
     forms = [form for each in value.readings if isinstance(each, Quantity) for form in each.forms()]
     if forms and (
         units.is_money(forms[0].unit)
+        or (forms[0].negative and _ADDED.search(text, max(0, value.start - 12), value.start))
         or (not forms[0].negative and _DOWNWARD.search(text, max(0, value.start - 40), value.end + 20))
     ):
         forms += [form._replace(negative=not form.negative) for form in forms]
@@ -77,8 +80,11 @@ def step_of(text: str, value: Value, number: Quantity) -> tuple[Decimal, bool]:
 
 
 def _hedged_step(number: Quantity) -> Decimal:
-    """After "about", the zeros that end a whole number only hold places."""
-    if number.written().step < 1:
+    """After "about", the zeros that end a whole number only hold places, and "1.5 hours" is in halves."""
+    written = number.written()
+    if number.unit == units.SECONDS and written.step == _TENTH and EXACT.remainder(written.size, 1) == _HALF:
+        return EXACT.multiply(number.step, 5)
+    if written.step < 1:
         return number.step
     digits = f"{EXACT.divide(number.size, number.step):f}"
     return EXACT.scaleb(number.step, len(digits) - len(digits.rstrip("0"))) if number.size else number.step

@@ -1,9 +1,10 @@
 """The arithmetic of a run's answers: what may serve as an operand, and what has been derived so far."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 
 from projections.events.quotes import ValueKind
 from projections.values import derivation, tables, units, wider
@@ -25,14 +26,25 @@ REACH = 80
 MAX_SEARCHES = 500
 MAX_WIDER = 20
 
+_AMOUNTS = (ValueKind.MONEY, ValueKind.NUMBER)
+
 
 class Working:
     def __init__(self, evidence: Index) -> None:
         self.moments = Moments(evidence)
         self.results = RecentResults()
         self._answers: deque[list[Term]] = deque(maxlen=WINDOW)
+        # The first amounts of the user's last message.
+        self._asked: list[Term] = []
         # Arithmetic stays true, so a derived value may be said again after its operands have left the window.
         self._formulas: dict[tuple[str, Fraction], str] = {}
+
+    def hear(self, message: str, values: Iterable[Value]) -> None:
+        """Take in a user's message, with those of its values that are evidence."""
+        self.moments.hear(message)
+        numbers = (value.readings[0] for value in values if value.kind in _AMOUNTS and not value.slight)
+        amounts = (number for number in numbers if isinstance(number, Quantity))
+        self._asked = [Term(Fraction(each.size), each.unit, shown(each.size)) for each in islice(amounts, 2)]
 
     def derive(
         self, text: str, values: Sequence[Value], matches: Sequence[Match | None]
@@ -71,6 +83,8 @@ class Working:
                 value, column = values[at], columns.get(at)
                 said = cues(text, value, column.heading if column else "")
                 step, hedged = _step(text, value)
+                # "$231K" claims no more than its three digits.
+                scaled = term.factor < step <= term.size / 100
                 before, after = reversed(terms[max(0, at - REACH) : at]), terms[at + 1 : at + 1 + REACH]
                 above = (
                     [terms[i] for i in range(at - 1, max(-1, at - 4 * REACH), -1) if columns.get(i) == column]
@@ -85,7 +99,7 @@ class Working:
                     after=[each for each in after if each],
                     earlier=self.moments.today + earlier if Cue.FROM_TODAY in said else earlier,
                     above=[each for each in above if each],
-                    rough=hedged and bool(said & Cue.WORKED_OUT),
+                    rough=(hedged or scaled) and bool(said & Cue.WORKED_OUT),
                 )
                 derived = self._formulas.get((term.unit, term.size))
                 if at in written and _follows(written[at], text, values, terms):
@@ -94,12 +108,12 @@ class Working:
                     derived = self._formula(search) or self.moments.formula(text, value, offsets)
                     if not derived and wider_left:
                         wider_left -= 1
-                        derived = wider.formula(search, self.results.sheets)
+                        derived = wider.formula(search, self.results.sheets, self._asked)
                 formulas[at] = derived
                 if derived:
                     terms[at] = term._replace(supported=True, formula=derived)
                     # What was only "about" so has not been shown to be so.
-                    if not hedged:
+                    if not (hedged or scaled):
                         self._formulas[term.unit, term.size] = derived
             left = [(at, term) for at, term in wanted if not formulas[at]]
             wanted = left if len(left) < len(wanted) else []
@@ -107,13 +121,14 @@ class Working:
 
     def _formula(self, search: Search) -> str | None:
         found = derivation.formula(search) or self.results.formula(search)
-        if found or not any(term.unrounded for term in (*search.before[:4], *search.after[:2])):
+        sides = search.before[:4], search.after[:2], search.above
+        if found or not any(term.unrounded for side in sides for term in side):
             return found
         # The answer rounds its operands, and may have worked with the figures as they were served.
-        before, after = (list(map(_unrounded, side)) for side in (search.before[:4], search.after[:2]))
+        before, after, above = (list(map(_unrounded, side)) for side in sides)
         rough = bool(search.cues & Cue.WORKED_OUT)
         return derivation.formula(
-            replace(search, before=before, after=after, earlier=(), above=(), rough=rough)
+            replace(search, before=before, after=after, earlier=(), above=above, rough=rough)
         )
 
 

@@ -92,7 +92,11 @@ def outcomes(messages: Messages, random: Random) -> Iterator[tuple[str, bool, st
                 nearby = [size + step for step in range(-reach, reach + 1)]
                 absent = [each for each in nearby if each > 0 and each not in numbers]
                 for planted in random.sample(absent, min(DRAWS, len(absent))):
-                    yield measure, answer.catches(amount.span(), format(planted, "," * ("," in amount[0]))), ""
+                    yield (
+                        measure,
+                        answer.catches(amount.span(), format(planted, "," * ("," in amount[0]))),
+                        "",
+                    )
         for code in _CODE.finditer(answer.text):
             if code[0] in answer.served:
                 measure = LETTERS if code[0].isalpha() else IDENTIFIER

@@ -31,6 +31,9 @@ ORDER = json.dumps([{"price": price} for price in (342.81, 561.05, 272.33, 18.35
         ("1174", "nearly 1,200", "rounded"),
         ("1234", "about 1,200.0", "unsupported"),
         ("10 km", "6.2 miles", "rounded"),
+        ("94 min", "about 1.5 hours", "rounded"),
+        ("94 min", "1.5 hours", "unsupported"),
+        ("110 min", "about 1.5 hours", "unsupported"),
         ("11.42 kg", "$11.4", "unsupported"),
     ],
 )
@@ -91,6 +94,19 @@ def test_evidence_must_round_to_the_precision_written(evidence, answer, status):
         (ORDER, "Your refund is $615.14", "$615.14", "342.81 + 272.33"),
         ('{"total": 84.50, "shipping": 12.00}', "$84.50, or $96.50 shipped", "$96.50", "84.5 + 12"),
         ('{"qty": 3, "price": 19.99}', "Subtotal: $59.97", "$59.97", "3 * 19.99"),
+        ('{"rows": [["a", 237, 1.5], ["b", 158, 2.5]]}', "There were 395 tickets", "395", "237 + 158"),
+        ("| p | n |\n|---|---|\n| a | 237 |\n| b | 158 |", "There were 395 tickets", "395", "237 + 158"),
+        ("p,n\na,237\nb,158", "There were 395 tickets", "395", "237 + 158"),
+        ("POD  RESTARTS\na    17 (2m ago)\nb    14", "31 restarts together", "31", "17 + 14"),
+        ("[('a', Decimal('12.50')), ('b', Decimal('30.25'))]", "Total: $42.75", "$42.75", "12.5 + 30.25"),
+        ('[{"sum": "12.50"}, {"sum": "30.25"}]', "Total: $42.75", "$42.75", "12.5 + 30.25"),
+        ('[["a", 1412950.8], ["b", 1405680.55]]', "It reached $2.82M", "$2.82M", "1412950.8 + 1405680.55"),
+        ('[["a", 9120.5, 118], ["b", 845.25, 12]]', "An order is worth $77.29", "$77.29", "9120.5 / 118"),
+        ('[["a", 405], ["b", 195]]', "The first has 67.5%", "67.5%", "100 * 405 / (405 + 195)"),
+        ('{"points": 48250, "usd": 0.01}', "48,250 points are worth $482.50", "$482.50", "48250 * 0.01"),
+        ("[2818631, 2588040]", "From $2,588,040 to $2,818,631, up $231K", "$231K", "2818631 - 2588040"),
+        ("[120, 85]", r"\[ 120 \times 2 \text{ nights} + 85 = 325 \]", "325", "120 * 2 + 85"),
+        ('{"max_kg": 23}', "23 kg (50 lbs)", "50 lbs", "23 kg"),
         ('[{"price": 120}, {"price": 85.5}]', "The total is $205.50", "$205.50", "120 + 85.5"),
     ],
 )
@@ -189,3 +205,15 @@ def test_wrong_totals_seldom_pass_and_every_formula_is_true():
             passed += 1
             assert Fraction(eval(last.formula)) == wrong
     assert 0 < passed < 20
+
+
+@pytest.mark.parametrize(("balance", "formula"), [("$8,700.00", "8200 + 500"), ("$8,750.00", None)])
+def test_a_balance_moves_by_the_amount_that_the_user_named(balance, formula):
+    conversation = Conversation().user("Move 500 to savings.").tool('{"balance": 8200.00}')
+    assert conversation.findings(f"Savings: {balance}")[0].formula == formula
+
+
+def test_lines_taken_away_may_be_written_with_a_minus():
+    conversation = served("148 insertions(+), 22 deletions(-)")
+    assert conversation.statuses("It is +148/-22.") == {"148": "quoted", "-22": "quoted"}
+    assert conversation.statuses("It is -22.") == {"-22": "unsupported"}

@@ -97,6 +97,8 @@ def test_a_year_is_not_borrowed_for_a_date_that_has_another():
         ('{"address1": "x", "on": "2031-03-04", "at": "18:30", "amount": 4711, "sum": "120-85"}', ()),
         ('{"card_id": 77120, "userId": "99120", "page_id": 2}', ("99120",)),
         ('{"a": "2031-03", "b": "2031-Q1", "c": "last_30_days", "d": "now-1h", "e": "P7D"}', ()),
+        ("""{"sql": "SELECT T1.a, q3_sum FROM t AS T1 WHERE id = 'ORD-2211'"}""", ("ORD-2211",)),
+        ('{"note": "Select seat 14C", "expression": "1200/12"}', ("14C",)),
         ("look up ZX410", ("ZX410",)),
     ],
 )

@@ -7,6 +7,18 @@ from tests.projections.values.conversation import Conversation, served
 # The evidence, a spelling of it, and a spelling of something close that is not it.
 SPELLINGS = [
     ('{"price": 7}', "$7", "$8"),
+    ('{"amount": 4999, "currency": "usd"}', "$49.99", "$499.90"),
+    ('{"price": 1200}', "1{,}200", "1{,}300"),
+    ('{"at": "2031-03-04T14:30:00.123-05:00"}', "2:30 PM", "5:00 AM"),
+    ('{"at": "20310304T143000Z"}', "2:30 PM", "2:30 AM"),
+    ("[04/Mar/2031:14:30:00 +0000]", "14:30", "14:31"),
+    ("notAfter=Feb  2 23:59:59 2031 GMT", "2031-02-02", "2031-02-20"),
+    ("[(datetime.date(2031, 9, 1), 5)]", "September 2031", "October 2031"),
+    ("datetime.datetime(2031, 9, 1, 14, 5)", "2:05 PM", "2:15 PM"),
+    ('{"exp_month": 8, "exp_year": 2031}', "August 2031", "July 2031"),
+    ('{"expires": "08/31"}', "August 2031", "August 2032"),
+    ('{"priority": "P1"}', "P1s", "P2s"),
+    ("commit " + "9fceb02d" * 5, "9fceb02d9", "9fceb02d8"),
     ('{"price": 1234.5}', "$1,234.50", "$1,234.60"),
     ('{"price": 1234.5}', "1.234,50 €", "1.234,60 €"),
     ('{"price": 1234.5}', "1\u202f234,50\xa0€", "1\u202f235,50\xa0€"),
