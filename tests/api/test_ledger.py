@@ -15,6 +15,8 @@ def test_a_check_is_true_only_if_it_passed(log):
     assert [bool(run.check(receipt, below(limit))) for limit in (12, 11)] == [True, False]
     quotes = [run.quote(receipt, words) for words in ("It is 11.42.", "It is 14.8.", "It is loud.")]
     assert list(map(bool, quotes)) == [True, False, False]
+    source = run.capture(text="The toll is 5 euros.")
+    assert [bool(run.attest(source, f"The toll is {toll} euros")) for toll in (5, 7)] == [True, False]
 
 
 def test_a_receipt_stands_for_its_id_inside_a_claim(log):

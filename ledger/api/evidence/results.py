@@ -114,3 +114,6 @@ class Attestation:
     # The block that decided.
     match: Match | None
     note: str
+
+    def __bool__(self) -> bool:
+        return self.status is Support.SUPPORTED
