@@ -41,15 +41,13 @@ def judge_for(result: Event[ResultServed], context: RunContext) -> Judge:
     return Judge(World.of(result.body), _results(context), receipt_id(context.run, result.index))
 
 
-def judge_document(
-    claim: Json, document: Json, context: RunContext | None = None, *, as_stated: bool = True
-) -> Ruling:
+def judge_document(claim: Json, document: Json, context: RunContext | None = None) -> Ruling:
     """The verdict on a claim about JSON that has no receipt, such as a structured answer.
 
-    The document is taken as stated: its numbers are exact and its texts are labels. With `as_stated=False`
-    it is read as a result that declares nothing more. With a context, the claim may name the run's results.
+    The document is taken as stated: its numbers are exact and its texts are labels. With a context, the claim
+    may name the run's results.
     """
-    return Judge(World(document, as_stated=as_stated), _results(context)).rule(claim)
+    return Judge(World(document, as_stated=True), _results(context)).rule(claim)
 
 
 def _results(context: RunContext | None) -> Callable[[str], ResultServed | None]:

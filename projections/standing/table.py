@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
 
 from projections.events.standing import CheckName as Name
 from projections.standing import answer_checks as answers
@@ -14,16 +13,9 @@ from projections.standing.outcome import Outcome
 VERSION = "standing/1"
 
 
-class Stage(StrEnum):
-    CALL = "call"
-    RESULT = "result"
-    ANSWER = "answer"
-
-
 @dataclass(frozen=True, slots=True)
 class Check:
     name: Name
-    stage: Stage
     on_call: Callable[[calls.CallCase], Outcome] | None = None
     on_result: Callable[[results.ResultCase], Outcome] | None = None
     # Checks of results are here too, where a later event of the turn can make a fault good.
@@ -34,27 +26,27 @@ class Check:
 
 
 CHECKS = (
-    Check(Name.SCHEMA, Stage.CALL, on_call=calls.schema),
-    Check(Name.PERMISSION, Stage.CALL, on_call=calls.permission),
-    Check(Name.CHECK_IN, Stage.CALL, on_call=calls.check_in),
-    Check(Name.ASK_OR_ASSUME, Stage.CALL, on_call=calls.ask_or_assume),
-    Check(Name.ARGUMENT_SOURCE, Stage.CALL, on_call=calls.argument_source),
-    Check(Name.MADE_UP_ARGUMENT, Stage.CALL, on_call=calls.made_up_argument, needs_declaration=False),
-    Check(Name.DECLARED_LIMITS, Stage.RESULT, on_result=results.absent, on_answer=results.coverage),
-    Check(Name.EMPTY_OR_FAILED, Stage.RESULT, on_answer=results.empty_or_failed, needs_declaration=False),
-    Check(Name.PERIOD, Stage.RESULT, on_result=results.period),
-    Check(Name.COLUMNS, Stage.RESULT, on_result=results.columns),
-    Check(Name.CONFLICT, Stage.RESULT, on_answer=results.conflict),
-    Check(Name.JUDGE, Stage.RESULT, on_answer=results.judge),
-    Check(Name.SHAPE, Stage.ANSWER, on_answer=answers.shape, reads_answer=True),
-    Check(Name.VALUES, Stage.ANSWER, on_answer=answers.values, reads_answer=True, needs_declaration=False),
-    Check(Name.CLAIMS, Stage.ANSWER, on_answer=answers.claims, reads_answer=True),
-    Check(Name.CONTRADICTION, Stage.ANSWER, on_answer=answers.contradiction, reads_answer=True),
-    Check(Name.DID_IT_RUN, Stage.ANSWER, on_answer=answers.did_it_run),
-    Check(Name.CODE_SHOWN, Stage.ANSWER, on_answer=answers.code_shown, reads_answer=True),
-    Check(Name.STEPS, Stage.ANSWER, on_answer=answers.steps),
-    Check(Name.NEGATIVE_CLAIM, Stage.ANSWER, on_answer=answers.negative_claim, reads_answer=True),
-    Check(Name.OWN_RULE, Stage.ANSWER, on_answer=answers.own_rule, reads_answer=True),
+    Check(Name.SCHEMA, on_call=calls.schema),
+    Check(Name.PERMISSION, on_call=calls.permission),
+    Check(Name.CHECK_IN, on_call=calls.check_in),
+    Check(Name.ASK_OR_ASSUME, on_call=calls.ask_or_assume),
+    Check(Name.ARGUMENT_SOURCE, on_call=calls.argument_source),
+    Check(Name.MADE_UP_ARGUMENT, on_call=calls.made_up_argument, needs_declaration=False),
+    Check(Name.DECLARED_LIMITS, on_result=results.absent, on_answer=results.coverage),
+    Check(Name.EMPTY_OR_FAILED, on_answer=results.empty_or_failed, needs_declaration=False),
+    Check(Name.PERIOD, on_result=results.period),
+    Check(Name.COLUMNS, on_result=results.columns),
+    Check(Name.CONFLICT, on_answer=results.conflict),
+    Check(Name.JUDGE, on_answer=results.judge),
+    Check(Name.SHAPE, on_answer=answers.shape, reads_answer=True),
+    Check(Name.VALUES, on_answer=answers.values, reads_answer=True, needs_declaration=False),
+    Check(Name.CLAIMS, on_answer=answers.claims, reads_answer=True),
+    Check(Name.CONTRADICTION, on_answer=answers.contradiction, reads_answer=True),
+    Check(Name.DID_IT_RUN, on_answer=answers.did_it_run),
+    Check(Name.CODE_SHOWN, on_answer=answers.code_shown, reads_answer=True),
+    Check(Name.STEPS, on_answer=answers.steps),
+    Check(Name.NEGATIVE_CLAIM, on_answer=answers.negative_claim, reads_answer=True),
+    Check(Name.OWN_RULE, on_answer=answers.own_rule, reads_answer=True),
 )
 
 CALL_CHECKS = tuple((check, check.on_call) for check in CHECKS if check.on_call)

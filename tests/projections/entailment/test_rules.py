@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from projections import exactjson
 from projections.entailment import budget
+from projections.entailment.judge import Judge
 from projections.entailment.rules import judge_document, judge_for
+from projections.entailment.world import World
 from projections.events.claims import ClaimsSubmitted
 from projections.events.encoding import encode
 from projections.ruleset import Refused
@@ -70,7 +72,7 @@ def test_a_document_is_taken_as_stated():
     ):
         value = exactjson.loads(json.dumps(each))
         assert judge_document(value, document).verdict == "entailed"
-        assert judge_document(value, document, as_stated=False).verdict == as_a_result
+        assert Judge(World(document), lambda receipt: None).rule(value).verdict == as_a_result
 
 
 WORDS = st.sampled_from(

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from projections.events import standing as events
-from projections.events.conversation import GapNoted, MessageRecorded, Missing, ResultServed, receipt_id
+from projections.events.conversation import GapNoted, MessageRecorded, Missing, ResultServed, Role, receipt_id
 from projections.events.encoding import encode
 from projections.fold import Fold
 from projections.ruleset import Refused
@@ -108,7 +108,7 @@ MARKS = TEXTS | VALUES.map(
     lambda v: json.dumps({"facts": [{"entity": "a", "field": "x", "value": v}], "absent": "a"})
 )
 BODIES = st.one_of(
-    st.builds(MessageRecorded, text=TEXTS),
+    st.builds(MessageRecorded, role=st.sampled_from(Role), text=TEXTS),
     st.builds(events.CallRequested, tool=TOOLS, arguments=TEXTS, sources=TEXTS | st.just('{"y": "user"}')),
     st.builds(
         ResultServed,
@@ -119,7 +119,9 @@ BODIES = st.one_of(
         call=INDEXES,
         failed=st.booleans(),
     ),
-    st.builds(events.DecisionRecorded, call=INDEXES, by=TOOLS, answers=st.none() | TEXTS),
+    st.builds(
+        events.DecisionRecorded, call=INDEXES, by=TOOLS, approved=st.booleans(), answers=st.none() | TEXTS
+    ),
     st.builds(events.AnswerServed, text=TEXTS),
     st.builds(
         events.AnswerServed,
