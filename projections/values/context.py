@@ -7,33 +7,29 @@ from projections.events.quotes import ValueKind
 from projections.values import codes, tables, units
 from projections.values.index import Index
 from projections.values.lookup import look_up
-from projections.values.readings import Day, Letters, Quantity, Tail, Value
+from projections.values.patterns import any_case
+from projections.values.readings import BARE, PERCENT, Day, Letters, Quantity, Tail, Value
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII | re.IGNORECASE)
-
-
-_ENDING = _words(
+_ENDING = any_case(
     r"(?:\bend(?:s|ing|ed)?(?: in| with)?|last (?:4|four)(?: digits)?[a-z ]{0,24}|endet auf|endung|endziffern"
     r"|termin[a-z]{1,5} (?:en|em|par|con)|finissant par|尾号|末尾|下4桁|[*•·x]{3}|\.\.\.|…)[- :*_`\"'#(.]*\Z"
 )
-_MASKED = _words(r"(?:x++[-_]?)*+([0-9a-z]{4})")
+_MASKED = any_case(r"(?:x++[-_]?)*+([0-9a-z]{4})")
 _YEAR = re.compile("20[0-9]{2}")
-_EXAMPLE = _words(
+_EXAMPLE = any_case(
     r"(?:\be\.g\.|for (?:example|instance)|example|such as|like|format|z\. ?b\.|par exemple|por ejemplo)"
     r"[ ,:*_`\"'#(]*\Z"
 )
-_REQUEST = _words(
+_REQUEST = any_case(
     r"\b(?:provide|enter|give|tell|send|share|specify|need|format|looks?|starts?|bitte|veuillez)\b"
 )
 _SENTENCE_END = re.compile(r"[.!?] (?=[A-Z])|\n\n")
 # The 100 of "× 100" and of "87 out of 100", and the factors between units.
 _CONSTANTS = frozenset(("24", "52", "60", "100", "365", "1000", "1,000", "1024", "1,024", "3600", "3,600"))
 _OPERATOR = re.compile(r"(?:[×÷]| [x*/]) ?\Z")
-_OUT_OF = _words(r"out of \Z")
-_IDIOM = _words(r"100% (?:sure|certain|confident)|365 days a year|24 hours a day|401\(k\)|403\(b\)")
-_ROW_NUMBER = _words(r"#|no\.?|nr\.?|rank|row|step")
+_OUT_OF = any_case(r"out of \Z")
+_IDIOM = any_case(r"100% (?:sure|certain|confident)|365 days a year|24 hours a day|401\(k\)|403\(b\)")
+_ROW_NUMBER = any_case(r"#|no\.?|nr\.?|rank|row|step")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,24})[)\]]")
 _WORD = re.compile("[A-Za-z]+|%")
 _GROUPED_BY_POINT = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -50,6 +46,7 @@ def in_context(evidence: Index, text: str, values: Sequence[Value]) -> list[Valu
                 read.append(value._replace(slight=False))
             continue
         value = _likeliest_first(evidence, text, value)
+        value = _in_points(text, value)
         value = _tail(text, value) or (read and _another_day(text, read[-1], value)) or value
         if at in columns and value.kind is ValueKind.NUMBER and not value.slight:
             value = _under(columns[at].heading, value)
@@ -75,6 +72,16 @@ def _likeliest_first(evidence: Index, text: str, value: Value) -> Value:
     if not found and value.kind is ValueKind.MONEY and _GROUPED_BY_POINT.match(text, value.start):
         found = numbers[1:]
     return value._replace(readings=tuple(dict.fromkeys((*found, *value.readings))))
+
+
+def _in_points(text: str, value: Value) -> Value:
+    """After a percentage, "0.25 points" are percentage points."""
+    number = value.readings[0]
+    if not (isinstance(number, Quantity) and number.unit == BARE and number.step < 1):
+        return value
+    if not (text.startswith(" point", value.end) and "%" in text[max(0, value.start - 200) : value.start]):
+        return value
+    return value._replace(readings=(number._replace(unit=PERCENT), *value.readings))
 
 
 def _tail(text: str, value: Value) -> Value | None:

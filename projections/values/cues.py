@@ -71,7 +71,7 @@ _IS_DEDUCTED = _words(
 )
 _DEDUCTED_AFTER = _words(r"[*_]* (?:off|discount|credit|voucher|coupon|rebate|gift|deposit|rabatt)\b")
 _RATE_BEFORE = _words(r"(?:\bat|\bzu|[@×à]|\bx) ?[*_]*\Z")
-_RATE_AFTER = _words(r"[*_]* ?(?:/|[×x] |(?:per|each|an?|pro|je|par|por)\b)")
+_RATE_AFTER = _words(r"[*_]* ?(?:/|[×x] |(?:per|(?:for )?each|an?|pro|je|par|por)\b)")
 
 
 def _clause(text: str, value: Value) -> tuple[str, str]:
@@ -97,6 +97,10 @@ def cues(text: str, value: Value, heading: str) -> Cue:
 
 
 def part(text: str, value: Value) -> Part:
+    if value.kind is ValueKind.MEASURE:
+        return Part.RATE if _RATE_AFTER.match(text, value.end) else Part.PLAIN
+    if value.kind is not ValueKind.MONEY:
+        return Part.PLAIN
     before, after = _clause(text, value)
     if _IS_TOTAL.search(before):
         return Part.TOTAL

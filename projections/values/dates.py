@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from projections import unicode14
 from projections.events.quotes import ValueKind
+from projections.values.patterns import any_case
 from projections.values.readings import ONE, Clock, Day, Name, Quantity, Reading, Value
 
 _MONTH_NAMES = (
@@ -50,38 +51,34 @@ _POINT = r"(?:(?<![a-z]{5})(?<!may)(?<!june)(?<!july)\.)"
 _LINK = "(?:-| (?:-|to|through|until|and|or|&|bis|au|al) (?:the )?)"
 
 
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII | re.IGNORECASE)
-
-
 _TOKEN_ENDS = "(?:(?=T[0-9])|(?![0-9A-Za-z]|[._][0-9A-Za-z]|-(?![0-9]{4}[-/]|[0-9]{1,2}[./])[0-9A-Za-z]))"
-_YEAR_FIRST = _compiled(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})" + _TOKEN_ENDS)
-_YEAR_LAST = _compiled(r"([0-9]{1,2})([-/.]|\. )([0-9]{1,2})\2([0-9]{4}|[0-9]{2})" + _TOKEN_ENDS)
-_EAST_ASIAN = _compiled("(?:([0-9]{4}) ?[年년] ?)?([0-9]{1,2}) ?[月월](?: ?([0-9]{1,2}) ?[日号일])?")
-_DAY_FIRST = _compiled(
+_YEAR_FIRST = any_case(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})" + _TOKEN_ENDS)
+_YEAR_LAST = any_case(r"([0-9]{1,2})([-/.]|\. )([0-9]{1,2})\2([0-9]{4}|[0-9]{2})" + _TOKEN_ENDS)
+_EAST_ASIAN = any_case("(?:([0-9]{4}) ?[年년] ?)?([0-9]{1,2}) ?[月월](?: ?([0-9]{1,2}) ?[日号일])?")
+_DAY_FIRST = any_case(
     rf"(?P<day>{_DAY})(?:\.?{_LINK}(?P<last>{_DAY}))?(?:\.? (?:day of |of |de )?|[-/.])?{_MONTH}"
     rf"(?:-(?P<short>[0-9]{{2}}){_ENDS}|(?:\.(?= [0-9]))?{_THEN_YEAR})"
 )
-_MONTH_BEFORE = _compiled(
+_MONTH_BEFORE = any_case(
     rf"(?<![{_LETTER}0-9_]){_MONTH}(?:{_POINT}? (?:the |of |de | )?|[-/]|{_POINT}|, (?=[0-9]{{4}}))?\Z"
 )
-_AFTER_MONTH = _compiled(
+_AFTER_MONTH = any_case(
     rf"(?P<day>{_DAY}){_ENDS}(?! ?[ap]\.?m\b)"
     rf"(?:{_LINK}(?P<last>{_DAY}){_ENDS}(?:(?<=[a-z])(?! of)|(?<=-..)|(?<=-.)|(?! [{_LETTER}])))?{_THEN_YEAR}"
 )
-_YEAR_THEN_MONTH = _compiled(
+_YEAR_THEN_MONTH = any_case(
     rf"(?P<year>{_YEAR})(?:, |[-/ ]){_MONTH}"
     rf"(?:[-/ ](?P<day>{_DAY}){_ENDS}(?!,? [0-9]{{4}})|(?![-/. ]{{1,2}}[0-9]))"
 )
-_LONE_YEAR = _compiled(_YEAR + _ENDS)
-_ANOTHER_DAY = _compiled(rf"\.? {_DAY}{_ENDS}(?! ?[ap]\.?m\b)")
-_GOES_ON = _compiled(f"[0-9_]|-[{_LETTER}0-9]")
+_LONE_YEAR = any_case(_YEAR + _ENDS)
+_ANOTHER_DAY = any_case(rf"\.? {_DAY}{_ENDS}(?! ?[ap]\.?m\b)")
+_GOES_ON = any_case(f"[0-9_]|-[{_LETTER}0-9]")
 _VERB = re.compile("may [a-z]")
 _TWO_FIGURES = re.compile(r"([0-9]{1,4})([-/])([0-9]{1,4})")
-_FISCAL = _compiled(r"(?:[fc]y|[qh][1-4]) ?'?((?:19|20)?[0-9]{2})(?![0-9A-Za-z%]|[-.,_][0-9])")
-_WITHOUT_YEAR = _compiled(r"([0-9]{1,2})\.([0-9]{1,2})\.(?![0-9])")
-_SHORT_RANGE = _compiled(r"([0-9]{1,2}/[0-9]{1,2})-([0-9]{1,2}/[0-9]{1,2})(?![0-9A-Za-z/])")
-_GERMAN_LEAD = _compiled(r"\b(?:am|vom|bis|zum|ab|den|dem) \Z")
+_FISCAL = any_case(r"(?:[fc]y|[qh][1-4]) ?'?((?:19|20)?[0-9]{2})(?![0-9A-Za-z%]|[-.,_][0-9])")
+_WITHOUT_YEAR = any_case(r"([0-9]{1,2})\.([0-9]{1,2})\.(?![0-9])")
+_SHORT_RANGE = any_case(r"([0-9]{1,2}/[0-9]{1,2})-([0-9]{1,2}/[0-9]{1,2})(?![0-9A-Za-z/])")
+_GERMAN_LEAD = any_case(r"\b(?:am|vom|bis|zum|ab|den|dem) \Z")
 # As Python prints a date or a time.
 _CONSTRUCTOR = re.compile(r"\bdate(?:time)?\(\Z", re.ASCII)
 _CONSTRUCTED = re.compile(r"([0-9]{4}), ([0-9]{1,2}), ([0-9]{1,2})(?:, ([0-9]{1,2}), ([0-9]{1,2}))?(?=[,)])")

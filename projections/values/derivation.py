@@ -104,7 +104,8 @@ def _multiples(search: Search) -> Iterator[str]:
     for rank, term in enumerate(search.operands(_FEWER)):
         is_unit_price = term.part is Part.RATE and search.target.part is not Part.RATE
         likely = search.cues & Cue.WORKED_OUT or (rank == 0 and Cue.LISTED_PRICE not in search.cues)
-        for count in stated + (unstated if likely or is_unit_price else []):
+        periods = search.periods() if is_unit_price else []
+        for count in stated + periods + (unstated if likely or is_unit_price else []):
             if term.size * count.size == search.target.size and count is not term:
                 yield f"{count.label} * {term.label}"
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from projections.events.quotes import ValueKind
 from projections.values import units
 from projections.values.readings import BARE, PERCENT, Value
 from projections.values.search import CALENDAR, CLOCK, Term
@@ -18,6 +19,7 @@ _NOISE = re.compile(
 _SIGNS = str.maketrans("x×·÷≈[]", "***/=()")
 _OPERATOR = re.compile(r"\){0,3}[-+*/]\({0,3}")
 _EQUALS = re.compile(r"\){0,3}=")
+_PER = re.compile(r"(?:/| per )([A-Za-z]{1,14}+)")
 _TOKEN = re.compile(r"[0-9]++|.")
 
 
@@ -48,9 +50,16 @@ def equations(text: str, values: Sequence[Value], terms: Sequence[Term | None]) 
         pattern = "".join(f"{at - first}{gaps[at + 1]}" for at in range(first, result))[:-1]
         pattern = "(" * (pattern.count(")") - pattern.count("(")) + pattern
         if worked := _worked(_TOKEN.findall(pattern), named):
-            kinds = {term.unit for term in named} - {BARE}
+            priced = [unit for value in values[first:result] for unit in _priced_by(text, value)]
+            kinds = {term.unit for term in named if (term.unit, term.factor) not in priced} - {BARE}
             plain = len(kinds) == 1 and all(map(units.is_money, kinds))
             yield Equation(range(first, result), result, *worked, plain)
+
+
+def _priced_by(text: str, value: Value) -> list[tuple[str, Fraction]]:
+    """The GB of "$2/GB". A measure in that very unit is a count."""
+    per = _PER.match(text, value.end) if value.kind is ValueKind.MONEY else None
+    return [(unit.dimension, Fraction(unit.factor)) for unit in units.units(per[1])] if per else []
 
 
 def _gap(text: str, left: Value, right: Value) -> str:

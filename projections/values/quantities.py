@@ -212,7 +212,7 @@ def _value(text: str, phrase: _Phrase) -> Value:
         kind, slight = ValueKind.MONEY, False
     else:
         # "2 days" and "one hour" are counts of things, as "2 bags" is.
-        counted = first.unit == units.MONTHS or (first.unit == units.SECONDS and first.factor >= units.DAY)
+        counted = units.is_period(first.unit, first.factor)
         kind, slight = ValueKind.MEASURE, first.is_small() and (counted or not written[0].isdigit())
     if phrase.suffix in _ORDINAL:
         if 1 <= first.size <= 31 and first.step == 1:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
+from projections.values import units
 from projections.values.cues import Cue, Part
 from projections.values.readings import BARE, EXACT, PERCENT
 
@@ -86,6 +87,15 @@ class Search:
             if term.unit == BARE and (term.small or term.supported) and 1 < term.size < 1000:
                 counts.append(term)
         return distinct(counts, _COUNTS)
+
+    def periods(self) -> list[Term]:
+        """The nearest counts of days, weeks, months or years, by which a rate may be multiplied."""
+        lengths = (
+            term._replace(size=term.written)
+            for term in (*self.before, *self.after, *self.earlier)
+            if term.supported and units.is_period(term.unit, term.factor) and term.written > 1
+        )
+        return distinct(list(lengths), 2)
 
     @property
     def adds(self) -> bool:

@@ -1,6 +1,7 @@
 """Currencies, units and scale words. A word that is not listed leaves its number bare."""
 
 from decimal import Decimal
+from fractions import Fraction
 from typing import NamedTuple
 
 from projections import unicode14
@@ -19,6 +20,11 @@ class Unit(NamedTuple):
 
 def is_money(dimension: str) -> bool:
     return dimension.startswith("money ")
+
+
+def is_period(dimension: str, factor: Decimal | Fraction) -> bool:
+    """Whether the unit is a day or longer."""
+    return dimension == MONTHS or (dimension == SECONDS and factor >= DAY)
 
 
 # Currencies that share a sign share a dimension, since "$" does not say whose dollars they are.

@@ -5,14 +5,10 @@ from decimal import Decimal
 from itertools import islice
 
 from projections.values import numerals, units
+from projections.values.patterns import any_case
 from projections.values.readings import EXACT, Quantity, Value, size_key
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII | re.IGNORECASE)
-
-
-_HEDGE = _words(
+_HEDGE = any_case(
     r"(?:(?<![a-z])(?:(?P<above>over|above|more than|at least|exceeds?|exceeding|über|plus de|más de)"
     r"|(?P<below>under|below|less than|fewer than|nearly|almost|up to|knapp|presque|casi)"
     r"|about|around|approximately|approx\.?|roughly|some|circa|ca\.|close to|near|estimated"
@@ -20,8 +16,8 @@ _HEDGE = _words(
     r"|ongeveer|około|около|примерно|yaklaşık)"
     r"|[~≈約约약])[ *_]*\Z"
 )
-_HEDGE_AFTER = _words(r"(?P<above>\+(?![0-9$])| or more)|-?ish\b| or so\b")
-_DOWNWARD = _words(
+_HEDGE_AFTER = any_case(r"(?P<above>\+(?![0-9$])| or more)|-?ish\b| or so\b")
+_DOWNWARD = any_case(
     r"\b(?:down|f[ae]ll|drop|declin|decreas|reduc|lower|less|los[st]|below|under|minus|negative|deficit"
     r"|shr[aiu]nk|short|behind|refund|credit|debit|owe|overdra|withdr|discount|slip|cut|south|west|earl)"
     r"|° ?[SW]\b"
@@ -29,7 +25,7 @@ _DOWNWARD = _words(
 # The second number of "+148/-22" counts what was taken away.
 _ADDED = re.compile(r"\+[0-9,]++ ?/ ?\Z")
 _COUNT = "[1-9][0-9]?|a|one|two|three|four|five|six"
-_OFFSET = _words(
+_OFFSET = any_case(
     rf"\b(?:(?P<count>{_COUNT}) (?P<unit>day|week)s? (?:later|after|from now|(?P<back>earlier|before|ago))"
     rf"|(?:in|by) (?P<in_count>{_COUNT}) (?P<in_unit>day|week)s?"
     r"|(?P<two>day after tomorrow)|tomorrow|(?:next|following) day|day after"

@@ -8,7 +8,7 @@ from itertools import islice
 
 from projections.events.quotes import ValueKind
 from projections.values import derivation, tables, units, wider
-from projections.values.cues import Cue, Part, cues, part
+from projections.values.cues import Cue, cues, part
 from projections.values.equations import Equation, equations
 from projections.values.index import Index
 from projections.values.lookup import Match
@@ -175,7 +175,7 @@ def _term(text: str, value: Value, match: Match | None) -> Term | None:
             supported or (value.slight and not small),
             first.negative,
             Fraction(first.factor),
-            part(text, value) if value.kind is ValueKind.MONEY else Part.PLAIN,
+            part(text, value),
             match.figure if match else None,
         )
     if isinstance(first, Clock):

@@ -106,6 +106,8 @@ def test_evidence_must_round_to_the_precision_written(evidence, answer, status):
         ('{"points": 48250, "usd": 0.01}', "48,250 points are worth $482.50", "$482.50", "48250 * 0.01"),
         ("[2818631, 2588040]", "From $2,588,040 to $2,818,631, up $231K", "$231K", "2818631 - 2588040"),
         ("[120, 85]", r"\[ 120 \times 2 \text{ nights} + 85 = 325 \]", "325", "120 * 2 + 85"),
+        ("$15 a month", "It is $15 for each month, so 8 months are $120", "$120", "8 months * 15"),
+        ("[4.1, 3.85]", "4.10% against 3.85%, or 0.25 points more", "0.25", "4.1 - 3.85"),
         ('{"max_kg": 23}', "23 kg (50 lbs)", "50 lbs", "23 kg"),
         ('[{"price": 120}, {"price": 85.5}]', "The total is $205.50", "$205.50", "120 + 85.5"),
     ],
@@ -217,3 +219,21 @@ def test_lines_taken_away_may_be_written_with_a_minus():
     conversation = served("148 insertions(+), 22 deletions(-)")
     assert conversation.statuses("It is +148/-22.") == {"148": "quoted", "-22": "quoted"}
     assert conversation.statuses("It is -22.") == {"-22": "unsupported"}
+
+
+def test_a_rate_is_multiplied_by_the_days_of_an_earlier_answer():
+    conversation = served('{"km": 250}')
+    conversation.findings("The car is yours for 5 days.")
+    assert conversation.findings("You get 250 km a day (1,250 km in all).")[1].formula == "5 days * 250 km"
+
+
+@pytest.mark.parametrize(("refund", "formula"), [("$34.94", "21.26 + 141.29 - 127.61"), ("$35.94", None)])
+def test_a_refund_adds_the_difference_of_an_item_that_was_shown_earlier(refund, formula):
+    conversation = Conversation().user("141.29 127.61 164.28 135.24 18.35 21.26")
+    conversation.findings("Jacket: $141.29, now $127.61. Lamp: $164.28, now $135.24. Mug: $18.35.")
+    assert conversation.findings(f"That is $21.26 less. Your refund is {refund}.")[1].formula == formula
+
+
+@pytest.mark.parametrize(("cost", "status"), [("$7.00", "derived"), ("$8.00", "unsupported")])
+def test_a_wrong_product_of_a_measure_and_its_price_is_explained_in_no_other_way(cost, status):
+    assert served("10 3.5 2").statuses(f"A pass is $10. Data: 3.5 GB × $2.00/GB = {cost}")[cost] == status
