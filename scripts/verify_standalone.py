@@ -178,7 +178,7 @@ def verify_export(folder: Path, keys: Keys, since: list[str], strict: bool) -> s
     need(has_bodies or not strict, "the export has no bodies")
     for earlier, root in map(keys.checkpoint, notes):
         need(roots[earlier] == root, f"the log does not match or extend the checkpoint of size {earlier}")
-    return f"{size} entries, {len(erased)} erased runs." + ("" if has_bodies else " No content was checked.")
+    return f"{size} entries; runs erased: {len(erased)}." + ("" if has_bodies else " No content was checked.")
 
 
 def climb(path: list[str], node: bytes, index: int, last: int) -> tuple[bytes, bytes]:

@@ -15,10 +15,23 @@ from ledger.store.history import entry_of, event_of, listed_row
 from ledger.store.tables import Session, Tables
 from ledger.store.views import Tagger, Views
 from projections.events.base import VERDICT, Body, Event, Input, Verdict
+from projections.events.encoding import encode
 
 if TYPE_CHECKING:
     from ledger.api.connection import Connection
     from ledger.store.transaction import Recorded, Transaction
+
+# These hold only what the caller gave. Other inputs can hold a fresh id, a fetch or a model's reply.
+_SAID = frozenset(
+    {
+        "message.recorded",
+        "call.requested",
+        "result.served",
+        "claims.submitted",
+        "quote.submitted",
+        "answer.served",
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,9 @@ class Attempt:
         events = self.inputs(session, run)
         if events and [event.body.TYPE for event in events] != [body.TYPE for body in bodies]:
             raise _reused()
+        for event, body in zip(events, self.stamp(transaction, bodies), strict=False):
+            if not self.request and body.TYPE in _SAID and encode(event.body) != encode(body):
+                raise _reused()
         return [Recorded(run, event, _verdict_on(session, event)) for event in events]
 
     def inputs(self, session: Session, run: str) -> list[Event[Body]]:

@@ -82,7 +82,7 @@ class Ledger(Citing, Disclosing, Importing, Operating, SourcedClaims, Witnessing
         """Within this block, writes that were already made under `key` return what they returned then.
 
         That holds across processes and restarts. The same key with another `request` is a ConflictError.
-        What is written is not compared, so without a `request` a reused key silently records nothing.
+        Without a `request`, so is another message, call, result, check, quote or answer.
         """
         return idempotency.idempotent(as_name(key, "idempotency key"), request)
 

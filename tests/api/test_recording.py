@@ -123,3 +123,15 @@ def test_opening_says_what_is_wrong(log, tmp_path):
     log.close()
     with pytest.raises(InputError, match="closed"):
         log.run("r").message("user", "hello")
+
+
+def test_a_key_used_again_for_another_result_is_refused_and_not_skipped(log):
+    def record(result, request=b""):
+        with log.idempotent(f"key {request}", request):
+            return log.run("job").record("track", {}, result)
+
+    assert record("first") == record("first")
+    with pytest.raises(ConflictError, match="different request"):
+        record("second")
+    assert record("third", b"the same request") == record("fourth", b"the same request")
+    assert log.summary("job").results == 2

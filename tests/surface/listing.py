@@ -1,4 +1,7 @@
-"""Lists what programs may depend on, a fact to a line. To accept additions: python -m tests.surface.listing"""
+"""Lists what programs may depend on, a fact to a line.
+
+To accept additions: python -m tests.surface.listing
+"""
 
 import dataclasses
 import inspect
@@ -27,7 +30,8 @@ def _function(name, function):
     for place, each in enumerate(parameters):
         where = "keyword" if each.kind is each.KEYWORD_ONLY else f"position {place}"
         stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
-        yield f"{name}({stars}{each.name}{'' if each.default is each.empty else f'={each.default!r}'}) {where}"
+        default = "" if each.default is each.empty else f"={each.default!r}"
+        yield f"{name}({stars}{each.name}{default}) {where}"
 
 
 def _members(cls):
