@@ -25,6 +25,8 @@ window.timed = new Promise((resolve) => {
 
 def main(file: str) -> None:
     chromium = shutil.which("chromium") or sys.exit("error: this needs Chromium on the PATH.")
+    if Path(file).suffix != ".html" or not Path(file).is_file():
+        sys.exit("error: give the HTML file that `claimledger report` wrote.")
     loads = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)

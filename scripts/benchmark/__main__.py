@@ -169,7 +169,7 @@ def postgres() -> None:
 
 def scale() -> None:
     for runs in options.runs:
-        made, layout = folder(), f"{runs:,} runs"
+        made, layout = folder(), f"{runs:,} run{'s' * (runs > 1)}"
         ours("grow", made, None, 1000, runs, 10)
         few, sizes = ours("latencies", made), []
         for size in (options.largest // 10, options.largest):

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from ledger.importers.appending import Written
     from ledger.store.transaction import Transaction
 
-_LIVE = Imported(format="otlp", source="received from a tracer")
 _PROBLEMS_NAMED = 10
 
 
@@ -113,7 +112,7 @@ def _receive(traces: dict[str, list[SpanReceived]], transaction: "Transaction") 
 
     appender, outcomes = Appender(transaction), []
     for spans in traces.values():
-        run, written = receive(appender, spans, _LIVE)
+        run, written = receive(appender, spans, Imported(format="otlp", source="received from a tracer"))
         # The root ends last, so it is the one span whose arrival is worth reading the whole trace for.
         if run and written.events and any(span.parent is None for span in spans):
             trace = stored_trace(run, transaction.session)
