@@ -46,14 +46,14 @@ class Attempt:
         return [body.model_copy(update={"once": once}) for body in bodies]
 
     def earlier(self, transaction: "Transaction", run: str, bodies: Sequence[Input]) -> list["Recorded"]:
-        """What the first attempt recorded, if there was one."""
+        """What the first attempt recorded, if there was one. The bodies are those that `stamp` gave."""
         from ledger.store.transaction import Recorded
 
         session = transaction.session()
         events = self.inputs(session, run)
         if events and [event.body.TYPE for event in events] != [body.TYPE for body in bodies]:
             raise _reused()
-        for event, body in zip(events, self.stamp(transaction, bodies), strict=False):
+        for event, body in zip(events, bodies, strict=False):
             if not self.request and body.TYPE in _SAID and encode(event.body) != encode(body):
                 raise _reused()
         return [Recorded(run, event, _verdict_on(session, event)) for event in events]

@@ -44,7 +44,7 @@ class RunBase:
                 return [transaction.append(run, body) for body in bodies]
             transaction.fold(run)
             stamped = attempt.stamp(transaction, bodies)
-            return attempt.earlier(transaction, run, bodies) or [transaction.append(run, b) for b in stamped]
+            return attempt.earlier(transaction, run, stamped) or [transaction.append(run, b) for b in stamped]
 
         if not bodies:
             return []
