@@ -1,11 +1,10 @@
 """Loopback stand-ins for the pages that claims cite, and for a model's chat endpoint."""
 
 import json
-import threading
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from ledger.sources.limits import CaptureLimits
+from tests.running import running
 
 LOOPBACK = CaptureLimits(allow_private=["127.0.0.1"])
 
@@ -68,16 +67,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-@contextmanager
 def standing_in():
-    with StandIn() as server:
-        thread = threading.Thread(target=server.serve_forever, args=(0.005,))
-        thread.start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
-            thread.join()
+    return running(StandIn())
 
 
 def finding(**changes):

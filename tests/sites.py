@@ -1,8 +1,9 @@
 """A web site on a loopback address, and PDFs, for the tests of capturing."""
 
-import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.running import running
 
 
 class Site(ThreadingHTTPServer):
@@ -46,14 +47,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-@contextmanager
 def serving(host="127.0.0.1", tls=None):
-    with Site(host, tls) as site:
-        threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield site
-        finally:
-            site.shutdown()
+    return running(Site(host, tls))
 
 
 def pdf(*pages):

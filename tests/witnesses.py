@@ -1,23 +1,9 @@
 """Witnesses on loopback, for tests."""
 
-import threading
-from contextlib import contextmanager
-
 from ledger.log.note import VerifierKey
 from ledger.log.witness import Witness
 from ledger.log.witness_server import WitnessServer
-
-
-@contextmanager
-def running(server):
-    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-    thread.start()
-    try:
-        yield server
-    finally:
-        server.shutdown()
-        thread.join()
-        server.server_close()
+from tests.running import running
 
 
 def serving(folder, *vkeys):
