@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Protocol, cast
 
-from projections.events.base import Body, Event, Verdict
+from projections.events.base import Body, Event, Input, Verdict
 from projections.events.catalogue import NewerRelease
 from projections.events.conversation import ResultServed, receipt_id, receipt_index
 from projections.events.runs import RunOpened, VersionsRaised
 from projections.ruleset import Absorbing, Refused, RuleSet
-from projections.versions import RULE_SETS
+from projections.versions import RULE_SETS, check_together, check_understood
 
 _RULES_DECLARED = "rules.declared"
 # The events that decide which later ones call for a verdict, and under which version.
@@ -64,6 +64,8 @@ class Fold:
             self._control(body)
         if self._opened is None:
             raise Refused("a run must begin with run.opened")
+        if isinstance(body, Input) and body.ADDED:
+            check_understood(body, self._versions)
         verdict = None
         if name := self.judges(body):
             rule_set = self._folded(name, event.index)
@@ -97,7 +99,7 @@ class Fold:
     def _folded(self, name: str, before: int) -> RuleSet:
         if name not in self._versions:
             raise Refused(f"this run pins no version of the {name} rules")
-        rule_set, after = self._rule_sets.get(name) or (RULE_SETS[name][self._versions[name]](self), -1)
+        rule_set, after = self._rule_sets.get(name) or (RULE_SETS[name][self._versions[name]].make(self), -1)
         if rule_set.reads and after < self._seen:
             take = rule_set.absorb if isinstance(rule_set, Absorbing) else rule_set.step
             for event in self._history.events(rule_set.reads, after, before):
@@ -134,6 +136,7 @@ class Fold:
             if version < pinned.get(name, 0):
                 raise Refused(f"{rules} is lower than the version that the run already has")
             pinned[name] = version
+        check_together(pinned)
         self._versions = pinned
         # One rule set can call another, so all are folded afresh under the new versions.
         self._rule_sets.clear()

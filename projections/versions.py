@@ -1,47 +1,63 @@
-"""Every version of every rule set. A released version never changes: a correction is the next one."""
+"""Every version of every rule set: what each is made of, and which go together.
 
-from collections.abc import Callable
+A released version never changes: a correction is the next one. Each is imported when a run first needs it.
+"""
 
-from projections.ruleset import RuleSet, RunContext
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from projections.events.base import Body, Input
+from projections.events.runs import RunOpened, VersionsRaised
+from projections.ruleset import Refused, RuleSet, RunContext
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    make: Callable[[RunContext], RuleSet]
+    # The versions whose code it runs. A run cannot pin it beside another version of those rule sets.
+    uses: tuple[str, ...] = ()
 
 
 def _entailment_1(context: RunContext) -> RuleSet:
-    from projections.entailment.rules import Entailment
+    from projections.entailment import v1
 
-    return Entailment(context)
+    return v1.Entailment(context)
 
 
 def _values_1(context: RunContext) -> RuleSet:
-    from projections.values.rules import Quotes
+    from projections.values import v1
 
-    return Quotes(context)
+    return v1.Quotes(context, "values/1", v1.ValueRecord)
 
 
 def _standing_1(context: RunContext) -> RuleSet:
-    from projections.standing.rules import Standing
+    from projections.entailment import v1 as claims
+    from projections.standing import v1
+    from projections.values.v1 import ValueRecord
 
-    return Standing(context)
+    if "values" not in context.versions:
+        raise Refused("this run pins no version of the values rules")
+    return v1.Standing(context, v1.Parts("standing/1", v1.CHECKS, v1.parse_rules, ValueRecord(), claims))
 
 
 def _evidence_1(context: RunContext) -> RuleSet:
-    from projections.evidence.rules import Evidence
+    from projections.evidence import v1
 
-    return Evidence(context)
+    return v1.Evidence(context)
 
 
 def _lifecycle_1(context: RunContext) -> RuleSet:
-    from projections.lifecycle.rules import Lifecycle
+    from projections.lifecycle import v1
 
-    return Lifecycle(context)
+    return v1.Lifecycle(context)
 
 
-# Each is imported when a run first needs it.
-RULE_SETS: dict[str, dict[int, Callable[[RunContext], RuleSet]]] = {
-    "entailment": {1: _entailment_1},
-    "evidence": {1: _evidence_1},
-    "lifecycle": {1: _lifecycle_1},
-    "standing": {1: _standing_1},
-    "values": {1: _values_1},
+RULE_SETS: dict[str, dict[int, Version]] = {
+    "entailment": {1: Version(_entailment_1)},
+    "evidence": {1: Version(_evidence_1)},
+    "lifecycle": {1: Version(_lifecycle_1, uses=("evidence/1",))},
+    "standing": {1: Version(_standing_1, uses=("entailment/1", "values/1"))},
+    "values": {1: Version(_values_1)},
 }
 
 
@@ -53,3 +69,35 @@ def latest() -> tuple[str, ...]:
 def superseded(rules: str) -> bool:
     """Whether this release has a later version than `rules`, as in "entailment/1"."""
     return rules.partition("/")[0] in RULE_SETS and rules not in latest()
+
+
+def check_together(pinned: Mapping[str, int]) -> None:
+    """Raises Refused."""
+    for name, version in pinned.items():
+        for used in RULE_SETS[name][version].uses:
+            other, number = _parts(used)
+            if pinned.get(other, number) != number:
+                raise Refused(f"{name}/{version} goes with {used}, and not with {other}/{pinned[other]}")
+
+
+def check_understood(body: Input, pinned: Mapping[str, int]) -> None:
+    """Raises Refused if the run's rules are older than something in the body, and so would misread it."""
+    for what, needed in body.additions().items():
+        name, number = _parts(needed or "/0")
+        if pinned.get(name, 0) < number:
+            raise Refused(
+                f"{what} needs {needed}, and this run is held to older rules."
+                " Call raise_versions() on the run first."
+            )
+
+
+def known_to_first_release(body: Body) -> bool:
+    """Whether release 1.0 can write to a ledger that holds this body."""
+    if isinstance(body, RunOpened | VersionsRaised) and any(_parts(each)[1] > 1 for each in body.versions):
+        return False
+    return not (isinstance(body, Input) and body.additions())
+
+
+def _parts(rules: str) -> tuple[str, int]:
+    name, _, number = rules.partition("/")
+    return name, int(number)

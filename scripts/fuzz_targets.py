@@ -149,7 +149,7 @@ def _text(note: str) -> str:
 
 
 def _product_passes(path: Path) -> bool:
-    from ledger.api.auditing import verify
+    from ledger.api.audits import verify
 
     try:
         return verify(path, key=str(_FIRST), strict=True).ok

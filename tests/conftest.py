@@ -101,7 +101,7 @@ def cli_process():
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    from tests import postgres
+    from tests.support import postgres
 
     if not postgres.programs():
         pytest.skip("PostgreSQL is not installed")
@@ -113,7 +113,7 @@ def postgres_server():
 @pytest.fixture
 def postgres(postgres_server, monkeypatch):
     """The address of an empty database, whose password is in the environment."""
-    from tests.postgres import PASSWORD
+    from tests.support.postgres import PASSWORD
 
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
     return postgres_server.new_database()

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ledger.api import listing
+from ledger.api import records
 from ledger.api.ledger_base import LedgerBase
-from ledger.api.recording import Receipt
+from ledger.api.receipts import Receipt
 from ledger.api.run import Run
 from ledger.errors import ConflictError, DamageError, InputError, NotFoundError, StorageError
 from ledger.files import StrPath, write_atomically
@@ -20,9 +20,9 @@ from ledger.store.tables import Session, Tables
 from ledger.store.views import Views
 
 if TYPE_CHECKING:
-    from ledger.audit.exporting import Exported
-    from ledger.audit.opening import Audit
-    from ledger.audit.proving import Prover
+    from ledger.audit.audited_paths import Audit
+    from ledger.audit.export import Exported
+    from ledger.audit.proofs import Prover
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,11 @@ class Disclosing(LedgerBase):
 
         Exporting again to the same folder adds what is new and removes what was erased.
         """
+        from ledger.audit.audited_paths import audited
         from ledger.audit.contents import LogContents
-        from ledger.audit.exporting import write_export
-        from ledger.audit.opening import audited
+        from ledger.audit.export import write_export
         from ledger.audit.trust import Trust
-        from ledger.audit.verifying import Terms
+        from ledger.audit.verification import Terms
 
         self._connection.store()
         verifying, writing = halves(progress)
@@ -62,7 +62,7 @@ class Disclosing(LedgerBase):
     def bundle(self, run: Run | str, path: StrPath) -> Bundled:
         """Write one run, with its proofs and nothing of any other run, to a file ("-" is standard output)."""
         from ledger.audit.documents import MAX_DOCUMENT, document_bytes
-        from ledger.audit.proving import too_large
+        from ledger.audit.proofs import too_large
 
         document, run_id, key = self._bundle(run)
         data = document_bytes(document)
@@ -88,7 +88,7 @@ class Disclosing(LedgerBase):
         run_id = self._run_row(run).id
 
         def work(session: Session) -> tuple[dict[str, Any], str, VerifierKey]:
-            row, key = listing.find_run(session, run_id), key_in_force(session)
+            row, key = records.find_run(session, run_id), key_in_force(session)
             if row.erased is not None:
                 raise ConflictError(f"Run {row.id} was erased. `prove {row.erased}` proves that.")
             indexes = Views(session).indexes(row)
@@ -122,7 +122,7 @@ class Disclosing(LedgerBase):
 def _prover(session: Session) -> "Prover":
     from ledger.audit.checkpoints import Signed, blaming
     from ledger.audit.ledger_source import LedgerReader
-    from ledger.audit.proving import Prover
+    from ledger.audit.proofs import Prover
 
     tables = Tables(session)
     with blaming("A stored checkpoint"):

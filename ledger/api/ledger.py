@@ -8,10 +8,10 @@ from ledger.api import idempotency
 from ledger.api.connection import Connection, Creation
 from ledger.api.content import as_name
 from ledger.api.disclosing import Disclosing
-from ledger.api.evidence.citing import Citing
+from ledger.api.evidence.citations import Citing
 from ledger.api.imports.importing import Importing
 from ledger.api.lifecycle.sourced_claims import SourcedClaims
-from ledger.api.operating import Operating
+from ledger.api.operations import Operating
 from ledger.api.witnessing import Witnessing
 from ledger.errors import ConflictError, NotFoundError
 from ledger.files import StrPath

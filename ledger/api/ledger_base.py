@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ledger.api import listing
+from ledger.api import records as listing
 from ledger.api.connection import Connection
 from ledger.api.content import as_name, as_text
-from ledger.api.listing import EventRecord, RunSummary, VerdictRecord
-from ledger.api.recording import Receipt, id_of
+from ledger.api.receipts import Receipt, id_of
+from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.api.run import Run
 from ledger.errors import ConflictError, DamageError, InputError
 from ledger.log.entry import LOG_RUN

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from ledger.audit.audited_paths import Audit, audited
 from ledger.audit.contents import LogContents
-from ledger.audit.opening import Audit, audited
 from ledger.audit.trust import trust_from
-from ledger.audit.verifying import Terms
+from ledger.audit.verification import Terms
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of
 from ledger.progress import Progress, halves
 from ledger.store.directory import Directory
-from ledger.store.loading import Loaded, load_log
+from ledger.store.restore import Loaded, load_log
 
 
 def load(

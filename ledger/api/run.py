@@ -1,9 +1,9 @@
 """A named sequence of events: the unit of replay, of disclosure and of erasure."""
 
 from ledger.api.entailment.checking import Checking
-from ledger.api.entailment.quoting import Quoting
-from ledger.api.evidence.sourcing import Sourcing
-from ledger.api.recording import Recording
+from ledger.api.entailment.quotes import Quoting
+from ledger.api.evidence.captures import Sourcing
+from ledger.api.receipts import Recording
 from ledger.api.standing.answering import Answering
 from ledger.api.standing.calling import Calling
 from projections import versions

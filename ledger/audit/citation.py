@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ledger.errors import DamageError
 from projections.events.encoding import BadBody, decode
 from projections.events.evidence import Block, BlockKind, SourceCaptured
-from projections.evidence.captures import RecordedCapture, block_leaf
+from projections.evidence.v1 import RecordedCapture, block_leaf
 from projections.merkle import HASH_SIZE, check_inclusion
 
 _MEMBERS = {"block": int, "kind": str, "place": str, "text": str, "salt": str, "path": list}

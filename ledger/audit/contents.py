@@ -16,7 +16,7 @@ from typing import NamedTuple, Protocol
 from ledger.audit.checkpoints import Signed
 from ledger.audit.documents import Document
 from ledger.audit.excerpt import Excerpt
-from ledger.audit.proving import Prover
+from ledger.audit.proofs import Prover
 from ledger.audit.run_index import IndexedRun, RunIndex
 from ledger.audit.source import Fault, Reader, read
 from ledger.audit.whole_log import WholeLog, root_at

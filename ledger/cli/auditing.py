@@ -52,10 +52,10 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Check that nothing was altered. It needs no private key, and changes nothing."""
-    from ledger.api import auditing
+    from ledger.api import audits
 
     with progress("Verifying") as advance:
-        result = auditing.verify(
+        result = audits.verify(
             ledger_path(ledger) if path is None else path,
             key,
             since,
@@ -88,10 +88,10 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Verify, then recompute every verdict from the recorded inputs and compare."""
-    from ledger.api import auditing
+    from ledger.api import audits
 
     with progress("Replaying") as advance:
-        result = auditing.replay(
+        result = audits.replay(
             ledger_path(ledger) if path is None else path,
             key,
             since,

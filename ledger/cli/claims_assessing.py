@@ -29,7 +29,7 @@ from ledger.cli.source_options import AllowPrivate, Timeout, limits_of
 from ledger.errors import InputError
 
 if TYPE_CHECKING:
-    from projections.lifecycle.records import SourcedClaim
+    from ledger.explain.claim_records import SourcedClaim
 
 
 # More outcomes than this are a table, and `show` gives the detail.

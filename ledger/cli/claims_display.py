@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ledger.cli.output import counted, one_line, print_csv, print_table, say
 
 if TYPE_CHECKING:
-    from projections.lifecycle.records import Deviation, SourcedClaim
+    from ledger.explain.claim_records import Deviation, SourcedClaim
 
 _STYLES = {"deviated": "bad", "verified": "good", "resolved": "good"}
 _COLUMNS = ("id", "status", "statement", "source_url", "source_title", "submitted_by", "source_excerpt")

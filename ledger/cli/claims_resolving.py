@@ -13,7 +13,7 @@ from ledger.errors import ConflictError, InputError
 
 if TYPE_CHECKING:
     from ledger.api.lifecycle.claims import Claims
-    from projections.lifecycle.records import SourcedClaim
+    from ledger.explain.claim_records import SourcedClaim
 
 _ACTIONS = {
     "corrected": "reword the claim",

@@ -31,10 +31,10 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Record an agent with one sound answer and one invented figure, audit it, and write its report."""
-    from ledger.api.auditing import replay, verify
+    from ledger.api.audits import replay, verify
     from ledger.api.ledger import Ledger
     from ledger.cli.demo_runs import record_others
-    from ledger.report.writing import write_report
+    from ledger.report.report_file import write_report
 
     root = _empty_folder(folder)
 

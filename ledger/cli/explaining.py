@@ -9,7 +9,7 @@ from ledger.cli.output import one_line, print_json_list, say
 from ledger.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from projections.standing.account import Account
+    from ledger.explain.accounts import Account
 
 _WIDTH = 400
 

@@ -9,7 +9,7 @@ from ledger.cli.options import JsonOption, LedgerOption, for_reading
 from ledger.cli.output import one_line, print_csv, print_json_list, print_table
 
 if TYPE_CHECKING:
-    from ledger.api.listing import RunSummary
+    from ledger.api.records import RunSummary
 
 _CSV_COLUMNS = (
     "index",

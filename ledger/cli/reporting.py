@@ -36,7 +36,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Replay, then write one HTML page that an auditor reads offline and that checks its own signatures."""
-    from ledger.report.writing import write_report
+    from ledger.report.report_file import write_report
 
     if file == "-" and as_json:
         raise InputError("The page and --json cannot both go to standard output. Name a file.")

@@ -12,7 +12,7 @@ from ledger.errors import NotFoundError
 
 if TYPE_CHECKING:
     from ledger.api.ledger import Ledger
-    from ledger.api.listing import EventRecord
+    from ledger.api.records import EventRecord
 
 
 def show(

@@ -206,7 +206,7 @@ def dataset(
 
 def _claim(source: str, claim: str) -> str:
     """It is checked before the source is captured, so that a refusal leaves nothing written."""
-    from ledger.api.evidence.sourcing import checked_claim
+    from ledger.api.evidence.captures import checked_claim
 
     if source == claim == "-":
         raise InputError("Only one of the source and the claim can come from standard input.")

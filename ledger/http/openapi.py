@@ -8,7 +8,7 @@ from fastapi.openapi.utils import get_openapi
 from pydantic.json_schema import JsonSchemaMode
 from starlette.responses import Response
 
-from ledger.api.paging import Page
+from ledger.api.pages import Page
 from ledger.http.problems import STATUSES, Problem
 from ledger.http.replies import JSON
 from ledger.http.routing import IDEMPOTENCY_KEY, MAX_KEY, Route

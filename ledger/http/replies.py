@@ -6,7 +6,7 @@ from typing import Any
 from starlette.datastructures import URL
 from starlette.responses import Response
 
-from ledger.api.paging import Page
+from ledger.api.pages import Page
 from ledger.jsonwrite import json_text
 
 JSON = "application/json"

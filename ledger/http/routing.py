@@ -18,7 +18,7 @@ from starlette.datastructures import URL
 from starlette.responses import Response
 
 from ledger.api.ledger import Ledger
-from ledger.api.paging import Page
+from ledger.api.pages import Page
 from ledger.api.run import Run
 from ledger.errors import InputError
 from ledger.http.access import Access, admit

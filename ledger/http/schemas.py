@@ -9,10 +9,10 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaV
 from typing_extensions import TypedDict
 
 from ledger.api.entailment import checked
-from ledger.api.entailment.decimals import Bounds
-from ledger.api.entailment.remedies import Remedy
-from ledger.api.entailment.worlds import ResultWorld
 from ledger.api.evidence import results
+from ledger.explain.entailment.decimals import Bounds
+from ledger.explain.entailment.remedies import Remedy
+from ledger.explain.entailment.worlds import ResultWorld
 from projections.events.base import Body, Verdict
 from projections.events.claims import Cause, ClaimVerdict
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import NoReturn
 
 from ledger.errors import InputError, LimitError
+from ledger.explain.claim_records import derived_id
 from ledger.files import StrPath, name_of, read_text
 from projections import exactjson
 from projections.events.evidence import MAX_CLAIM
 from projections.events.lifecycle import FileImported, StatementImported
 from projections.exactjson import Json
-from projections.lifecycle.imported import Fields, fields_of, imported_claim, text_at
-from projections.lifecycle.records import derived_id
+from projections.lifecycle.v1 import Fields, fields_of, imported_claim, text_at
 
 REGISTRY = "claims.json"
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from ledger.explain.claim_records import SourcedClaim
+from ledger.explain.imported_claims import as_imported
 from ledger.files import write_atomically
 from ledger.importers.cogni import REGISTRY, compact
 from ledger.jsonwrite import json_text
@@ -14,9 +16,7 @@ from projections.events.base import Body, Event
 from projections.events.encoding import bytes_of
 from projections.events.lifecycle import FileImported, StatementImported
 from projections.exactjson import Json
-from projections.lifecycle.imported import Fields, fields_of
-from projections.lifecycle.imported_records import as_imported
-from projections.lifecycle.records import SourcedClaim
+from projections.lifecycle.v1 import Fields, fields_of
 
 _FIELDS = (
     *("id", "statement", "source_url", "source_title", "submitted_by", "submitted_at", "status"),

@@ -9,9 +9,9 @@ find neither, since each has an end of its own.
 import re
 from hashlib import sha256
 
-from ledger.importers.appending import Appender, Written, file_name, short_name
+from ledger.importers.file_contents import Conversation
+from ledger.importers.item_events import Appender, Written, file_name, short_name
 from ledger.importers.items import Answer, Call, Gap, Item, Omitted, Result, Said, timed
-from ledger.importers.reading import Conversation
 from ledger.importers.spool import Origin
 from ledger.store.views import RunRow, Views
 from projections.events.conversation import Role

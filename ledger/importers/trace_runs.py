@@ -6,9 +6,9 @@ conversation that all its stored spans show is worked out, and the part that the
 
 from collections.abc import Callable, Sequence
 
-from ledger.importers.appending import Appender, Written, file_name, short_name
+from ledger.importers.file_contents import Spans
+from ledger.importers.item_events import Appender, Written, file_name, short_name
 from ledger.importers.items import Omitted
-from ledger.importers.reading import Spans
 from ledger.importers.traces import Trace
 from ledger.store.history import StoredHistory
 from ledger.store.tables import Session

@@ -10,7 +10,7 @@ from ledger.mcp.session import Session
 from ledger.mcp.tools import Arguments, Tool, string
 
 if TYPE_CHECKING:
-    from ledger.api.entailment.worlds import ResultWorld
+    from ledger.explain.entailment.worlds import ResultWorld
 
 # Of each kind. A large result's whole world would fill the model's context.
 MAX_PATHS = 100

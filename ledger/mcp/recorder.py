@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from hashlib import sha256
 
-from ledger.api.recording import Receipt
+from ledger.api.receipts import Receipt
 from ledger.api.standing.calls import Call, HeldBackError
 from ledger.mcp.messages import text_block
 from ledger.mcp.rawjson import RawObject, array_of

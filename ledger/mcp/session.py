@@ -57,7 +57,7 @@ class Session:
         return run
 
     def _declare(self, text: str) -> None:
-        from ledger.rules.reading import rulebook
+        from ledger.rules.rules_file import rulebook
 
         self.run.declare(text)
         # MCP carries no user's message, so rules that wait for the next turn might never gate a call.
@@ -73,7 +73,7 @@ def fresh_name(prefix: str) -> str:
 
 
 def _read_rules(rules: str) -> str:
-    from ledger.rules.reading import rules_text
+    from ledger.rules.rules_file import rules_text
 
     if rules == "-":
         raise InputError("Standard input carries the protocol. Give --rules a file.")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from ledger.api.auditing import verify
-from ledger.api.evidence.citing import DatasetRow
+from ledger.api.audits import verify
+from ledger.api.evidence.captures import checked_claim
+from ledger.api.evidence.citations import DatasetRow
 from ledger.api.evidence.results import Capture
-from ledger.api.evidence.sourcing import checked_claim
 from ledger.api.run import Run
 from ledger.errors import InputError, LimitError
 from ledger.log.note import FormatError, VerifierKey

@@ -10,7 +10,10 @@ from dataclasses import dataclass, field
 from ledger.api.entailment.checked import describe_check
 from ledger.audit.contents import VerifiedRow
 from ledger.errors import DamageError
-from projections.entailment.grammar import submitted_claims
+from ledger.explain import claim_sentences as lifecycle
+from ledger.explain import reasons
+from ledger.explain.accounts import Account, accounts
+from projections.entailment.v1 import submitted_claims
 from projections.events.base import Body, Event
 from projections.events.catalogue import NewerRelease
 from projections.events.claims import ClaimsJudged, ClaimsSubmitted
@@ -19,9 +22,6 @@ from projections.events.encoding import BadBody, decode
 from projections.events.evidence import SourceCaptured
 from projections.events.lifecycle import StatementAssessed, StatusGiven
 from projections.events.standing import AnswerServed, AnswerVerdict, Checked
-from projections.lifecycle import wording as lifecycle
-from projections.standing import wording
-from projections.standing.account import Account, accounts
 
 _SECTIONS = ("rules", "done", "checked", "not_checked", "found")
 
@@ -80,8 +80,8 @@ def _remarks(
     asked = bodies.get(verdict.of)
     remarks: _Remarks = {}
     if isinstance(verdict, Checked):
-        remarks["reasons"] = [wording.sentence(reason) for reason in verdict.reasons]
-        remarks["notes"] = [wording.sentence(note) for note in verdict.notes]
+        remarks["reasons"] = [reasons.sentence(reason) for reason in verdict.reasons]
+        remarks["notes"] = [reasons.sentence(note) for note in verdict.notes]
     if isinstance(verdict, ClaimsJudged) and isinstance(asked, ClaimsSubmitted):
         remarks["claims"] = list(_claims(asked, verdict, results))
     if isinstance(verdict, AnswerVerdict) and isinstance(asked, AnswerServed):

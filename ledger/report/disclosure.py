@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from ledger.audit.audited_paths import Audit
 from ledger.audit.contents import Contents, ExcerptContents, LogContents, VerifiedRow
-from ledger.audit.opening import Audit
 from ledger.audit.run_index import IndexedRun
 from ledger.audit.source import Reader, read
 from ledger.log.entry import LOG_RUN, TARGET_TYPES, parse_entry

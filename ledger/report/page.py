@@ -12,9 +12,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from ledger.audit.audited_paths import Audit
 from ledger.audit.contents import VerifiedRow
-from ledger.audit.opening import Audit
-from ledger.audit.replaying import replay_audit
+from ledger.audit.log_replay import replay_audit
 from ledger.audit.results import Replay
 from ledger.audit.source import Kind
 from ledger.errors import InputError, StorageError
@@ -22,7 +22,7 @@ from ledger.files import StrPath
 from ledger.jsonwrite import public_fields
 from ledger.log.note import NoteSigner, VerifierKey
 from ledger.progress import Progress
-from ledger.report import inlining
+from ledger.report import assets
 from ledger.report.commentary import Commentary
 from ledger.report.disclosure import disclose
 from ledger.report.questions import for_reader, questions
@@ -83,9 +83,9 @@ def render(
         commentary=commentary,
         written=datetime.now(UTC),
         release=version("claimledger"),
-        policy=inlining.policy(),
-        style=Markup(inlining.style()),
-        script=Markup(inlining.script()),
+        policy=assets.policy(),
+        style=Markup(assets.style()),
+        script=Markup(assets.script()),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ledger.audit.replaying import NOT_PASSES
+from ledger.audit.log_replay import NOT_PASSES
 from ledger.audit.results import AuditAnswer, Verification
 
 

@@ -1,12 +1,10 @@
 """Builds calls and answers with the outcome of the schema that the rules give them."""
 
-from ledger.rules.reading import rulebook
+from ledger.rules.rules_file import rulebook
 from projections import exactjson
 from projections.events.standing import AnswerServed, CallRequested, SchemaOutcome
 from projections.exactjson import Json
-from projections.standing.answer_case import json_within
-from projections.standing.call_checks import arguments_of
-from projections.standing.rulebook import Rulebook, Tool
+from projections.standing.v1 import Rulebook, Tool, arguments_of, json_within
 
 
 def call_requested(

@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from ledger.errors import InputError
+from ledger.explain.caveats import Sample
 from ledger.files import StrPath, name_of, read_text
 from ledger.jsonwrite import json_text
 from projections import exactjson
 from projections.exactjson import Json
-from projections.standing.caveats import Sample
-from projections.standing.marks import parse_marks
-from projections.standing.place import Place
-from projections.standing.sameness import shown
+from projections.standing.v1 import Place, parse_marks, shown
 
 
 def read_samples(source: StrPath | Mapping[str, object]) -> Iterator[Sample]:

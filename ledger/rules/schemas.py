@@ -14,10 +14,10 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012, specification_with
 
 from projections import exactjson
-from projections.entailment.paths import spell
+from projections.entailment.v1 import spell
 from projections.events.standing import SchemaOutcome
 from projections.exactjson import Json, Number, Unreadable
-from projections.standing.rulebook import Schema
+from projections.standing.v1 import Schema
 
 MAX_ERRORS = 10
 _MAX_MESSAGE = 200

@@ -1,5 +1,6 @@
 """What every event body shares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Generic, TypeVar
 
@@ -48,8 +49,21 @@ class Body(Model):
 class Input(Body):
     """Anything that is not a verdict."""
 
+    # The fields that release 1.0 lacks, or the TYPE if it lacks that, each with the rule version that a run
+    # needs in order to hold it. None if no rule reads it.
+    ADDED: ClassVar[Mapping[str, str | None]] = {}
+
     # Keyed hashes of an idempotency key and of the request made under it, joined by a colon.
     once: str | None = None
+
+    def additions(self) -> dict[str, str | None]:
+        """Those of ADDED that this body uses."""
+        fields = type(self).model_fields
+        return {
+            what: needs
+            for what, needs in self.ADDED.items()
+            if what == self.TYPE or getattr(self, what) != fields[what].default
+        }
 
 
 class Verdict(Body):

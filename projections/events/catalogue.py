@@ -19,12 +19,13 @@ def _modules() -> tuple[ModuleType, ...]:
         lifecycle,
         log,
         quotes,
+        reviews,
         runs,
         standing,
         traces,
     )
 
-    return (log, runs, conversation, claims, quotes, standing, evidence, lifecycle, traces)
+    return (log, runs, conversation, claims, quotes, standing, evidence, lifecycle, traces, reviews)
 
 
 @cache

@@ -3,10 +3,16 @@
 import re
 from enum import StrEnum
 from hashlib import sha256
+from typing import ClassVar
 
 from projections.events.base import Input, JsonText, Text
 
 _RECEIPT = re.compile(r"r(0|[1-9][0-9]{0,17})-[0-9a-f]{4}")
+
+# The name of a sub-agent's work within a run, with "/" between an agent and its own sub-agents. None is the
+# agent that talks to the user. In a scope the `user` is the model that delegated, so that message starts no
+# turn and is no evidence.
+Scope = Text | None
 
 
 class Role(StrEnum):
@@ -18,11 +24,13 @@ class Role(StrEnum):
 
 class MessageRecorded(Input):
     TYPE = "message.recorded"
+    ADDED: ClassVar = {"scope": "standing/2"}
 
     role: Role
     text: Text
     # The time that an imported source gave, as it wrote it.
     source_time: Text | None = None
+    scope: Scope = None
 
 
 class ResultServed(Input):
@@ -30,6 +38,7 @@ class ResultServed(Input):
 
     TYPE = "result.served"
     JUDGED_BY = "standing"
+    ADDED: ClassVar = dict.fromkeys(("scope", "from_scope", "read_only"), "standing/2")
 
     tool: Text
     arguments: JsonText
@@ -42,6 +51,11 @@ class ResultServed(Input):
     # The index of the `call.requested` that this answers.
     call: int | None = None
     source_time: Text | None = None
+    scope: Scope = None
+    # The result is the reply of the sub-agent in this scope: a model's words, and so no evidence.
+    from_scope: Scope = None
+    # The tool's own word on whether it changes nothing, such as MCP's `readOnlyHint`.
+    read_only: bool | None = None
 
 
 class Missing(StrEnum):

@@ -15,6 +15,10 @@ class ValueKind(StrEnum):
     DATE = "date"
     TIME = "time"
     IDENTIFIER = "identifier"
+    # Words that say what a yes-or-no field or a status holds.
+    STATE = "state"
+    # Words that say that something was done.
+    ACTION = "action"
 
 
 class ValueStatus(StrEnum):
@@ -26,10 +30,18 @@ class ValueStatus(StrEnum):
     UNSUPPORTED = "unsupported"
     # A budget cut the reading short, so the value can be called neither supported nor invented.
     UNCHECKED = "unchecked"
+    # The field of the thing that the answer names holds something else.
+    CONTRADICTED = "contradicted"
+    # It stands in suggested code, an example or advice: neither support nor a fault.
+    ASIDE = "aside"
 
     @property
     def supported(self) -> bool:
         return self in (ValueStatus.QUOTED, ValueStatus.ROUNDED, ValueStatus.DERIVED)
+
+    @property
+    def flagged(self) -> bool:
+        return self in (ValueStatus.UNSUPPORTED, ValueStatus.CONTRADICTED)
 
 
 class Place(Model):
@@ -48,15 +60,25 @@ class Finding(Model):
     end: int
     kind: ValueKind
     status: ValueStatus
-    # Where a quoted, rounded or echoed value was found.
+    # Where a quoted, rounded or echoed value was found, or what contradicts a value.
     source: Place | None = None
     # How a derived value follows from others, as in "120 + 85".
     formula: str | None = None
+    # Other places that fit as well as the source.
+    ties: tuple[Place, ...] = ()
+    # For a contradicted value: the record's field, with the thing that it belongs to, and what it holds.
+    field: Text | None = None
+    holds: Text | None = None
 
 
 def spellings(findings: tuple[Finding, ...], status: ValueStatus) -> tuple[str, ...]:
     """The values of this status as the answer spells them, each once, in order."""
     return tuple(dict.fromkeys(finding.text for finding in findings if finding.status is status))
+
+
+def flagged(findings: tuple[Finding, ...]) -> tuple[str, ...]:
+    """The unsupported and the contradicted values as the answer spells them, each once, in order."""
+    return tuple(dict.fromkeys(finding.text for finding in findings if finding.status.flagged))
 
 
 class QuoteSubmitted(Input):
@@ -91,4 +113,4 @@ class QuoteVerdict(Verdict):
 
     @property
     def detail(self) -> str:
-        return ", ".join(spellings(self.values, ValueStatus.UNSUPPORTED))
+        return ", ".join(flagged(self.values))

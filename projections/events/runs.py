@@ -1,5 +1,7 @@
 """Events that open a run and say under which rules it is judged."""
 
+from typing import ClassVar
+
 from projections.events.base import Input, Model, Text
 
 
@@ -25,6 +27,25 @@ class VersionsRaised(Input):
     TYPE = "versions.raised"
 
     versions: tuple[str, ...]
+
+
+class Label(Model):
+    """`subject` (the user or customer), `model`, `agent`, `environment` and `thread` have a fixed meaning.
+
+    So has `happened`: when the conversation began by its source's own clock, in RFC 3339.
+    """
+
+    key: Text
+    value: Text
+
+
+class RunLabelled(Input):
+    """Labels are only added, so a key may have several values, as when a run changes its model."""
+
+    TYPE = "run.labelled"
+    ADDED: ClassVar = {TYPE: None}
+
+    labels: tuple[Label, ...]
 
 
 class ImportMarked(Input):

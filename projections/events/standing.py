@@ -1,10 +1,11 @@
 """Rules, calls and answers, and the verdicts on them."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import ClassVar, Literal
 
 from projections.events.base import Input, JsonText, Model, Text, Verdict
 from projections.events.claims import Ruling
+from projections.events.conversation import Scope
 from projections.events.quotes import Finding
 
 # A correction opens with this. If it is recorded as a message, it is neither evidence nor a new turn.
@@ -33,6 +34,7 @@ class SchemaOutcome(Model):
 class CallRequested(Input):
     TYPE = "call.requested"
     JUDGED_BY = "standing"
+    ADDED: ClassVar = {"scope": "standing/2"}
 
     tool: Text
     arguments: JsonText
@@ -43,6 +45,7 @@ class CallRequested(Input):
     # The model's word on why it calls, and on where each argument came from. Neither is ever support.
     why: Text | None = None
     sources: JsonText | None = None
+    scope: Scope = None
 
 
 class DecisionRecorded(Input):
@@ -111,6 +114,7 @@ class AnswerServed(Input):
 
     TYPE = "answer.served"
     JUDGED_BY = "standing"
+    ADDED: ClassVar = {"scope": "standing/2"}
 
     text: Text
     source_time: Text | None = None
@@ -121,6 +125,31 @@ class AnswerServed(Input):
     none_found: bool = False
     # It had reached the user before it was checked.
     streamed: bool = False
+    scope: Scope = None
+
+
+class MarkedSpan(Model):
+    """A stretch of an answer, in code points, that a second opinion objects to."""
+
+    start: int
+    end: int
+    note: Text = ""
+
+
+class AnswerJudged(Input):
+    """A second opinion on an answer, from a model or a detector. It never changes the standing."""
+
+    TYPE = "answer.judged"
+    JUDGED_BY = "standing"
+    ADDED: ClassVar = {TYPE: "standing/2"}
+
+    # The index of the `answer.served`.
+    answer: int
+    by: Text
+    # None if it gave no view.
+    passed: bool | None = None
+    spans: tuple[MarkedSpan, ...] = ()
+    note: Text = ""
 
 
 class CheckName(StrEnum):
@@ -195,6 +224,9 @@ class Code(StrEnum):
     NEGATIVE_UNCOVERED = "negative-uncovered"
     RULE_FAILED = "rule-failed"
     RULE_UNCHECKED = "rule-unchecked"
+    VALUE_CONTRADICTED = "value-contradicted"
+    VALUE_FROM_EARLIER_TURN = "value-from-earlier-turn"
+    FAILURE_REPORTED = "failure-reported"
 
 
 class Reason(Model):
@@ -319,6 +351,13 @@ class AnswerAction(StrEnum):
     WITHHOLD = "withhold"
 
 
+class Compared(Model):
+    """How many of an answer's statements (sentences, list items and table rows) had a value to compare."""
+
+    statements: int
+    of: int
+
+
 class AnswerVerdict(Checked):
     kind: Literal["answer"]
     standing: AnswerStanding
@@ -328,6 +367,10 @@ class AnswerVerdict(Checked):
     values: tuple[Finding, ...] = ()
     # The verdict on each attached claim, in order.
     claims: tuple[Ruling, ...] = ()
+    # None under standing/1, which does not count.
+    compared: Compared | None = None
+    # What the rules would have done with a streamed answer, had the user not seen it already.
+    would: AnswerAction | None = None
 
     @property
     def outcome(self) -> str:
@@ -336,4 +379,4 @@ class AnswerVerdict(Checked):
     @property
     def adverse(self) -> bool:
         doubted = self.standing in (AnswerStanding.ASK, AnswerStanding.NOT_SURE)
-        return doubted or self.action != AnswerAction.DELIVER
+        return doubted or self.action != AnswerAction.DELIVER or self.would is not None

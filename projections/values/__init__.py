@@ -1,1 +1,1 @@
-"""The values check: are the figures, dates and identifiers of an answer in the record?"""
+"""Are an answer's figures, dates and identifiers in the record?"""

@@ -12,7 +12,7 @@ from nacl.bindings import crypto_sign_open
 
 import ledger
 from ledger import Ledger
-from ledger.api.recording import result_served
+from ledger.api.receipts import result_served
 from ledger.log.keyfile import LocalKey
 from ledger.store.transaction import Transaction
 from projections.events.claims import ClaimsSubmitted

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ledger.jsonwrite import json_text
 from projections import exactjson
-from projections.entailment.judge import Judge
-from projections.entailment.world import World
+from projections.entailment.v1.judge import Judge
+from projections.entailment.v1.world import World
 from projections.events.conversation import ResultServed
 from scripts.evaluation.derivations import Derivation, read_derivation
 from scripts.evaluation.generated_claims import operand_of, problems, value_of, z3_monotone, z3_verdict

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ledger.sources.capturing import capture_text
+from ledger.sources.capture_bodies import capture_text
 from projections.events.lifecycle import StatementAssessed
-from projections.evidence.captures import RecordedCapture
-from projections.lifecycle.assessment import assess
-from projections.lifecycle.sources import Source
+from projections.evidence.v1.captures import RecordedCapture
+from projections.lifecycle.v1.assessment import assess
+from projections.lifecycle.v1.sources import Source
 
 _SENTENCES_A_PAGE = 3
 _STATUSES = ("verified", "deviated", "unverified")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from projections.events.conversation import ResultServed
 from projections.events.quotes import ValueStatus, spellings
-from projections.values.record import ValueRecord
+from projections.values.v1.record import ValueRecord
 from scripts.evaluation import values_planting, values_quintd, values_twins
 
 

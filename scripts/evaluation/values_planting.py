@@ -16,7 +16,7 @@ from typing import Any
 
 from projections.events.conversation import ResultServed, Role
 from projections.events.quotes import ValueStatus, spellings
-from projections.values.record import ValueRecord
+from projections.values.v1.record import ValueRecord
 
 SEED = 1
 DRAWS = 3

@@ -9,7 +9,7 @@ from typing import Any
 
 from projections.events.conversation import ResultServed
 from projections.events.quotes import Finding, ValueStatus
-from projections.values.record import ValueRecord
+from projections.values.v1.record import ValueRecord
 
 _DIGIT = re.compile("[0-9]")
 

@@ -5,7 +5,7 @@ import pytest
 
 from ledger import DamageError, InputError, Ledger, LimitError, NotFoundError
 from ledger.api.entailment.checked import describe_check
-from ledger.api.entailment.remedies import _BY_CAUSE
+from ledger.explain.entailment.remedies import _BY_CAUSE
 from ledger.jsonwrite import json_text
 from projections.events.claims import Cause
 from scripts.evaluation.generated_claims import problems

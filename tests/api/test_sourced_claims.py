@@ -10,8 +10,8 @@ from jsonschema import Draft202012Validator
 import ledger
 from ledger import ConflictError, InputError, Ledger, NotFoundError
 from ledger.sources.model_endpoint import Chat, ModelEndpoint
-from projections.lifecycle import builtin
-from tests.claim_servers import (
+from projections.lifecycle.v1 import builtin
+from tests.support.claim_servers import (
     BEYOND,
     LOOPBACK,
     PASSENGERS,

@@ -8,9 +8,9 @@ import pytest
 import ledger
 from ledger import InputError, Ledger, LimitError, NotFoundError
 from ledger.sources.limits import CaptureLimits
-from projections.evidence.captures import block_leaf
+from projections.evidence.v1.captures import block_leaf
 from projections.merkle import check_inclusion
-from tests.sites import serving
+from tests.support.sites import serving
 
 LOCAL = CaptureLimits(allow_private=["127.0.0.1"])
 TEXT = "First block.\n\nSecond block.\n\nA hidden remark."

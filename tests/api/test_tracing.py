@@ -6,7 +6,7 @@ import pytest
 
 from ledger import Ledger
 from ledger.errors import InputError
-from tests.transcripts import (
+from tests.support.transcripts import (
     bodies,
     export,
     fare_chat,

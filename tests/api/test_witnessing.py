@@ -14,8 +14,8 @@ from ledger.log.keyfile import LocalKey
 from ledger.log.note import Note
 from ledger.log.witness_client import WitnessRefusedError
 from ledger.store.tables import Tables
-from tests.running import running
-from tests.witnesses import serving
+from tests.support.server_thread import running
+from tests.support.witnesses import serving
 
 SIGNER = LocalKey()
 VKEY = str(cosigner_key("example.org/w1", SIGNER))

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from ledger import replay, verify
-from tests.witnesses import serving
+from tests.support.witnesses import serving
 
 
 def limits(verification):

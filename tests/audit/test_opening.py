@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from ledger import Ledger, replay, verify
-from ledger.audit import replaying
+from ledger.audit import log_replay
 from ledger.log.cosignature import cosigner_key
 from ledger.log.keyfile import LocalKey
 
@@ -143,8 +143,10 @@ def test_an_erasure_during_verify_is_not_taken_for_tampering(busy):
 
 
 def test_an_erasure_between_verify_and_replay_is_not_taken_for_tampering(busy, monkeypatch):
-    honest = replaying.replay_audit
-    monkeypatch.setattr(replaying, "replay_audit", lambda *given: (busy.erase("a", "why"), honest(*given))[1])
+    honest = log_replay.replay_audit
+    monkeypatch.setattr(
+        log_replay, "replay_audit", lambda *given: (busy.erase("a", "why"), honest(*given))[1]
+    )
     result = replay("busy")
     assert (result.ok, result.erased) == (True, 1)
 

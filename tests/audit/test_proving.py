@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from ledger import DamageError, Ledger, LimitError, replay, verify
-from ledger.audit import proving
-from ledger.audit.opening import audited
+from ledger.audit import proofs
+from ledger.audit.audited_paths import audited
 from ledger.audit.trust import trust_from
-from ledger.audit.verifying import Terms
+from ledger.audit.verification import Terms
 from tests.tampering import AT, ERASURE, ROTATION, sql
 
 
@@ -107,7 +107,7 @@ def test_a_bundle_that_would_not_verify_is_not_written(sample, tmp_path, change)
 
 
 def test_a_run_too_large_to_verify_as_a_bundle_is_refused(reader, monkeypatch):
-    monkeypatch.setattr(proving, "MAX_DOCUMENT", 10_000)
+    monkeypatch.setattr(proofs, "MAX_DOCUMENT", 10_000)
     with pytest.raises(LimitError, match="export"):
         reader.bundle("other", "out.json")
 

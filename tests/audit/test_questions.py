@@ -11,8 +11,8 @@ from ledger.log.keyfile import LocalKey
 from ledger.log.note import Note, NoteSigner
 from ledger.store.directory import Directory
 from ledger.store.tables import Tables
+from tests.support.witnesses import serving
 from tests.tampering import ROTATION, Forgery, flipped, signer_of
-from tests.witnesses import serving
 
 
 def test_any_key_of_the_chain_can_be_pinned_and_each_old_checkpoint_is_checked_with_its_own(log):

@@ -7,7 +7,7 @@ from hashlib import sha256
 import pytest
 
 from ledger import InputError, Ledger, replay, verify
-from ledger.audit import replaying, run_history
+from ledger.audit import log_replay, run_history
 from ledger.log.entry import LOG_RUN
 from projections import versions
 from tests.tampering import Forgery, Sample, signer_of, sql
@@ -136,7 +136,7 @@ def test_a_run_cut_into_parts_gives_what_the_whole_gives(judged, forged, monkeyp
     def alone(forgery):
         forgery.drafts[:] = [draft for draft in forgery.drafts if draft.run != judged.other]
 
-    monkeypatch.setattr(replaying, "_SHORTEST_PART", 1)
+    monkeypatch.setattr(log_replay, "_SHORTEST_PART", 1)
     for edit in (
         lambda forgery: None,
         alone,
@@ -158,7 +158,7 @@ def test_the_result_does_not_depend_on_how_much_is_read_ahead(judged, monkeypatc
 
 
 def test_a_rule_set_that_breaks_is_a_difference_and_no_traceback(judged, monkeypatch):
-    monkeypatch.setitem(versions.RULE_SETS, "entailment", {1: lambda context: 1 / 0})
+    monkeypatch.setitem(versions.RULE_SETS, "entailment", {1: versions.Version(lambda context: 1 / 0)})
     result = replay(judged.path("ledger"))
     assert [each.index for each in result.differences] == [6, 8]
     assert (result.verdicts, result.identical) == (4, 0)
@@ -232,8 +232,8 @@ def test_inputs_that_left_memory_are_read_again(log, monkeypatch):
     ],
 )
 def test_bytes_that_change_after_they_were_verified_are_not_folded(judged, tmp_path, monkeypatch, change):
-    path, honest = judged.copy("ledger", tmp_path), replaying.replay_audit
-    monkeypatch.setattr(replaying, "replay_audit", lambda *given: (sql(change)(path), honest(*given))[1])
+    path, honest = judged.copy("ledger", tmp_path), log_replay.replay_audit
+    monkeypatch.setattr(log_replay, "replay_audit", lambda *given: (sql(change)(path), honest(*given))[1])
     result = replay(path)
     assert (result.ok, result.failure.index) == (False, 2)
     assert "after it was verified" in result.failure.message
@@ -246,7 +246,7 @@ def test_a_proof_cannot_be_replayed(sample):
 
 NO_WORLD = """
 import socket, sys, time
-import ledger, ledger.audit.replaying
+import ledger, ledger.audit.log_replay
 def forbidden(*args, **options):
     raise SystemExit("replay touched the clock or the network")
 time.time = time.time_ns = time.localtime = time.gmtime = socket.socket.__init__ = forbidden

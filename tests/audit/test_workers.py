@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ledger import Ledger, replay, verify
-from ledger.audit import replaying
+from ledger.audit import log_replay
 from ledger.audit.workers import Shared, Workers
 from tests.tampering import sql
 
@@ -36,7 +36,7 @@ def spread(tmp_path_factory):
 
 @pytest.mark.parametrize("kind", ["ledger", "export"])
 def test_the_result_is_the_same_for_any_number_of_jobs(spread, eager_workers, monkeypatch, kind):
-    monkeypatch.setattr(replaying, "_BATCH", 1)
+    monkeypatch.setattr(log_replay, "_BATCH", 1)
     alone, shared = (replay(spread / kind, spread / "ledger/log.vkey", jobs=jobs) for jobs in (1, 2))
     assert alone == shared and (alone.ok, alone.identical) == (True, 12)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.claim_servers import BEYOND, PASSENGERS, TRUE, WRONG, standing_in, supported
+from tests.support.claim_servers import BEYOND, PASSENGERS, TRUE, WRONG, standing_in, supported
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.transcripts import (
+from tests.support.transcripts import (
     export,
     fare_chat,
     model_span,

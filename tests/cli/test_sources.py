@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from ledger.cli.source_list import read_sources
-from tests.sites import serving
+from tests.support.sites import serving
 
 
 def test_a_page_is_captured_searched_cited_and_captured_again(cli, log):

@@ -11,7 +11,7 @@ import pytest
 from ledger.log.cosignature import cosigner_key
 from ledger.log.keyfile import LocalKey
 from ledger.log.note import NoteSigner
-from tests.witnesses import serving
+from tests.support.witnesses import serving
 
 WITNESS = str(cosigner_key("example.org/w1", LocalKey()))
 LOG = str(NoteSigner.named("example.com/other", LocalKey()).key)

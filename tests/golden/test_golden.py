@@ -16,6 +16,16 @@ from projections.events import catalogue, claims, evidence, lifecycle, quotes, s
 from projections.versions import RULE_SETS
 
 RELEASES = sorted((Path(__file__).parent / "ledgers").iterdir())
+# The next release's golden ledger must hold these.
+UNRELEASED = {
+    (quotes.ValueKind, "state"),
+    (quotes.ValueKind, "action"),
+    (quotes.ValueStatus, "contradicted"),
+    (quotes.ValueStatus, "aside"),
+    (standing.Code, "value-contradicted"),
+    (standing.Code, "value-from-earlier-turn"),
+    (standing.Code, "failure-reported"),
+}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)
@@ -89,16 +99,15 @@ def words_in(value):
             yield from words_in(member)
 
 
-def test_together_they_hold_every_event_rule_version_and_word_of_a_verdict(tmp_path):
+def test_together_they_hold_every_released_event_rule_version_and_word_of_a_verdict(tmp_path):
     bodies = []
     for release in RELEASES:
         with Ledger.open(shutil.copytree(release / "ledger", tmp_path / release.name)) as log:
             bodies += [body for index in range(log.size) if (body := log.event(index).body)]
     verdicts = [body for body in bodies if body.TYPE == "verdict.issued"]
-    assert {type(body) for body in bodies} == {*catalogue.inputs().values(), *catalogue.verdicts().values()}
-    assert {verdict.rules for verdict in verdicts} == {
-        f"{name}/{version}" for name, versions in RULE_SETS.items() for version in versions
-    }
+    released = {model for model in catalogue.inputs().values() if model.TYPE not in model.ADDED}
+    assert {type(body) for body in bodies} == {*released, *catalogue.verdicts().values()}
+    assert {verdict.rules for verdict in verdicts} == {f"{name}/1" for name in RULE_SETS}
     every = {
         (words, word.value)
         for module in (claims, evidence, lifecycle, quotes, standing)
@@ -107,7 +116,7 @@ def test_together_they_hold_every_event_rule_version_and_word_of_a_verdict(tmp_p
         for word in words
     }
     of_inputs = (evidence.BlockKind, evidence.Via, evidence.Failure, evidence.Loss)
-    missing = every - {word for verdict in verdicts for word in words_in(verdict)}
+    missing = every - UNRELEASED - {word for verdict in verdicts for word in words_in(verdict)}
     assert {(words, word) for words, word in missing if words not in of_inputs} == {
         (claims.Cause, "too-deep"),  # The API refuses such a claim before it is recorded.
         (quotes.QuoteOutcome, "unreachable"),  # It takes megabytes of input.

@@ -5,8 +5,8 @@ from uuid import uuid4
 import pytest
 
 from ledger import Ledger
-from tests.claim_servers import LOOPBACK, standing_in
-from tests.http_service import served
+from tests.support.claim_servers import LOOPBACK, standing_in
+from tests.support.http_service import served
 
 
 @pytest.fixture(scope="session")

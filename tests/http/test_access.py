@@ -9,8 +9,8 @@ import pytest
 
 from ledger import StorageError
 from ledger.http.app import ROUTES
-from tests.claim_servers import LOOPBACK
-from tests.http_service import NAMES, Client, served
+from tests.support.claim_servers import LOOPBACK
+from tests.support.http_service import NAMES, Client, served
 
 SAID = json.dumps({"role": "user", "text": "Hello"}).encode()
 LIMIT = 1 << 20

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 import ledger
-from tests.http_service import Client
+from tests.support.http_service import Client
 
 RESULT = '{"tool": "fare", "result": {"fare": 412.50}}'
 

@@ -8,8 +8,8 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from ledger.http.app import ROUTES
-from tests.claim_servers import TRUE
-from tests.http_service import published, served
+from tests.support.claim_servers import TRUE
+from tests.support.http_service import published, served
 
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]
 

@@ -12,7 +12,7 @@ from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExport
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
-from tests.http_service import NAMES, served
+from tests.support.http_service import NAMES, served
 
 MANUAL = (Path(__file__).parents[2] / "docs/http.md").read_text(encoding="utf-8")
 

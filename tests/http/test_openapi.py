@@ -1,6 +1,6 @@
 from jsonschema import Draft202012Validator
 
-from tests.http_service import published
+from tests.support.http_service import published
 
 
 def test_the_published_document_is_the_one_served(api):

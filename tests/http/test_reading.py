@@ -5,10 +5,10 @@ import pytest
 
 import ledger
 from ledger import Ledger
-from ledger.api import paging
+from ledger.api import pages as paging
 from ledger.api.live_tiles import read_tile
 from projections.events.conversation import MessageRecorded
-from tests.http_service import served
+from tests.support.http_service import served
 
 
 def pages(client, path):

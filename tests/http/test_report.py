@@ -1,4 +1,4 @@
-from tests.http_service import served
+from tests.support.http_service import served
 
 
 def test_the_report_takes_a_token_as_a_password_and_is_sent_with_its_own_policy(log):

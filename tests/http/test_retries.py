@@ -4,7 +4,7 @@ import pytest
 
 from ledger import StorageError
 from ledger.api.lifecycle.claim_set import ClaimSet
-from tests.claim_servers import REPORT, TRUE, WRONG
+from tests.support.claim_servers import REPORT, TRUE, WRONG
 
 RESULT = '{"tool": "t", "result": {"n": 3}}'
 

@@ -6,9 +6,9 @@ import pytest
 
 import ledger
 from ledger import CaptureLimits
-from tests.claim_servers import BEYOND, PASSENGERS, TRUE, WRONG
-from tests.http_service import NAMES, served
-from tests.sites import pdf
+from tests.support.claim_servers import BEYOND, PASSENGERS, TRUE, WRONG
+from tests.support.http_service import NAMES, served
+from tests.support.sites import pdf
 
 
 def submit(api, run, url, *statements):

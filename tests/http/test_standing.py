@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.http_service import NAMES
+from tests.support.http_service import NAMES
 
 POLICY = {
     "policy": [{"tool": "refund", "when": {"op": ">", "left": "amount", "right": 100}, "then": "check-in"}]

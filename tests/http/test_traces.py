@@ -18,8 +18,8 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from ledger import DamageError, StorageError
 from ledger.api.imports import tracing
-from tests.http_service import served
-from tests.transcripts import bodies, export, fare_chat, model_span, root, story, value_statuses
+from tests.support.http_service import served
+from tests.support.transcripts import bodies, export, fare_chat, model_span, root, story, value_statuses
 
 CHAT = fare_chat()
 FARE = [

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ledger import ConflictError, InputError
-from tests.claim_servers import LOOPBACK, TRUE, WRONG, standing_in
+from tests.support.claim_servers import LOOPBACK, TRUE, WRONG, standing_in
 
 URL = "https://harbour.invalid/report"
 SOURCE = f"sources/{sha256(URL.encode()).hexdigest()[:16]}.json"

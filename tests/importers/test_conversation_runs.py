@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ledger import Ledger
-from tests.transcripts import bodies, calls, fare_chat, gives, save, says, story, user
+from tests.support.transcripts import bodies, calls, fare_chat, gives, save, says, story, user
 
 LONG = [*fare_chat(), user("And back?"), calls("fare", '{"back": true}'), gives("$99"), says("$99.")]
 RULES = {"answer": {"required_tools": ["identify"]}}

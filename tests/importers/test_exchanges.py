@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.transcripts import bodies, calls, fare_chat, gives, save, says, story, user, value_statuses
+from tests.support.transcripts import bodies, calls, fare_chat, gives, save, says, story, user, value_statuses
 
 
 def logged(messages, window=99):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.transcripts import calls, fare_chat, gives, save, says, story, user, value_statuses
+from tests.support.transcripts import calls, fare_chat, gives, save, says, story, user, value_statuses
 
 ASKED, SERVED, SAID = "What is the fare?", '{"fare":412.5}', "The fare is $412.50."
 FARE = [f"user: {ASKED}", "call fare {}", f"result fare {SERVED}", f"answer: {SAID}"]

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ledger.importers.items import opens_as_error
-from tests.transcripts import bodies, calls, fare_chat, gives, save, says, story, user, value_statuses
+from tests.support.transcripts import bodies, calls, fare_chat, gives, save, says, story, user, value_statuses
 
 FARE = [
     "user: What is the fare?",

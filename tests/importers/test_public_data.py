@@ -5,7 +5,7 @@ from itertools import groupby
 
 import pytest
 
-from tests.transcripts import bodies
+from tests.support.transcripts import bodies
 
 
 def lines(path):

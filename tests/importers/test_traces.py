@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.transcripts import (
+from tests.support.transcripts import (
     bodies,
     calls,
     export,

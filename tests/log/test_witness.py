@@ -16,7 +16,7 @@ from ledger.log.note import Note, NoteSigner
 from ledger.log.witness import Witness
 from ledger.log.witness_protocol import MAX_MESSAGE, Submission
 from projections import merkle
-from tests.witnesses import serving
+from tests.support.witnesses import serving
 
 ORIGIN = "example.com/log"
 KEY, NEXT, STRANGER = (NoteSigner.named(ORIGIN, LocalKey()) for _ in range(3))

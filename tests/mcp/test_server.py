@@ -9,7 +9,7 @@ from mcp import MCPError
 
 import ledger
 from tests.mcp.exchanges import at_most, bodies, call, request
-from tests.sites import serving
+from tests.support.sites import serving
 
 TOOLS = """claim_check quote_check answer_check source_capture source_find source_attest source_cite
 source_dataset citation_verify claims_submit claims_list"""

@@ -12,7 +12,7 @@ from ledger.mcp.folders import Folders
 from ledger.mcp.session import Session
 from ledger.mcp.source_tools import SourceTools
 from tests.mcp.exchanges import at_most, bodies
-from tests.sites import serving
+from tests.support.sites import serving
 
 
 class Agent:

@@ -9,7 +9,7 @@ from projections.events.standing import AnswerServed
 from projections.fold import Fold
 from projections.history import ListHistory
 from projections.ruleset import Refused
-from tests.folding import MemoryRun
+from tests.support.memory_run import MemoryRun
 
 
 class Counting:
@@ -22,27 +22,27 @@ class Counting:
 
     def step(self, event):
         self.count += isinstance(event.body, MessageRecorded)
-        return Verdict(rules="standing/2", kind=str(self.count), of=event.index)
+        return Verdict(rules="standing/9", kind=str(self.count), of=event.index)
 
 
 @pytest.fixture
 def old_run(monkeypatch):
     run = MemoryRun()
-    monkeypatch.setitem(versions.RULE_SETS["standing"], 2, Counting)
+    monkeypatch.setitem(versions.RULE_SETS["standing"], 9, versions.Version(Counting))
     return run
 
 
 def test_a_run_keeps_its_pinned_version_until_an_event_raises_it(old_run):
     old_run.add(MessageRecorded(role="user", text="hello"))
-    assert old_run.add(AnswerServed(text="Hello.")).rules == "standing/1"
-    old_run.add(VersionsRaised(versions=("standing/2",)))
+    assert old_run.add(AnswerServed(text="Hello.")).rules in old_run.fold.opened.versions
+    old_run.add(VersionsRaised(versions=("standing/9",)))
     verdict = old_run.add(AnswerServed(text="Hello."))
-    assert (verdict.rules, verdict.kind) == ("standing/2", "1")
-    assert [versions.superseded(rules) for rules in ("standing/1", "standing/2")] == [True, False]
+    assert (verdict.rules, verdict.kind) == ("standing/9", "1")
+    assert [versions.superseded(rules) for rules in ("standing/1", "standing/9")] == [True, False]
 
 
 def test_nothing_lowers_a_version(old_run):
-    old_run.add(VersionsRaised(versions=("standing/2",)))
+    old_run.add(VersionsRaised(versions=("standing/9",)))
     with pytest.raises(Refused, match="lower"):
         old_run.add(VersionsRaised(versions=("standing/1",)))
 
@@ -51,8 +51,8 @@ def test_raise_versions_pins_the_latest(log, monkeypatch):
     run = log.run("r")
     run.message("user", "hello")
     assert run.raise_versions() == ()
-    monkeypatch.setitem(versions.RULE_SETS["standing"], 2, Counting)
-    assert (run.raise_versions(), run.raise_versions()) == (("standing/2",), ())
+    monkeypatch.setitem(versions.RULE_SETS["standing"], 9, versions.Version(Counting))
+    assert (run.raise_versions(), run.raise_versions()) == (("standing/9",), ())
 
 
 @pytest.mark.parametrize("rules", ["standing/99", "unheard/1"])

@@ -11,8 +11,8 @@ from ledger.cli.demo_runs import record_others
 from ledger.log.entry import LOG_RUN
 from ledger.report.disclosure import gaps
 from projections import merkle
+from tests.support.witnesses import serving
 from tests.tampering import Forgery, signer_of
-from tests.witnesses import serving
 
 SETTLED = "body[data-check]:not([data-check=checking])"
 MARKUP = (

@@ -3,14 +3,14 @@ import json
 import pytest
 
 from ledger import Ledger, NotFoundError
-from ledger.report import disclosure, paging
+from ledger.report import disclosure, served_pages
 from ledger.report.selection import Selection
 from tests.report.pages import disclosure_of
 from tests.tampering import sql
 
 
 def page_of(log, number):
-    return paging.report_page(log.path, Selection(), number, lambda page: f'?page={page}&q="')
+    return served_pages.report_page(log.path, Selection(), number, lambda page: f'?page={page}&q="')
 
 
 def names(page):
@@ -18,7 +18,7 @@ def names(page):
 
 
 def test_pages_go_from_the_newest_runs_to_the_oldest(database, monkeypatch):
-    monkeypatch.setattr(paging, "RUNS_A_PAGE", 2)
+    monkeypatch.setattr(served_pages, "RUNS_A_PAGE", 2)
     with Ledger.open("paged", create=True, database=database) as log:
         for name in "abcde":
             log.run(name).answer("Hello.")

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ledger import AnswerAction, AnswerStanding, CallAction, ClaimStatus, ClaimVerdict, Ledger, write_report
-from ledger.report import inlining
+from ledger.report import assets
 from projections.events import catalogue
 from projections.events.quotes import ValueStatus
 from tests.golden.making.__main__ import record
@@ -214,7 +214,7 @@ def test_printing_opens_what_was_folded_and_a_phone_needs_no_sideways_scroll(vis
 
 def test_the_page_has_words_for_every_event_verdict_and_outcome(tab):
     tab.goto("about:blank")
-    script = inlining.script().partition('modules["main.js"] =')[0]
+    script = assets.script().partition('modules["main.js"] =')[0]
     words, shown, read = tab.evaluate(
         f"""() => {{ {script}
         const events = {{ ...modules["conversation.js"].CONVERSATION, ...modules["sourced.js"].SOURCED }};

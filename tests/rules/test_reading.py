@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ledger import InputError
-from ledger.rules.reading import rules_text
+from ledger.rules.rules_file import rules_text
 
 JSON = '{"policy":[{"when":{"op":">","left":"amount","right":1000.10},"then":"deny"}]}'
 TOML = '[[policy]]\nwhen = { op = ">", left = "amount", right = +1_000.10 }\nthen = "deny"\n'

@@ -5,7 +5,7 @@ import pytest
 
 from ledger.rules.schemas import MAX_ERRORS, outcome_of
 from projections.exactjson import loads
-from projections.standing.rulebook import Schema
+from projections.standing.v1.rulebook import Schema
 
 
 def outcome(schema, text, **options):

@@ -10,8 +10,8 @@ import pytest
 
 from projections import merkle
 from scripts import verify_standalone
+from tests.support.witnesses import serving
 from tests.tampering import make_sample, tampers
-from tests.witnesses import serving
 
 
 @pytest.fixture(scope="module")

@@ -14,9 +14,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from ledger.sources import network
-from ledger.sources.capturing import capture_url
+from ledger.sources.capture_bodies import capture_url
 from ledger.sources.limits import CaptureLimits
-from tests.sites import serving
+from tests.support.sites import serving
 
 
 @pytest.fixture

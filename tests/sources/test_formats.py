@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from ledger import InputError, MissingExtraError
-from ledger.sources.capturing import capture_file, capture_text, capture_url
+from ledger.sources.capture_bodies import capture_file, capture_text, capture_url
 from ledger.sources.limits import CaptureLimits
-from tests.sites import pdf
+from tests.support.sites import pdf
 
 RUSSIAN = "Москва является столицей России и крупнейшим по населению городом страны, её главным центром."
 CHINESE = "北京是中华人民共和国的首都，也是全国的政治和文化中心，有三千多年的历史。"

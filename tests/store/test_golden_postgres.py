@@ -8,7 +8,7 @@ import pytest
 
 from ledger import Ledger, replay
 from tests.golden.test_golden import RELEASES, figures
-from tests.postgres import programs
+from tests.support.postgres import programs
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)

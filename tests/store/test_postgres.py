@@ -12,7 +12,7 @@ import pytest
 import ledger
 from ledger import InputError, Ledger, StorageError
 from ledger.store import postgres as store
-from tests.postgres import PASSWORD
+from tests.support.postgres import PASSWORD
 
 
 class Cutter:

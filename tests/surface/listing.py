@@ -56,7 +56,7 @@ def _classes():
     names = [
         module.name for module in pkgutil.walk_packages(import_module("ledger.api").__path__, "ledger.api.")
     ]
-    modules = map(import_module, [*names, "ledger.audit.results", "projections.standing.account"])
+    modules = map(import_module, [*names, "ledger.audit.results", "ledger.explain.accounts"])
     return {
         name: found
         for module in modules

@@ -5,16 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Lock
 
-from ledger.api.entailment.claim_text import claim_text
-from ledger.api.entailment.decimals import Bounds, plain
-from ledger.api.entailment.remedies import Remedy, remedy_for
-from ledger.api.entailment.suggestions import sides
-from ledger.api.entailment.worlds import ResultWorld, list_world
 from ledger.errors import DamageError
+from ledger.explain.entailment.claim_text import claim_text
+from ledger.explain.entailment.decimals import Bounds, plain
+from ledger.explain.entailment.remedies import Remedy, remedy_for
+from ledger.explain.entailment.suggestions import sides
+from ledger.explain.entailment.worlds import ResultWorld, list_world
 from ledger.jsonwrite import public_fields
-from projections.entailment.grammar import parse_claim, submitted_claims
-from projections.entailment.judge import Judge
-from projections.entailment.world import World
+from projections.entailment.v1 import Judge, World, parse_claim, submitted_claims
 from projections.events.claims import Cause, ClaimsJudged, ClaimsSubmitted, ClaimVerdict, Ruling
 from projections.events.conversation import ResultServed
 from projections.exactjson import Json

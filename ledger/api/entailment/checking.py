@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ledger.api.content import as_content
-from ledger.api.recording import Receipt, id_of
+from ledger.api.receipts import Receipt, id_of
 from ledger.api.run_base import RunBase
 from ledger.errors import InputError, LimitError, NotFoundError
 from ledger.store.history import StoredHistory
@@ -52,7 +52,7 @@ class Checking(RunBase):
 
 def _other_receipts(claims: str) -> list[str]:
     """The receipts that operands name. This is also where a submission that cannot be recorded is refused."""
-    from projections.entailment.grammar import Malformed, OverLimit, parse_claim, submitted_claims
+    from projections.entailment.v1 import Malformed, OverLimit, parse_claim, submitted_claims
 
     try:
         submitted = submitted_claims(claims)

@@ -17,8 +17,7 @@ from projections.events.evidence import (
     capture_id,
     capture_index,
 )
-from projections.evidence.captures import RecordedCapture, read_capture
-from projections.evidence.terms import claim_terms
+from projections.evidence.v1 import RecordedCapture, claim_terms, read_capture
 
 # A block that keeps this share of a cited block's terms is taken to be its new wording.
 _ALIKE = Fraction(1, 2)

@@ -12,8 +12,8 @@ from ledger.files import StrPath
 from ledger.progress import Progress
 
 if TYPE_CHECKING:
-    from ledger.importers.appending import Written
-    from ledger.importers.reading import Conversation, Spans
+    from ledger.importers.file_contents import Conversation, Spans
+    from ledger.importers.item_events import Written
     from ledger.store.transaction import Transaction
 
 # About how many items share a commit: enough to make its flush cheap, too few to hold up other writers.
@@ -36,9 +36,9 @@ class Importing(Tracing):
         and passed over. `progress` is given (done, total), and no total while the files are being read.
         """
         from ledger.api.imports.totals import Totals
-        from ledger.importers.reading import Reader
+        from ledger.importers.file_contents import Reader
         from ledger.importers.spool import spooling
-        from ledger.rules.reading import rules_text
+        from ledger.rules.rules_file import rules_text
 
         if not files or not all(isinstance(file, str | os.PathLike) for file in files):
             raise InputError("Give the path of each file to import, as an argument of its own.")
@@ -82,9 +82,9 @@ def _batches(
 def _record(
     batch: list["Conversation | Spans"], rules: str | None, transaction: "Transaction"
 ) -> list["Written"]:
-    from ledger.importers.appending import Appender
     from ledger.importers.conversation_runs import record_conversation
-    from ledger.importers.reading import Spans
+    from ledger.importers.file_contents import Spans
+    from ledger.importers.item_events import Appender
     from ledger.importers.trace_runs import record_trace
 
     appender = Appender(transaction, rules)

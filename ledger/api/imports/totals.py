@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ledger.api.imports.report import BrokenRecord, FlaggedAnswer, ImportReport
-from ledger.importers.appending import Written
+from ledger.importers.item_events import Written
 from projections.events.conversation import GapNoted, MessageRecorded, ResultServed
 from projections.events.quotes import ValueStatus, spellings
 from projections.events.standing import AnswerServed, AnswerVerdict, CallRequested

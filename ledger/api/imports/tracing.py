@@ -16,7 +16,7 @@ from projections.events.runs import Imported
 from projections.events.traces import SpanReceived
 
 if TYPE_CHECKING:
-    from ledger.importers.appending import Written
+    from ledger.importers.item_events import Written
     from ledger.store.transaction import Transaction
 
 _PROBLEMS_NAMED = 10
@@ -107,7 +107,7 @@ class Tracing(LedgerBase):
 
 
 def _receive(traces: dict[str, list[SpanReceived]], transaction: "Transaction") -> list["Written"]:
-    from ledger.importers.appending import Appender
+    from ledger.importers.item_events import Appender
     from ledger.importers.trace_runs import receive, settle, stored_trace
 
     appender, outcomes = Appender(transaction), []
@@ -135,7 +135,7 @@ def _waiting(since: int, session: Session) -> tuple[int, list[tuple[str, int, fl
 
 def _settle(run: str, latest: int, last_call: bool, transaction: "Transaction") -> "Written | None":
     """Nothing is done if another span has come meanwhile, or another process has settled the trace."""
-    from ledger.importers.appending import Appender
+    from ledger.importers.item_events import Appender
     from ledger.importers.trace_runs import is_unsettled, settle, stored_trace
 
     session = transaction.session()

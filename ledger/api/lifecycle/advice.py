@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ledger.api.ledger_base import LedgerBase
-from ledger.api.recording import Receipt
+from ledger.api.receipts import Receipt
 from ledger.errors import InputError, NotFoundError
 from ledger.sources import model_prompts
 from ledger.sources.model_endpoint import Chat, ModelEndpoint
 from projections import exactjson
-from projections.entailment.grammar import submitted_claims
+from projections.entailment.v1 import submitted_claims
 from projections.events.claims import ClaimsJudged, ClaimsSubmitted
 from projections.events.lifecycle import AdviceRecorded
-from projections.lifecycle.imported import text_at
-from projections.lifecycle.replies import reply_object
+from projections.lifecycle.v1 import reply_object, text_at
 
 
 class Fit(StrEnum):

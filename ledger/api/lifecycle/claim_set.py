@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from ledger.api.run import Run
 from ledger.errors import InputError, NotFoundError
+from ledger.explain.claim_history import RECORD_TYPES, apply_events
+from ledger.explain.claim_records import SourcedClaim
 from projections.events.base import Body, Event, Input
-from projections.lifecycle.records import SourcedClaim
-from projections.lifecycle.recounting import RECORD_TYPES, apply_events
 
 WordT = TypeVar("WordT", bound=StrEnum)
 

@@ -16,8 +16,9 @@ from ledger.api.lifecycle.batches import (
     submission,
 )
 from ledger.api.lifecycle.claim_set import ClaimSet, word_of
-from ledger.api.recording import Receipt
+from ledger.api.receipts import Receipt
 from ledger.errors import InputError, NotFoundError
+from ledger.explain.claim_records import SourcedClaim, worst_first
 from ledger.files import StrPath
 from projections.events.lifecycle import (
     ClaimStatus,
@@ -30,7 +31,6 @@ from projections.events.lifecycle import (
     StatementResolved,
     StatementSubmitted,
 )
-from projections.lifecycle.records import SourcedClaim, worst_first
 
 if TYPE_CHECKING:
     from ledger.api.lifecycle.advice import Advice

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from ledger.api.lifecycle.claim_set import ClaimSet
 from ledger.errors import ConflictError, InputError, NotFoundError
+from ledger.explain import claim_sentences
+from ledger.explain.claim_history import apply_events
+from ledger.explain.claim_records import SourcedClaim
 from ledger.files import StrPath
 from ledger.importers.cogni import REGISTRY, read_folder
 from ledger.importers.cogni_export import Fetched, folder_files, source_path, write_folder
 from projections.events.base import Body, Event
 from projections.events.lifecycle import FileImported, StatementImported, StatusGiven
-from projections.evidence.captures import RecordedCapture, read_capture
-from projections.lifecycle import wording
-from projections.lifecycle.records import SourcedClaim
-from projections.lifecycle.recounting import apply_events
+from projections.evidence.v1 import RecordedCapture, read_capture
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def _fetches(recorded: ClaimSet, events: Sequence[Event[Body]]) -> Iterator[Fetc
     for url, index in _latest_captures(recorded, events).items():
         if capture := _capture(recorded, index):
             captured, text = capture.captured, "\n\n".join(block.text for block in capture.blocks)
-            error = wording.failure(captured) if captured.failure else None
+            error = claim_sentences.failure(captured) if captured.failure else None
             yield Fetched(url, capture.time, None if error else text, error, supplied=captured.url is None)
 
 

@@ -6,19 +6,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ledger.api.lifecycle.claim_set import ClaimSet
+from ledger.explain.claim_records import SourcedClaim
 from ledger.files import StrPath
 from ledger.sources import model_prompts
 from ledger.sources.ahead import ahead
-from ledger.sources.capturing import CaptureBodies, capture_file, capture_url
+from ledger.sources.capture_bodies import CaptureBodies, capture_file, capture_url
 from ledger.sources.limits import CaptureLimits
 from ledger.sources.model_endpoint import Chat, ModelEndpoint
 from projections.events.base import Body, Event, Input
 from projections.events.evidence import SourceCaptured
 from projections.events.lifecycle import Exchange, PersonsView, StatementAssessed
-from projections.evidence.captures import RecordedCapture
-from projections.lifecycle.records import SourcedClaim
-from projections.lifecycle.rules import address
-from projections.lifecycle.sources import Source
+from projections.evidence.v1 import RecordedCapture
+from projections.lifecycle.v1 import Source, address
 
 # Claims to a commit. Other writers wait while they are assessed, and an interruption loses no more than this.
 _CHUNK = 50

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterable, Awaitable, Callable, Coroutine, Itera
 from typing import TYPE_CHECKING, Any, overload
 
 from ledger.api.content import as_content, as_json
-from ledger.api.recording import id_of
+from ledger.api.receipts import id_of
 from ledger.api.standing.answers import Answer, AnswerBlockedError, Callbacks, Draft, answer_of
-from ledger.api.standing.declaring import Declaring
+from ledger.api.standing.declarations import Declaring
 from ledger.api.standing.streaming import AnswerStream
 from ledger.errors import ConflictError, InputError, LimitError
 from projections import exactjson
@@ -20,8 +20,8 @@ from projections.events.standing import (
 )
 
 if TYPE_CHECKING:
-    from projections.standing.account import Account
-    from projections.standing.rulebook import Rulebook
+    from ledger.explain.accounts import Account
+    from projections.standing.v1 import Rulebook
 
 # More than any rules can ask for in one turn.
 _MAX_DRAFTS = 16
@@ -134,13 +134,13 @@ class Answering(Declaring):
 
     def explain(self) -> list["Account"]:
         """The account of each answer, drafts and withheld ones included. It needs no private key."""
-        from projections.standing.account import accounts
+        from ledger.explain.accounts import accounts
 
         return self._read(lambda history: list(accounts(history.events(None))))
 
 
 def _attached(claims: object) -> tuple[AttachedClaims, ...]:
-    from projections.entailment.grammar import OverLimit, submitted_claims
+    from projections.entailment.v1 import OverLimit, submitted_claims
 
     if claims is None:
         return ()
@@ -172,7 +172,7 @@ def _called(book: "Rulebook", callbacks: Callbacks, text: str) -> tuple[Callback
 
 def _outcome(rule: str, callback: object, text: str) -> CallbackOutcome:
     from ledger.rules.schemas import python_value
-    from projections.standing.answer_case import json_within
+    from projections.standing.v1 import json_within
 
     said = callback
     if callable(callback):

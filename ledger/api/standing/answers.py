@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from ledger.errors import CheckFailedError
+from ledger.explain import reasons as wording
+from ledger.explain.reasons import StatedReason
 from projections.events.claims import Ruling
 from projections.events.quotes import Finding
 from projections.events.standing import AnswerAction, AnswerStanding, AnswerVerdict, CheckName, Disposition
-from projections.standing import wording
-from projections.standing.wording import StatedReason
 
 # By the name of an own rule: a function of the answer, or the outcome of one that was called elsewhere.
 Callbacks: TypeAlias = Mapping[str, Callable[[Any], bool] | bool | None]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from ledger.api.content import as_json, as_name, as_text
 from ledger.api.standing.calls import Call, call_of, index_of
-from ledger.api.standing.declaring import Declaring
+from ledger.api.standing.declarations import Declaring
 from ledger.errors import InputError, NotFoundError
 from ledger.store.history import StoredHistory
 from projections.events.base import Body
@@ -20,7 +20,7 @@ from projections.events.standing import (
 
 if TYPE_CHECKING:
     from ledger.store.transaction import Recorded
-    from projections.standing.rules import Standing
+    from projections.standing.v1 import Standing
 
 _POLL_SECONDS = 0.2
 
@@ -71,7 +71,7 @@ class Approving(Declaring):
     def _validated(self, call: Call, answers: str | None) -> SchemaOutcome | None:
         """A slip is refused and not recorded, so that the person can try again."""
         from ledger.rules.bodies import call_outcome
-        from projections.standing.call_checks import arguments_of
+        from projections.standing.v1 import arguments_of
 
         tool, given = self._rules().tool(call.tool), arguments_of(answers or "{}") or {}
         arguments = (arguments_of(call.arguments) or {}) | {k: v for k, v in given.items() if k in call.asks}

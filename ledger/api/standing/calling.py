@@ -6,7 +6,7 @@ from typing import Any, ParamSpec, TypeVar, overload
 from weakref import WeakValueDictionary
 
 from ledger.api.content import as_content, as_json, as_name, as_text
-from ledger.api.recording import Receipt, receipt_of, result_served
+from ledger.api.receipts import Receipt, receipt_of, result_served
 from ledger.api.standing.approving import Approving
 from ledger.api.standing.calls import Call
 from ledger.api.standing.filing import Filing
@@ -34,7 +34,7 @@ class Calling(Approving, Filing):
         model's reason, and `sources` its word on where each argument came from.
         """
         from ledger.rules.bodies import call_outcome
-        from projections.standing.call_checks import arguments_of
+        from projections.standing.v1 import arguments_of
 
         name = as_name(tool, "tool's name")
         text = "{}" if arguments is None else as_content(arguments, "arguments")
@@ -114,7 +114,7 @@ class Calling(Approving, Filing):
 
 
 def _sources(sources: object) -> str:
-    from projections.standing.sources import parse_sources
+    from projections.standing.v1 import parse_sources
 
     text, value = as_json(sources, "sources")
     try:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from ledger.api.recording import Receipt
+from ledger.api.receipts import Receipt
 from ledger.errors import CheckFailedError, InputError
+from ledger.explain import reasons as wording
+from ledger.explain.reasons import StatedReason
 from projections import exactjson
 from projections.events.standing import CallAction, CallRequested, CallVerdict, CheckName, Code, Disposition
-from projections.standing import wording
-from projections.standing.wording import StatedReason
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def call_of(request: CallRequested, verdict: CallVerdict, rules: str | None) -> 
 
 
 def _questions(request: CallRequested, verdict: CallVerdict, rules: str) -> dict[str, str]:
-    from ledger.rules.reading import rulebook
+    from ledger.rules.rules_file import rulebook
 
     declared, given = rulebook(rules).tool(request.tool).arguments, exactjson.read(request.arguments)
     questions = {}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, MutableMapping
 from typing import Any
 
 from ledger.api.content import as_content, as_name, as_text
-from ledger.api.recording import Receipt, id_of
+from ledger.api.receipts import Receipt, id_of
 from ledger.api.run_base import RunBase
 from ledger.api.standing.step_tracking import Step
 from ledger.errors import InputError

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from os import PathLike
 
 from ledger.errors import InputError
+from ledger.explain.caveats import Lint, Severity, lint
 from ledger.files import StrPath
-from ledger.rules.reading import rulebook, rules_text
+from ledger.rules.rules_file import rulebook, rules_text
 from ledger.rules.samples import read_samples
-from projections.standing.caveats import Lint, Severity, lint
 
 Samples = StrPath | Mapping[str, object]
 

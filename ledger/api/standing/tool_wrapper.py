@@ -8,7 +8,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, overload
 
 from ledger.api.content import as_content, as_name
-from ledger.api.recording import Receipt, result_served
+from ledger.api.receipts import Receipt, result_served
 from ledger.api.standing.calls import Call, CallBlockedError, HeldBackError
 from ledger.errors import InputError
 from projections.events.standing import CallAction

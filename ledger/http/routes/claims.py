@@ -6,12 +6,12 @@ from typing import Annotated
 from fastapi import Path, Query
 from pydantic import Field
 
+from ledger.explain.claim_records import SourcedClaim
 from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS, Access
 from ledger.http.bodies import Index, RequestBody
 from ledger.http.routing import Routes, RunName, Unescaped, Visit
 from ledger.http.tokens import Role
 from projections.events.lifecycle import ClaimStatus, DeviationType, ResolutionAction, Severity
-from projections.lifecycle.records import SourcedClaim
 
 routes = Routes("Sourced claims")
 

@@ -44,8 +44,8 @@ async def report(
     page: Annotated[int, Query(ge=1, le=MAX_INDEX)] = 1,
 ) -> Response:
     """Show the auditor's report, newest runs first. In a browser, give the token as the password."""
-    from ledger.report.paging import report_page
     from ledger.report.selection import Selection
+    from ledger.report.served_pages import report_page
 
     selection = Selection.parse(runs=list(run), from_date=from_date or None, to_date=to_date or None)
     kept = [(name, value) for name, value in visit.request.query_params.multi_items() if name != "page"]

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from typing_extensions import TypedDict
 
 from ledger.api.live_tiles import read_tile
-from ledger.api.operating import KeyRecord
+from ledger.api.operations import KeyRecord
 from ledger.http.access import ANY_TOKEN, MONITORS, READERS
 from ledger.http.routes.reading import EventName, index_or_receipt
 from ledger.http.routing import Routes, RunName, Visit

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from fastapi import Path, Query
 
-from ledger.api import paging
-from ledger.api.listing import EventRecord, RunSummary, VerdictRecord
+from ledger.api import pages
 from ledger.api.outcomes import verdict_filter
-from ledger.api.paging import Page
+from ledger.api.pages import Page
+from ledger.api.records import EventRecord, RunSummary, VerdictRecord
+from ledger.explain.accounts import Account
 from ledger.http.access import READERS
 from ledger.http.routing import After, Limit, Routes, RunName, Unescaped, Visit
-from projections.standing.account import Account
 
 routes = Routes("Reading")
 
@@ -25,7 +25,7 @@ def index_or_receipt(event: str) -> int | str:
 @routes.get("/v1/runs", READERS)
 def runs(visit: Visit, after: After = 0, limit: Limit = 100) -> Page[RunSummary]:
     """List the runs, in the order opened."""
-    return paging.runs(visit.log, after, limit)
+    return pages.runs(visit.log, after, limit)
 
 
 @routes.get("/v1/runs/{run}", READERS)
@@ -37,7 +37,7 @@ def summary(visit: Visit, run: RunName) -> RunSummary:
 @routes.get("/v1/runs/{run}/events", READERS)
 def events(visit: Visit, run: RunName, after: After = 0, limit: Limit = 100) -> Page[EventRecord]:
     """List a run's events, with their bodies."""
-    return paging.events(visit.log, run, after, limit)
+    return pages.events(visit.log, run, after, limit)
 
 
 @routes.get("/v1/runs/{run}/accounts", READERS)
@@ -62,4 +62,4 @@ def verdicts(
     limit: Limit = 100,
 ) -> Page[VerdictRecord]:
     """List the verdicts as they were recorded, in log order. To follow the log, give the last as `after`."""
-    return paging.verdicts(visit.log, run or None, verdict_filter(outcome, adverse), after, limit)
+    return pages.verdicts(visit.log, run or None, verdict_filter(outcome, adverse), after, limit)

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field, StrictBool
 
 from ledger.api.entailment.checked import Checked
-from ledger.api.entailment.quoting import Quoted
-from ledger.api.recording import Receipt
+from ledger.api.entailment.quotes import Quoted
+from ledger.api.receipts import Receipt
 from ledger.errors import InputError
 from ledger.http.access import WRITERS
 from ledger.http.bodies import Index, MaybeVerbatim, RequestBody, Verbatim

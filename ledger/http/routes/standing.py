@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 
 from ledger.api.standing.answers import Answer
 from ledger.api.standing.calls import Call
-from ledger.api.standing.declaring import Declaration
+from ledger.api.standing.declarations import Declaration
 from ledger.errors import InputError
 from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS
 from ledger.http.bodies import MAX_INDEX, MaybeVerbatim, RequestBody, Verbatim, text_in

@@ -157,6 +157,24 @@ export const CONVERSATION = {
     badges: verdict && badge("judge", verdict.disposition),
     content: prose(body.note),
   }),
+  "answer.judged": ({ body, verdict, view }) => ({
+    title: ["A second opinion from ", named(body.by), " on ", eventLink(view.run, body.answer, "an answer")],
+    badges: verdict && badge("judge", verdict.disposition),
+    content: prose(body.note),
+  }),
+  "review.recorded": ({ body, view }) => ({
+    title: [recorded(body.by), " reviewed ", eventLink(view.run, body.verdict - 1, "a verdict")],
+    content: facts([
+      ["Outcome", plainly(body.outcome)],
+      ["Note", prose(body.note)],
+    ]),
+    look: "user",
+  }),
+  "run.labelled": ({ body }) => ({
+    title: "Labels",
+    content: facts(body.labels.map(({ key, value }) => [recorded(key), recorded(value)])),
+    minor: true,
+  }),
   "gap.noted": ({ body }) => ({
     title: [`Not captured: ${body.missing}`, body.tool && [" of ", named(body.tool)]],
     badges: flag("idle", "Could not be checked"),

@@ -20,6 +20,8 @@ export const WORDS = {
       "idle",
       "It is found only where the agent's own words were repeated. That is not support.",
     ],
+    aside: ["Aside", "idle", "It is in an example, advice or suggested code, so it is not held to the record."],
+    contradicted: ["Contradicted", "bad", "The record of the thing that it is said of holds something else."],
     unsupported: ["Unsupported", "bad", "Nothing that the agent had been shown supports it."],
     unchecked: [
       "Unchecked",
@@ -112,6 +114,9 @@ export const WORDS = {
   // Other codes read well enough as they are.
   reason: {
     "value-unsupported": ["A value is not in the record"],
+    "value-contradicted": ["The record says otherwise"],
+    "value-from-earlier-turn": ["A value rests on an earlier turn"],
+    "failure-reported": ["A tool failed, and the answer says so"],
     "value-unchecked": ["A value could not be checked"],
     "argument-made-up": ["A tool was given an identifier not in the record"],
     "argument-missing": ["A detail was needed from the user"],

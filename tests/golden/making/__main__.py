@@ -16,7 +16,7 @@ from ledger.log.witness import Witness
 from projections import versions
 from projections.events.runs import VersionsRaised
 from tests.golden.making import dump, entailment, imports, sources, standing
-from tests.witnesses import serving
+from tests.support.witnesses import serving
 
 ERASED = "Delete my address: 4 Quince Row."
 

@@ -6,7 +6,7 @@ import re
 import subprocess
 
 from ledger import Ledger
-from tests.postgres import PASSWORD, Server, programs
+from tests.support.postgres import PASSWORD, Server, programs
 
 
 def write_dump(folder, key):

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.transcripts import export, fare_chat, model_span, root, save, tool_span
+from tests.support.transcripts import export, fare_chat, model_span, root, save, tool_span
 
 
 def transcripts(log):

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from ledger import CaptureLimits, DeviationType, ModelEndpoint, ResolutionAction
-from tests.claim_servers import (
+from tests.support.claim_servers import (
     BEYOND,
     LOOPBACK,
     PASSENGERS,

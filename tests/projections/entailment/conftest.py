@@ -3,7 +3,7 @@ import json
 import pytest
 
 from projections.events.claims import ClaimsSubmitted
-from tests.folding import MemoryRun
+from tests.support.memory_run import MemoryRun
 
 
 @pytest.fixture

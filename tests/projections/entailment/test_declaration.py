@@ -3,7 +3,7 @@ import json
 import pytest
 
 from projections import exactjson
-from projections.entailment.declaration import parse_declaration
+from projections.entailment.v1.declaration import parse_declaration
 
 
 @pytest.mark.parametrize(

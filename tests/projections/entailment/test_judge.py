@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.folding import MemoryRun
+from tests.support.memory_run import MemoryRun
 
 RESULT = """{"sd": 11.42, "n": 120, "zero": 0.0, "ok": true, "price": "19.99", "none": null,
 "line": 3, "rank": 2,

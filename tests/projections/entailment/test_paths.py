@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projections.entailment.paths import descend, parse_path, parse_pattern, spell
+from projections.entailment.v1.paths import descend, parse_path, parse_pattern, spell
 
 
 @pytest.mark.parametrize("path", ["a[0].b", "a.0.b", "$.a[0].b", '["a"][0]["b"]', '$["a"].0.b'])

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from projections.entailment.declaration import Precision
-from projections.entailment.precision import admitted, canonical
+from projections.entailment.v1.declaration import Precision
+from projections.entailment.v1.precision import admitted, canonical
 from projections.exactjson import Number
 
 

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from projections import exactjson
-from projections.entailment import budget
-from projections.entailment.judge import Judge
-from projections.entailment.rules import judge_document, judge_for
-from projections.entailment.world import World
+from projections.entailment.v1 import budget
+from projections.entailment.v1.judge import Judge
+from projections.entailment.v1.rules import judge_document, judge_for
+from projections.entailment.v1.world import World
 from projections.events.claims import ClaimsSubmitted
 from projections.events.encoding import encode
 from projections.ruleset import Refused
-from tests.folding import MemoryRun
+from tests.support.memory_run import MemoryRun
 
 
 def claim(left, op, right, scope="marginal"):

@@ -4,11 +4,11 @@ from random import Random
 
 import pytest
 
-from projections.entailment import judge
-from projections.entailment.declaration import parse_declaration
-from projections.entailment.grammar import COMPARISONS
-from projections.entailment.shortcut import settled_at_once
-from projections.entailment.world import World
+from projections.entailment.v1 import judge
+from projections.entailment.v1.declaration import parse_declaration
+from projections.entailment.v1.grammar import COMPARISONS
+from projections.entailment.v1.shortcut import settled_at_once
+from projections.entailment.v1.world import World
 from projections.exactjson import Number, loads
 
 FIGURES = ["0", "-0.0", "1", "1.0", "-1.5", "10", "-0.05"]

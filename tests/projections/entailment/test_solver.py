@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from projections.entailment import solver
+from projections.entailment.v1 import solver
 from scripts.evaluation.entailment import verdict_on
 from scripts.evaluation.generated_claims import problems, z3_monotone, z3_verdict
 

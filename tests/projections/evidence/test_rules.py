@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledger.sources.capturing import capture_text
+from ledger.sources.capture_bodies import capture_text
 from ledger.sources.limits import CaptureLimits
 from projections.events.evidence import Block, SourceBlocks, SourceCited, SourceQueried, SourceSearched
-from projections.evidence.captures import BlockTree
-from projections.evidence.ranking import Index
-from projections.evidence.terms import terms
+from projections.evidence.v1.bm25 import Index
+from projections.evidence.v1.captures import BlockTree
+from projections.evidence.v1.terms import terms
 from projections.ruleset import Refused
-from tests.folding import MemoryRun
+from tests.support.memory_run import MemoryRun
 
 
 def captured(*blocks, limits=None, **altered):

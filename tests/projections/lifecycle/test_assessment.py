@@ -3,9 +3,9 @@ import json
 import pytest
 
 from projections.events.lifecycle import DeviationType, Exchange, PersonsView
-from projections.lifecycle.assessment import is_hedged
-from tests.claim_runs import assessed
-from tests.claim_servers import BEYOND, PASSENGERS, TRUE, WRONG, deviated, finding, supported
+from projections.lifecycle.v1.assessment import is_hedged
+from tests.support.claim_runs import assessed
+from tests.support.claim_servers import BEYOND, PASSENGERS, TRUE, WRONG, deviated, finding, supported
 
 
 def by_model(claim, reply):

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from projections.lifecycle.assessment import is_hedged
-from projections.lifecycle.wording import explanation
-from tests.claim_runs import ClaimRun, assessed
+from ledger.explain.claim_sentences import explanation
+from projections.lifecycle.v1.assessment import is_hedged
+from tests.support.claim_runs import ClaimRun, assessed
 
 PAGE = (
     "Harbour report",

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projections.lifecycle.excerpts import Excerpts
+from projections.lifecycle.v1.excerpts import Excerpts
 
 BLOCKS = [
     "Intro",

@@ -6,8 +6,8 @@ from projections.events.encoding import encode
 from projections.events.lifecycle import ClaimStatus, Exchange, PersonsView, ResolutionAction
 from projections.fold import Fold
 from projections.ruleset import Refused
-from tests.claim_runs import URL, ClaimRun
-from tests.claim_servers import TRUE, WRONG, deviated, finding
+from tests.support.claim_runs import URL, ClaimRun
+from tests.support.claim_servers import TRUE, WRONG, deviated, finding
 
 # A page that leads the claim TRUE to each status.
 PAGES = {

@@ -5,7 +5,7 @@ import pytest
 from projections.events.conversation import GapNoted
 from projections.events.standing import AttachedClaims, CallbackOutcome, StepRecorded
 from projections.ruleset import Refused
-from tests.standing_runs import Scene, codes
+from tests.support.standing_runs import Scene, codes
 
 FACTS = {"facts": {"total": {"entity_from": "order", "field": "total"}}}
 SMALL = {"rules": {"small": {"claim": {"op": "<=", "left": "n", "right": 5}}}}

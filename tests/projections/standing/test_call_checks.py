@@ -3,7 +3,7 @@ import pytest
 from projections.events.conversation import GapNoted
 from projections.events.standing import CallRequested, SchemaOutcome
 from projections.ruleset import Refused
-from tests.standing_runs import Scene, codes
+from tests.support.standing_runs import Scene, codes
 
 PAY = {"tools": {"pay": {"schema": {"required": ["amount"], "properties": {"amount": {"type": "number"}}}}}}
 LARGE = {"op": ">", "left": "amount", "right": 100}

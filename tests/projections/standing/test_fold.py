@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ledger.explain import reasons
+from ledger.explain.accounts import accounts
 from projections.events import standing as events
 from projections.events.conversation import GapNoted, MessageRecorded, Missing, ResultServed, Role, receipt_id
 from projections.events.encoding import encode
 from projections.fold import Fold
 from projections.ruleset import Refused
-from projections.standing import wording
-from projections.standing.account import accounts
-from projections.standing.table import CHECKS
-from tests.standing_runs import Scene
+from projections.standing.v1.table import CHECKS
+from tests.support.standing_runs import Scene
 
 
 def test_the_table_has_each_of_the_21_checks_once():
@@ -55,7 +55,7 @@ def test_rules_that_cannot_be_read_are_refused():
 @pytest.mark.parametrize("role", ["user", "system"])
 def test_a_recorded_correction_is_neither_evidence_nor_a_new_turn(role):
     scene = Scene({"posture": "rails"})
-    scene.add(MessageRecorded(role=role, text=wording.correction(scene.answer("It is $41.70."))))
+    scene.add(MessageRecorded(role=role, text=reasons.correction(scene.answer("It is $41.70."))))
     assert scene.answer("It is $41.70.").action == "refuse"
 
 

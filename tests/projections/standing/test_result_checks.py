@@ -4,8 +4,8 @@ from projections.events.conversation import GapNoted
 from projections.events.standing import FindingFiled, ResultJudged
 from projections.exactjson import loads
 from projections.ruleset import Refused
-from projections.standing.marks import parse_marks
-from tests.standing_runs import Scene, codes
+from projections.standing.v1.marks import parse_marks
+from tests.support.standing_runs import Scene, codes
 
 
 def balance(value):

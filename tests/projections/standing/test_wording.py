@@ -1,9 +1,9 @@
 import pytest
 
+from ledger.explain.reasons import call_message, correction, sentence, standing_line
 from projections.events.conversation import GapNoted
 from projections.events.standing import Code, Reason
-from projections.standing.wording import call_message, correction, sentence, standing_line
-from tests.standing_runs import Scene
+from tests.support.standing_runs import Scene
 
 
 @pytest.mark.parametrize("values", [(), ("{0}",), ("a", "b", "c")])

@@ -1,0 +1,69 @@
+"""Checking a ledger, an export, a bundle or a proof. It needs no private key, and changes nothing."""
+
+from collections.abc import Iterable
+
+from ledger.audit.audited_paths import Audit, audited
+from ledger.audit.results import Replay, Verification
+from ledger.audit.trust import trust_from
+from ledger.audit.verification import Terms, damaged
+from ledger.errors import DamageError
+from ledger.files import StrPath
+from ledger.progress import Progress, halves
+
+
+def verify(
+    path: StrPath,
+    key: StrPath | None = None,
+    since: StrPath | bytes | None = None,
+    *,
+    quick: bool = False,
+    strict: bool = False,
+    witnesses: Iterable[StrPath] = (),
+    quorum: int | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Verification:
+    """Check signatures, hashes and proofs. A failed check is a result whose `ok` is false.
+
+    `key` and each of `witnesses` is a vkey or a file that holds one, and `since` a checkpoint or such a file.
+    `key` is needed unless `path` is a ledger. `quorum` of the witnesses must have cosigned: by default all.
+    `quick` leaves out the signatures of ordinary entries. `strict` also fails on a missing manifest, absent
+    bodies and unwitnessed entries. `progress` is called with (done, total).
+    """
+    terms = Terms(trust_from(key, since, witnesses, quorum), quick, strict)
+    return audited(path, terms, lambda audit: audit.verification, jobs=jobs, progress=progress, reread=False)
+
+
+def replay(
+    path: StrPath,
+    key: StrPath | None = None,
+    since: StrPath | bytes | None = None,
+    *,
+    quick: bool = False,
+    strict: bool = False,
+    witnesses: Iterable[StrPath] = (),
+    quorum: int | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Replay:
+    """Verify as `verify` does, then recompute every verdict and compare it with the recorded one.
+
+    `strict` also fails unless the result is `complete`.
+    """
+    from ledger.audit.log_replay import replay_audit
+
+    terms = Terms(trust_from(key, since, witnesses, quorum), quick, strict)
+    verifying, replaying = halves(progress)
+    begun: list[Audit] = []
+
+    def use(audit: Audit) -> Replay:
+        begun.append(audit)
+        return replay_audit(audit, strict, replaying)
+
+    try:
+        return audited(path, terms, use, jobs=jobs, progress=verifying)
+    except DamageError as error:
+        # It was altered between the two passes.
+        last = begun[-1]
+        verification = damaged(last.verification.kind, last.verified().signed.data, error, terms)
+        return Replay(False, False, verification, failure=verification.failure)

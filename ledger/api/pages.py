@@ -1,0 +1,82 @@
+"""Runs, events and verdicts a page at a time, in log order, for callers that keep nothing between pages."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Generic, TypeVar
+
+from ledger.api import records
+from ledger.api.ledger_base import LedgerBase
+from ledger.api.records import EventRecord, RunSummary, VerdictRecord
+from ledger.store.history import listed_row
+from ledger.store.tables import SEQUENCE, Session
+from ledger.store.views import Views
+from projections.events.base import VERDICT, Verdict
+
+T = TypeVar("T")
+
+# A page of events ends with the one that takes its bodies past this.
+PAGE_BYTES = 16 << 20
+# How many verdicts one page looks through for those that a filter wants.
+PAGE_SCAN = 5000
+
+_VERDICTS = (
+    "SELECT originator_version FROM stored_events WHERE originator_id = ? AND originator_version > ?"
+    " AND topic = ? ORDER BY originator_version LIMIT ?"
+)
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    # The `after` of the next page, or None if this is the last. A page may be short and not be the last.
+    next: int | None
+
+
+def runs(log: LedgerBase, after: int, limit: int) -> Page[RunSummary]:
+    def read(session: Session) -> Page[RunSummary]:
+        rows = Views(session).runs(after, limit + 1)
+        following = rows[limit - 1].first if len(rows) > limit else None
+        return Page([records.summary(session, row) for row in rows[:limit]], following)
+
+    return log._connection.read(read)
+
+
+def events(log: LedgerBase, run: str, after: int, limit: int) -> Page[EventRecord]:
+    def read(session: Session) -> Page[EventRecord]:
+        indexes = Views(session).indexes(records.find_run(session, run), None, after)
+        found, size = list[EventRecord](), 0
+        for index in indexes:
+            if len(found) == limit or size > PAGE_BYTES:
+                return Page(found, found[-1].index)
+            found.append(records.read_event(session, index))
+            size += len(listed_row(session, index).body or b"")
+        return Page(found, None)
+
+    return log._connection.read(read)
+
+
+def verdicts(
+    log: LedgerBase, run: str | None, wanted: Callable[[Verdict], bool], after: int, limit: int
+) -> Page[VerdictRecord]:
+    def read(session: Session) -> Page[VerdictRecord]:
+        if run is None:
+            indexes = [i for (i,) in session.query(_VERDICTS, (SEQUENCE, after, VERDICT, PAGE_SCAN + 1))]
+        else:
+            indexes = Views(session).indexes(records.find_run(session, run), [VERDICT], after)
+        name_of, found = cache(partial(_name, session)), list[VerdictRecord]()
+        for number, index in enumerate(indexes):
+            if len(found) == limit or number == PAGE_SCAN:
+                return Page(found, indexes[number - 1])
+            event = records.read_event(session, index)
+            if isinstance(event.body, Verdict) and wanted(event.body):
+                found.append(records.verdict_record(event, name_of(event.run), event.body))
+        return Page(found, None)
+
+    return log._connection.read(read)
+
+
+def _name(session: Session, run: str) -> str:
+    row = Views(session).run(run)
+    opened = row and records.opening(session, row)
+    return opened.name if opened else ""

@@ -1,0 +1,184 @@
+"""Opens any PATH (a ledger, an export, a bundle or a proof) and verifies it."""
+
+import os
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ledger.audit import verification as verifying
+from ledger.audit.contents import Contents, ExcerptContents, LogContents
+from ledger.audit.documents import BUNDLE, PROOF, Document, parts_of, read_document
+from ledger.audit.excerpt import Excerpt, check_excerpt
+from ledger.audit.export_source import ExportSource
+from ledger.audit.ledger_source import LedgerSource
+from ledger.audit.results import Verification
+from ledger.audit.run_index import RunIndex
+from ledger.audit.source import Kind, Source, read
+from ledger.audit.verification import Terms
+from ledger.audit.whole_log import check_log, root_at
+from ledger.audit.workers import Shared, Workers
+from ledger.errors import DamageError, InputError, NotFoundError, StorageError
+from ledger.files import StrPath, name_of
+from ledger.log.tiles import CHECKPOINT, ENTRIES
+from ledger.progress import Progress
+from ledger.store.directory import Directory
+from ledger.store.sqlite_snapshot import ChangedWhileReading
+
+T = TypeVar("T")
+
+_ATTEMPTS = 10
+
+
+@dataclass(frozen=True)
+class Audit:
+    verification: Verification
+    # None unless the verification is ok.
+    contents: Contents | None = None
+    workers: Workers | None = None
+
+    def verified(self) -> Contents:
+        """The contents, or DamageError with the failure."""
+        if self.contents is None:
+            assert self.verification.failure
+            raise DamageError(self.verification.failure.message)
+        return self.contents
+
+
+def audited(
+    path: StrPath,
+    terms: Terms,
+    use: Callable[[Audit], T],
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    reread: bool = True,
+) -> T:
+    """Verify PATH and call `use`, within which the contents can be read. Without `reread` they cannot.
+
+    A log is audited at the size that it had at the start. An erasure can take bodies from under that, so
+    when a check fails or `use` raises DamageError, and the log has moved on, all is done again. If `use`
+    keeps raising, so does this.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs is {jobs}. Give 1 or more.")
+    if not os.path.isdir(path) or path == "-":
+        return use(_audit_file(path, terms))
+    last_failure = None
+    for _ in range(_ATTEMPTS):
+        with closing(_source(path, terms)) as source, _scratch_space(), ExitStack() as stack:
+            before = _checkpoint(source)
+            try:
+                audit = _audit_log(source, terms, stack, jobs, progress or (lambda done, total: None), reread)
+                failure = audit.verification.failure
+                if audit.verification.intact.answer == "yes" or failure == last_failure:
+                    return use(audit)
+                if _checkpoint(source) == before:
+                    return use(audit)
+                last_failure = failure
+            except ChangedWhileReading:
+                continue
+            except DamageError:
+                if _checkpoint(source) == before:
+                    raise
+    raise ChangedWhileReading(
+        f"{name_of(path)} kept changing under the audit. Try again when no run is being erased, or on a copy."
+    )
+
+
+def _source(path: StrPath, terms: Terms) -> Source:
+    if Directory(path).exists():
+        return LedgerSource(path)
+    if not any(os.path.lexists(os.path.join(path, name)) for name in (CHECKPOINT, ENTRIES)):
+        raise NotFoundError(
+            f"{name_of(path)} is not a ledger or an export: it has no ledger.toml and no checkpoint."
+        )
+    _require_key(path, terms)
+    return ExportSource(path)
+
+
+def _require_key(path: StrPath, terms: Terms) -> None:
+    if terms.trust.key is None:
+        raise InputError(
+            f"{name_of(path)} is not a ledger's own folder, so --key is needed. Give the log's vkey, which"
+            " you should get from its operator by another route."
+        )
+
+
+def _checkpoint(source: Source) -> bytes | None:
+    with suppress(DamageError):
+        return read(source, lambda reader: reader.checkpoint())
+    return None
+
+
+@contextmanager
+def _scratch_space() -> Iterator[None]:
+    # The audited database's own failures have been translated by now.
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise StorageError(
+            f"The audit's temporary index: {error}. Set TMPDIR to a folder with room."
+        ) from None
+
+
+@contextmanager
+def _scratch_file() -> Iterator[str]:
+    with tempfile.NamedTemporaryFile(prefix="claimledger-") as file:
+        yield file.name
+
+
+def _audit_log(
+    source: Source, terms: Terms, stack: ExitStack, jobs: int | None, progress: Progress, reread: bool
+) -> Audit:
+    leaves = stack.enter_context(_scratch_file()) if reread else None
+    shared = Shared(source, leaves)
+    index = stack.enter_context(closing(RunIndex()))
+    workers = stack.enter_context(closing(Workers(shared, jobs)))
+    top = None
+    try:
+        # A rotation writes this file after it commits, so it is read first.
+        named = source.named_key() if isinstance(source, LedgerSource) and not terms.trust.key else None
+        top = read(source, lambda reader: reader.top())
+        log = check_log(top, workers, index, terms.quick, progress)
+
+        def earlier_root(size: int) -> bytes:
+            return read(source, lambda reader: root_at(reader, size, log.signed.checkpoint))
+
+        verification = verifying.of_log(source.kind, log, terms, named, earlier_root)
+    except DamageError as error:
+        return Audit(verifying.damaged(source.kind, top and top.checkpoint, error, terms))
+    return Audit(verification, LogContents(log, shared, index) if verification.ok else None, workers)
+
+
+def _audit_file(path: StrPath, terms: Terms) -> Audit:
+    if path != "-" and not os.path.lexists(path):
+        raise NotFoundError(
+            f"There is nothing at {name_of(path)}. Give a ledger, an export, a bundle or a proof."
+        )
+    kind, checkpoint = None, None
+    try:
+        document = read_document(path)
+        _require_key(path, terms)
+        named = document.get("format")
+        kind = Kind.BUNDLE if named == BUNDLE else Kind.PROOF if named == PROOF else None
+        parts = parts_of(document)
+        checkpoint = parts.checkpoint
+        excerpt = check_excerpt(parts, terms.quick)
+        verification = verifying.of_excerpt(excerpt, terms, _citation(document, excerpt))
+    except DamageError as error:
+        return Audit(verifying.damaged(kind, checkpoint, error, terms))
+    return Audit(verification, ExcerptContents(excerpt, document) if verification.ok else None)
+
+
+def _citation(document: Document, excerpt: Excerpt) -> object | None:
+    if "citation" not in document:
+        return None
+    from ledger.audit.citation import check_citation
+
+    body = excerpt.parts.events[0].body
+    if body is None or excerpt.entries[0].type != "source.captured":
+        raise DamageError("The citation's event is not the capture of a source.")
+    return check_citation(document["citation"], body)

@@ -1,0 +1,1 @@
+"""Why a claim was not entailed, and what would be."""

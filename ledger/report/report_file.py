@@ -1,0 +1,123 @@
+"""The report as one file."""
+
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from ledger.audit.audited_paths import Audit, audited
+from ledger.audit.contents import VerifiedRow
+from ledger.audit.results import Replay
+from ledger.audit.source import Kind
+from ledger.audit.trust import trust_from
+from ledger.audit.verification import Terms
+from ledger.errors import InputError, LimitError, NotFoundError, StorageError
+from ledger.files import StrPath, write_atomically
+from ledger.progress import Progress, halves
+from ledger.report import disclosure
+from ledger.report.page import render, replayed
+from ledger.report.selection import Selection
+
+
+@dataclass(frozen=True)
+class Reported:
+    # Whether the audit passed. If not, the report was still written, and says so.
+    ok: bool
+    path: str
+    # Those that the page shows.
+    runs: int
+    events: int
+    replay: Replay
+
+
+def write_report(
+    file: StrPath,
+    path: StrPath,
+    key: StrPath | None = None,
+    since: StrPath | bytes | None = None,
+    *,
+    runs: str | Iterable[str] = (),
+    from_date: date | str | None = None,
+    to_date: date | str | None = None,
+    witnesses: Iterable[StrPath] = (),
+    quorum: int | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Reported:
+    """Replay the ledger, export or bundle at `path`, and write one HTML page to `file`.
+
+    The whole of `path` is audited, as by `replay`. The page shows the `runs` named, or all, that have an
+    event within the dates, which are days in UTC. Raises LimitError if they are too much for one page.
+    `file` can be "-", for standard output.
+    """
+    selection = Selection.parse(runs, from_date, to_date)
+    terms = Terms(trust_from(key, since, witnesses, quorum))
+    _check_destination(file, path)
+    verifying, replaying = halves(progress)
+
+    def use(audit: Audit) -> tuple[str, Reported]:
+        if audit.verification.kind is Kind.PROOF:
+            raise InputError(
+                "A proof holds one event, and a report shows whole runs. Ask for the run's bundle."
+            )
+        shown = _shown(audit, selection)
+        replay = replayed(audit, replaying)
+        result = Reported(replay.ok, os.fspath(file), len(shown), sum(map(len, shown)), replay)
+        return render(path, audit, replay, selection, shown), result
+
+    html, result = audited(path, terms, use, jobs=jobs, progress=verifying)
+    _write(file, html.encode())
+    return result
+
+
+def _shown(audit: Audit, selection: Selection) -> list[list[VerifiedRow]]:
+    if audit.contents is None:
+        return []
+    chosen, room = selection.of(audit.contents), disclosure.Room(audit.contents)
+    if not chosen and selection != Selection():
+        raise NotFoundError("No run that you chose has an event within those dates, which are days in UTC.")
+    events = sum(len(run.indexes) for run in chosen)
+    if events > disclosure.MAX_EVENTS or not all(map(room.take, chosen)):
+        remedy = (
+            "Choose fewer with --run, --from and --to, or page through them with `claimledger serve`."
+            if len(chosen) > 1
+            else "This one run is larger: disclose it with `claimledger bundle`."
+        )
+        raise LimitError(
+            f"A report holds up to {disclosure.MAX_EVENTS:,} events and {disclosure.MAX_BYTES >> 20} MiB of"
+            f" content, and the {events:,} events chosen do not fit. {remedy}"
+        )
+    return room.runs
+
+
+def _check_destination(file: StrPath, path: StrPath) -> None:
+    if file == "-":
+        return
+    target = Path(file)
+    if target.is_dir() or not target.parent.is_dir():
+        raise InputError(
+            f"{target} cannot be written. Name the page first, as a file in a folder that exists:"
+            " `claimledger report report.html PATH`."
+        )
+    if target.resolve().is_relative_to(Path(path).resolve()):
+        raise InputError(f"{target} is part of what is being audited. Write the report somewhere else.")
+    # With the two paths swapped or one left out, FILE would be someone's only copy of a bundle.
+    if target.is_file() and target.stat().st_size and target.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{target} exists and is not an .html file, so it was left alone. Name another.")
+
+
+def _write(file: StrPath, data: bytes) -> None:
+    if file == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        return
+    target = Path(file)
+    try:
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)
+        else:
+            write_atomically(target, data)
+    except OSError as error:
+        raise StorageError(f"{target} could not be written: {error.strerror}.") from None

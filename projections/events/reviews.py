@@ -1,0 +1,25 @@
+"""What a person made of a verdict. No rule reads it, and the verdict stays."""
+
+from enum import StrEnum
+from typing import ClassVar
+
+from projections.events.base import Input, Text
+
+
+class ReviewOutcome(StrEnum):
+    CONFIRMED = "confirmed"
+    FALSE_ALARM = "false-alarm"
+    MISSED_ERROR = "missed-error"
+
+
+class ReviewRecorded(Input):
+    TYPE = "review.recorded"
+    ADDED: ClassVar = {TYPE: None}
+
+    # The index of the `verdict.issued`.
+    verdict: int
+    by: Text
+    outcome: ReviewOutcome
+    note: Text = ""
+    # A note signed with the reviewer's own key, which names that key and the verdict's leaf hash.
+    signed: Text | None = None
