@@ -4,14 +4,12 @@ import json
 
 from ledger.rules.bodies import answer_served, call_outcome
 from ledger.rules.rules_file import rulebook, rules_text
-from projections import versions
 from projections.events.conversation import MessageRecorded, ResultServed, receipt_id
-from projections.events.runs import Imported, RunOpened
+from projections.events.runs import Imported
 from projections.events.standing import CallRequested, DecisionRecorded, RulesDeclared
-from projections.fold import Fold
-from projections.history import ListHistory
 from projections.standing.v1.call_checks import arguments_of
 from tests.support.memory_run import MemoryRun
+from tests.support.rule_versions import FIRST
 
 
 def text(value):
@@ -23,11 +21,9 @@ def codes(reasons):
 
 
 class Scene(MemoryRun):
-    def __init__(self, rules=None, said="Hello.", imported=False):
-        self.history, self.index, self.rules = ListHistory(), 0, None
-        self.fold = Fold(self.id, self.history)
-        origin = Imported(format="test", source="test") if imported else None
-        self.add(RunOpened(name="test", versions=versions.latest(), imported=origin))
+    def __init__(self, rules=None, said="Hello.", imported=False, versions=FIRST):
+        super().__init__(versions, Imported(format="test", source="test") if imported else None)
+        self.rules = None
         if rules is not None:
             self.declare(rules, retrospective=imported)
         if said:

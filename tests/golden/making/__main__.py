@@ -13,15 +13,15 @@ from pathlib import Path
 
 from ledger import Ledger, replay
 from ledger.log.witness import Witness
-from projections import versions
 from projections.events.runs import VersionsRaised
 from tests.golden.making import dump, entailment, imports, sources, standing
+from tests.support.rule_versions import FIRST, new_runs_pin
 from tests.support.witnesses import serving
 
 ERASED = "Delete my address: 4 Quince Row."
 
 
-def record(log, folder):
+def first_versions(log, folder):
     standing.plain(log.run("заказ-注文-طلب"))
     entailment.claims(log.run("claims on figures"))
     (folder / "earlier.checkpoint").write_text(log.checkpoint(), encoding="utf-8")
@@ -34,8 +34,8 @@ def record(log, folder):
     log.rotate_key()
     log.erase(private, "The customer asked.", by="records office")
 
-    # `raise_versions` records nothing while each rule set has one version.
-    log.run("заказ-注文-طلب")._commit(VersionsRaised(versions=versions.latest()))
+    # `raise_versions` records nothing where no version is newer.
+    log.run("заказ-注文-طلب")._commit(VersionsRaised(versions=FIRST))
     for scene in (standing.calls, standing.results, standing.answers, standing.postures):
         scene(log.run(scene.__name__))
     imports.transcripts(log)
@@ -49,7 +49,8 @@ def make(folder):
     folder.mkdir(parents=True)
     with Ledger.open(folder / "ledger", create=True, origin="example.com/golden") as log:
         first = str(log.vkey)
-        record(log, folder)
+        with new_runs_pin(FIRST):
+            first_versions(log, folder)
         witness = Witness(Path("witness"), [], "example.com/golden-witness").key
         with serving(Path("witness"), log.vkey) as server:
             log.cosign(server.url, str(witness))
