@@ -43,13 +43,13 @@ def _standing_1(context: RunContext) -> RuleSet:
 def _evidence_1(context: RunContext) -> RuleSet:
     from projections.evidence import v1
 
-    return v1.Evidence(context)
+    return v1.Evidence(context, v1.Parts("evidence/1", v1.attest))
 
 
 def _lifecycle_1(context: RunContext) -> RuleSet:
     from projections.lifecycle import v1
 
-    return v1.Lifecycle(context)
+    return v1.Lifecycle(context, v1.Parts("lifecycle/1", v1.Claims(), v1.Source, v1.judge))
 
 
 RULE_SETS: dict[str, dict[int, Version]] = {

@@ -136,7 +136,7 @@ def test_resolving_in_a_new_process_assesses_only_that_claim(log, site, monkeypa
     log.claims.verify(limits=LOOPBACK)
     log.claims.resolve(earlier.id, "disputed", by="editor", rationale="No.")
     seen, assess = [], builtin.assess
-    monkeypatch.setattr(builtin, "assess", lambda text, source: (seen.append(text), assess(text, source))[1])
+    monkeypatch.setattr(builtin, "assess", lambda text, *rest: (seen.append(text), assess(text, *rest))[1])
     with Ledger.open(log.path) as again:
         again.claims.resolve(claim.id, "discarded", by="editor", rationale="Not needed.")
     assert seen == [WRONG]

@@ -1,7 +1,7 @@
 """Lines a claim up with a passage that has the same words in the same order.
 
 Any figure lines up with any other, and a negation is a property of the word after it. So a passage lines up
-whether it agrees or not, and `attesting` then looks at the differences.
+whether it agrees or not, and `attestation` then looks at the differences.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,7 @@
 """Does a source state this claim? A cautious heuristic: what it cannot read is related or unknown."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from projections.events.evidence import Basis, Support
@@ -9,6 +9,7 @@ from projections.evidence.v1 import vocabulary as known
 from projections.evidence.v1.alignment import Aligner, Alignment, Word, words
 from projections.evidence.v1.captures import RecordedCapture
 from projections.evidence.v1.context import CONTEXT, is_asserted, is_bound, is_narrowed
+from projections.evidence.v1.parts import Attested
 from projections.evidence.v1.terms import STOP_WORDS, claim_terms
 from projections.evidence.v1.tokens import Kind, Token, rounds_to
 from projections.unicode14 import LETTER, UPPER
@@ -26,18 +27,33 @@ _QUALIFIED = (Support.RELATED, Basis.QUALIFIED)
 _BEST_FIRST = (Support.SUPPORTED, Support.CONTRADICTED, Support.RELATED)
 
 
-class Attested(NamedTuple):
-    status: Support
-    basis: Basis
-    block: int | None = None
+class Match(NamedTuple):
+    """A place where the claim's words line up with a block's, and what its own sentence makes of them."""
+
+    attested: Attested
+    # The block's text as it was read, and its words.
+    text: str
+    passage: Sequence[Word]
+    alignment: Alignment
 
 
 def attest(capture: RecordedCapture, claim: str) -> Attested:
-    wanted, stated = claim_terms(claim), words(claim)
-    if not wanted or len(stated) < 2:
+    return conclude(capture, claim, (match.attested for match in matches(capture, claim, words)))
+
+
+def conclude(capture: RecordedCapture, claim: str, readings: Iterable[Attested]) -> Attested:
+    """The best of the readings, the earliest among equals. With none, what a search can say."""
+    wanted = claim_terms(claim)
+    if not wanted or len(words(claim)) < 2:
         return Attested(Support.UNKNOWN, Basis.NO_TERMS)
-    if read := _best_reading(capture, claim, wanted, stated):
-        return read
+    best: Attested | None = None
+    for reading in readings:
+        if reading.status is Support.SUPPORTED:
+            return reading
+        if best is None or _BEST_FIRST.index(reading.status) < _BEST_FIRST.index(best.status):
+            best = reading
+    if best:
+        return best
     if nearest := capture.search.rank(wanted, 1):
         return Attested(Support.RELATED, Basis.SHARED_TERMS, nearest[0].block)
     if capture.captured.complete:
@@ -56,15 +72,14 @@ def _candidates(capture: RecordedCapture, wanted: Sequence[str]) -> Iterator[tup
                 yield block, reading
 
 
-def _best_reading(
-    capture: RecordedCapture, claim: str, wanted: Sequence[str], stated: Sequence[Word]
-) -> Attested | None:
+def matches(capture: RecordedCapture, claim: str, read: Callable[[str], list[Word]]) -> Iterator[Match]:
+    """The likeliest blocks come first. `read` turns a text into its words, of which the claim needs one."""
+    stated = read(claim)
     aligner = Aligner(stated, _STEPS)
     asks = "?" in stated[-1].gap
     capitalised = _CAPITALISED.match(claim)
-    best: Attested | None = None
-    for block, text in _candidates(capture, wanted):
-        passage = words(text)
+    for block, text in _candidates(capture, claim_terms(claim)):
+        passage = read(text)
         # The claim opens a sentence with a word that is no name, since the block gives it no capital.
         opens = capitalised is not None and capitalised[0] not in text
         for alignment in aligner.alignments(passage):
@@ -76,11 +91,7 @@ def _best_reading(
                 opens and is_narrowed(passage, alignment)
             ):
                 reading = _QUALIFIED
-            if best is None or _BEST_FIRST.index(reading[0]) < _BEST_FIRST.index(best.status):
-                best = Attested(*reading, block)
-            if best.status is Support.SUPPORTED:
-                return best
-    return best
+            yield Match(Attested(*reading, block), text, passage, alignment)
 
 
 def _compared(aligner: Aligner, alignment: Alignment) -> _Reading | None:

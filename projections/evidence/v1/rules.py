@@ -1,4 +1,4 @@
-"""The evidence rule set, version 1."""
+"""Checks captures and citations, and answers searches and attestations."""
 
 from projections.events.base import Body, Event, Verdict
 from projections.events.evidence import (
@@ -13,17 +13,17 @@ from projections.events.evidence import (
     SourceSearched,
 )
 from projections.evidence.v1.captures import BlockTree, RecordedCapture, read_capture
+from projections.evidence.v1.parts import Parts
 from projections.evidence.v1.terms import claim_terms
 from projections.ruleset import Refused, RunContext
-
-RULES = "evidence/1"
 
 
 class Evidence:
     reads: frozenset[str] = frozenset()
 
-    def __init__(self, context: RunContext) -> None:
+    def __init__(self, context: RunContext, parts: Parts) -> None:
         self._context = context
+        self._parts = parts
         # Claims tend to come in a row against one source, so its index is kept.
         self._latest: RecordedCapture | None = None
 
@@ -62,14 +62,19 @@ class Evidence:
         matches = tuple(capture.search.rank(wanted, asked.limit))
         proven = None if matches else capture.captured.complete and bool(wanted)
         return FindVerdict(
-            rules=RULES, kind="find", of=index, terms=len(wanted), matches=matches, proven=proven
+            rules=self._parts.version,
+            kind="find",
+            of=index,
+            terms=len(wanted),
+            matches=matches,
+            proven=proven,
         )
 
     def _attest(self, index: int, asked: SourceQueried) -> AttestVerdict:
-        from projections.evidence.v1.attestation import attest
-
-        status, basis, block = attest(self._capture(asked.capture), asked.claim)
-        return AttestVerdict(rules=RULES, kind="attest", of=index, status=status, basis=basis, block=block)
+        status, basis, block = self._parts.attest(self._capture(asked.capture), asked.claim)
+        return AttestVerdict(
+            rules=self._parts.version, kind="attest", of=index, status=status, basis=basis, block=block
+        )
 
     def _capture(self, index: int) -> RecordedCapture:
         if self._latest is None or self._latest.index != index:

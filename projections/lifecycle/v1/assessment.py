@@ -8,13 +8,17 @@ from projections.events.lifecycle import (
     Assessor,
     ClaimStatus,
     Excerpt,
+    Exchange,
     Fault,
     Offered,
     Rejected,
     StatementAssessed,
+    StatusGiven,
 )
+from projections.evidence.v1.attestation import attest
 from projections.lifecycle.v1 import builtin
 from projections.lifecycle.v1.excerpts import squeezed
+from projections.lifecycle.v1.moves import Claim
 from projections.lifecycle.v1.replies import Opinion, opinion_in
 from projections.lifecycle.v1.sources import Source
 from projections.unicode14 import LETTER, fold
@@ -44,19 +48,37 @@ class Assessment:
             return ClaimStatus.DEVIATED
         return ClaimStatus.VERIFIED if self.support and not self.rejected else ClaimStatus.UNVERIFIED
 
-    def hear(self, assessor: Assessor, opinion: Opinion, source: Source) -> None:
+    def verdict(self, undecided: StatusGiven) -> StatusGiven:
+        verified = self.status is ClaimStatus.VERIFIED
+        found = {
+            "status": self.status,
+            "deviations": tuple(self.deviations),
+            "support": self.support if verified else None,
+            "supported_by": self.supported_by if verified else None,
+            "rejected": tuple(self.rejected),
+        }
+        return undecided.model_copy(update=found)
+
+    def hear_model(self, exchange: Exchange, source: Source) -> None:
+        if opinion := exchange.reply and opinion_in(exchange.reply):
+            self.hear(Assessor.MODEL, opinion, source, must_hedge=True)
+        else:
+            fault = Fault.UNREACHABLE if exchange.reply is None else Fault.MALFORMED_REPLY
+            self.rejected.append(Rejected(assessor=Assessor.MODEL, fault=fault))
+
+    def hear(self, assessor: Assessor, opinion: Opinion, source: Source, *, must_hedge: bool) -> None:
         for finding in opinion.findings:
-            self._weigh(assessor, finding, source)
+            self._weigh(assessor, finding, source, must_hedge)
         if opinion.support is not None:
-            found = _located(opinion.support, source)
+            found = located(opinion.support, source)
             if isinstance(found, Fault):
                 self.rejected.append(Rejected(assessor=assessor, fault=found, support=opinion.support))
             elif self.support is None:
                 self.support, self.supported_by = found, assessor
 
-    def _weigh(self, assessor: Assessor, finding: Offered, source: Source) -> None:
-        found = _located(finding.excerpt, source)
-        if not isinstance(found, Fault) and not is_hedged(finding.explanation):
+    def _weigh(self, assessor: Assessor, finding: Offered, source: Source, must_hedge: bool) -> None:
+        found = located(finding.excerpt, source)
+        if not isinstance(found, Fault) and must_hedge and not is_hedged(finding.explanation):
             found = Fault.NOT_HEDGED
         if isinstance(found, Fault):
             self.rejected.append(Rejected(assessor=assessor, fault=found, finding=finding))
@@ -72,18 +94,18 @@ class Assessment:
             self.deviations.append(accepted)
 
 
+def judge(undecided: StatusGiven, claim: Claim, source: Source, asked: StatementAssessed) -> StatusGiven:
+    return assess(claim.statement, source, asked).verdict(undecided)
+
+
 def assess(statement: str, source: Source, asked: StatementAssessed) -> Assessment:
-    support, deviations = builtin.assess(statement, source)
+    support, deviations = builtin.assess(statement, source, attest)
     assessment = Assessment(deviations, [], support, Assessor.BUILT_IN if support else None)
     if asked.person:
-        assessment.hear(Assessor.PERSON, Opinion(asked.person.support, asked.person.findings), source)
+        opinion = Opinion(asked.person.support, asked.person.findings)
+        assessment.hear(Assessor.PERSON, opinion, source, must_hedge=True)
     if asked.exchange:
-        reply = asked.exchange.reply
-        if opinion := reply and opinion_in(reply):
-            assessment.hear(Assessor.MODEL, opinion, source)
-        else:
-            fault = Fault.UNREACHABLE if reply is None else Fault.MALFORMED_REPLY
-            assessment.rejected.append(Rejected(assessor=Assessor.MODEL, fault=fault))
+        assessment.hear_model(asked.exchange, source)
     return assessment
 
 
@@ -91,7 +113,7 @@ def is_hedged(explanation: str) -> bool:
     return bool(_MAY.search(explanation) or _HEDGE.search(fold(explanation)))
 
 
-def _located(words: str, source: Source) -> Excerpt | Fault:
+def located(words: str, source: Source) -> Excerpt | Fault:
     if not squeezed(words):
         return Fault.NO_EXCERPT
     found = source.excerpts.locate(words)

@@ -7,7 +7,7 @@ from itertools import islice
 from projections.events.evidence import Support
 from projections.events.lifecycle import Accepted, Assessor, Check, DeviationType, Excerpt, Severity
 from projections.evidence.v1 import vocabulary
-from projections.evidence.v1.attestation import attest
+from projections.evidence.v1.parts import Attest
 from projections.evidence.v1.tokens import Kind
 from projections.lifecycle.v1.differences import Difference, Sentence, figure_differences, negation_difference
 from projections.lifecycle.v1.quotations import (
@@ -34,7 +34,7 @@ _FRAME = re.compile(
 _NAME = re.compile(f"(?<= )[{UPPER}][{LETTER}]*+")
 
 
-def assess(statement: str, source: Source) -> tuple[Excerpt | None, list[Accepted]]:
+def assess(statement: str, source: Source, attest: Attest) -> tuple[Excerpt | None, list[Accepted]]:
     """The excerpt that supports a claim, or its deviations, or neither."""
     quoted = quotations(statement, source)
     findings = [
@@ -42,22 +42,27 @@ def assess(statement: str, source: Source) -> tuple[Excerpt | None, list[Accepte
         for each in quoted
         if each.found is None and (near := misquoted(statement, each.words, source))
     ]
-    frame = _FRAME.match(statement)
-    statement = statement[frame.end() :] if frame else statement
+    statement = unframed(statement)
     if not findings and all(each.found for each in quoted):
-        support = _stated(statement, source) or _quoted(statement, quoted)
+        support = _stated(statement, source, attest) or _quoted(statement, quoted)
         if support:
             return support, []
     for part in islice(sentences(statement), _MAX_SENTENCES):
-        findings += _differences(part, source)
+        findings += differences(part, source, attest)
     return None, list(dict.fromkeys(findings))
 
 
-def _stated(statement: str, source: Source) -> Excerpt | None:
+def unframed(statement: str) -> str:
+    """Without an opening such as "The report says that"."""
+    frame = _FRAME.match(statement)
+    return statement[frame.end() :] if frame else statement
+
+
+def _stated(statement: str, source: Source, attest: Attest) -> Excerpt | None:
     status, _, block = attest(source.capture, statement)
     if status is not Support.SUPPORTED or block is None:
         return None
-    claim = Sentence(statement)
+    claim = source.parse(statement)
     places = [at for at in source.nearest(statement, _CANDIDATES) if source.sentences[at].block == block]
     for place in places:
         found = source.parsed(place)
@@ -92,8 +97,8 @@ def _quoted(statement: str, quoted: list[Quotation]) -> Excerpt | None:
     return excerpt if plain and named and reports and negations == [0, negations[2], negations[2]] else None
 
 
-def _differences(text: str, source: Source) -> list[Accepted]:
-    claim = Sentence(text)
+def differences(text: str, source: Source, attest: Attest) -> list[Accepted]:
+    claim = source.parse(text)
     if not claim.words or claim.doubtful:
         return []
     # One word in common says too little, unless the whole sentence lines up, as "The price is 25" does.

@@ -1,93 +1,44 @@
-"""The lifecycle rule set, version 1: the moves that a sourced claim may make.
+"""Gives a sourced claim its status after each assessment, resolution and import."""
 
-(submitted)  -> unverified
-any status   -> verified, deviated, source_unavailable or unverified, from a capture newer than that status
-deviated     -> resolved, by one resolution
-(imported)   -> any status, until the claim has made a move here
-"""
-
-from dataclasses import dataclass, replace
 from functools import partial
 
 from projections.events.base import Body, Event, Verdict
-from projections.events.evidence import MAX_CLAIM, SourceCaptured
 from projections.events.lifecycle import (
     ClaimStatus,
-    ResolutionAction,
     StatementAssessed,
     StatementImported,
     StatementResolved,
-    StatementSubmitted,
     StatusGiven,
 )
 from projections.evidence.v1.captures import read_capture
 from projections.lifecycle.v1.imported import imported_claim
-from projections.lifecycle.v1.replies import MAX_FINDINGS
+from projections.lifecycle.v1.moves import Claim
+from projections.lifecycle.v1.parts import Parts
 from projections.lifecycle.v1.sources import Source
-from projections.ruleset import Refused, RunContext
-from projections.unicode14 import fold
-
-RULES = "lifecycle/1"
-
-_given = partial(StatusGiven, rules=RULES, kind="status")
-
-
-@dataclass(frozen=True, slots=True)
-class _Claim:
-    statement: str
-    url: str
-    # The index of its latest event.
-    index: int
-    # None after an assessment, which is done again from `source` only if a later move depends on it.
-    status: ClaimStatus | None
-    source: int | None = None
-    imported: bool = False
-    # Its status rests on a model or an import.
-    asserted: bool = False
-    # The folded names of the agent that submitted it and of the models that assessed it.
-    agents: frozenset[str] = frozenset()
-
-
-def address(url: str) -> str:
-    """What is fetched for a URL: neither its fragment nor its credentials tell two sources apart."""
-    scheme, mark, rest = url.partition("#")[0].partition("://")
-    host = rest.partition("/")[0].partition("?")[0]
-    return scheme + mark + rest[host.rfind("@") + 1 :]
+from projections.ruleset import RunContext
 
 
 class Lifecycle:
-    reads = frozenset(
-        model.TYPE
-        for model in (
-            SourceCaptured,
-            StatementSubmitted,
-            StatementAssessed,
-            StatementResolved,
-            StatementImported,
-        )
-    )
-
-    def __init__(self, context: RunContext) -> None:
+    def __init__(self, context: RunContext, parts: Parts) -> None:
+        self.reads = parts.claims.reads
         self._context = context
-        self._claims: dict[str, _Claim] = {}
-        # The index of the latest capture of each address.
-        self._captures: dict[str, int] = {}
-        self._captured: set[int] = set()
+        self._parts = parts
+        self._claims = parts.claims
+        self._given = partial(StatusGiven, rules=parts.version, kind="status")
         self._reading: Source | None = None
 
     def step(self, event: Event[Body]) -> Verdict | None:
         body = event.body
         if isinstance(body, StatementResolved):
             # `absorb` leaves this out: it may take an assessment, and what is recorded has passed it.
-            claim = self._current(body)
-            if (status := claim.status or self._status(claim)) is not ClaimStatus.DEVIATED:
-                raise Refused(f"{body.claim} is {status}, and only a deviated claim can be resolved.")
+            claim = self._claims.current(body)
+            self._claims.check_resolvable(body, claim.status or self._status(claim))
         self.absorb(event)
         if isinstance(body, StatementAssessed):
             return self._assessment(self._claims[body.claim], body)
         if isinstance(body, StatementResolved):
             claim = self._claims[body.claim]
-            return _given(
+            return self._given(
                 of=event.index,
                 claim=body.claim,
                 status=ClaimStatus.RESOLVED,
@@ -96,126 +47,28 @@ class Lifecycle:
             )
         if isinstance(body, StatementImported):
             status = imported_claim(body.record).status
-            return _given(of=event.index, claim=body.claim, status=status, imported=True, asserted=True)
+            return self._given(of=event.index, claim=body.claim, status=status, imported=True, asserted=True)
         return None
 
     def absorb(self, event: Event[Body]) -> None:
-        body, index = event.body, event.index
-        if isinstance(body, SourceCaptured):
-            self._captured.add(index)
-            if body.url is not None:
-                self._captures[address(body.url)] = index
-        elif isinstance(body, StatementSubmitted):
-            self._claims[body.claim] = self._submitted(index, body)
-        elif isinstance(body, StatementAssessed):
-            self._claims[body.claim] = self._assessed(index, body)
-        elif isinstance(body, StatementResolved):
-            self._claims[body.claim] = self._resolved(index, body)
-        elif isinstance(body, StatementImported):
-            self._claims[body.claim] = self._imported(index, body)
+        self._claims.absorb(event)
 
-    def _submitted(self, index: int, body: StatementSubmitted) -> _Claim:
-        if body.claim in self._claims:
-            raise Refused(f"This run already has the claim {body.claim}.")
-        _require("A claim", id=body.claim, source_url=body.source_url, submitted_by=body.submitted_by)
-        _require("A claim", statement=body.statement)
-        agents = frozenset([_name(body.submitted_by)] if body.agent else [])
-        return _Claim(body.statement, body.source_url, index, ClaimStatus.UNVERIFIED, agents=agents)
-
-    def _imported(self, index: int, body: StatementImported) -> _Claim:
-        if body.claim in self._claims and not self._claims[body.claim].imported:
-            raise Refused(f"{body.claim} has a life of its own in this run, which an import cannot replace.")
-        record = imported_claim(body.record)
-        _require("A claim", id=body.claim, statement=record.statement)
-        return _Claim(record.statement, record.source_url, index, record.status, imported=True, asserted=True)
-
-    def _assessed(self, index: int, body: StatementAssessed) -> _Claim:
-        claim = self._current(body)
-        source = self._captures.get(address(claim.url)) if body.copy_at is None else body.copy_at
-        if source is None or source < claim.index or source not in self._captured:
-            raise Refused(f"{body.claim} can be verified only from a new capture of its source.")
-        if body.person:
-            _require("A person's finding", by=body.person.by)
-            if len(body.person.findings) > MAX_FINDINGS:
-                raise Refused(f"An assessment is over the limit of {MAX_FINDINGS} findings.")
-        agents = claim.agents | {_name(body.exchange.model)} if body.exchange else claim.agents
-        return _Claim(
-            claim.statement, claim.url, index, None, source, asserted=bool(body.exchange), agents=agents
-        )
-
-    def _resolved(self, index: int, body: StatementResolved) -> _Claim:
-        claim = self._current(body)
-        _require("A resolution", rationale=body.rationale, resolved_by=body.resolved_by)
-        if _name(body.resolved_by) in claim.agents:
-            raise Refused(f"{body.resolved_by} is an agent, and only a person can resolve a claim.")
-        for action, fields in _NEEDS.items():
-            values = {name: getattr(body, name) for name in fields}
-            if body.action is action:
-                _require(f"The action {action}", **values)
-            elif extra := [name for name, value in values.items() if value is not None]:
-                raise Refused(f'"{extra[0]}" belongs to the action {action}, and not to {body.action}.')
-        if body.corrected_statement == claim.statement:
-            raise Refused(
-                "The corrected statement is the same as the claim. Change it, or choose another action."
-            )
-        statement, url = body.corrected_statement or claim.statement, body.alternative_source_url or claim.url
-        return replace(
-            claim, statement=statement, url=url, index=index, status=ClaimStatus.RESOLVED, imported=False
-        )
-
-    def _current(self, body: StatementAssessed | StatementResolved) -> _Claim:
-        claim = self._claims.get(body.claim)
-        if claim is None:
-            raise Refused(f"This run has no claim {body.claim}.")
-        if body.seen not in (None, claim.index):
-            raise Refused(f"{body.claim} has changed since it was read. Look at it again.")
-        return claim
-
-    def _status(self, claim: _Claim) -> ClaimStatus:
+    def _status(self, claim: Claim) -> ClaimStatus:
         event = self._context.earlier(claim.index)
         assert event and isinstance(event.body, StatementAssessed)
         return self._assessment(claim, event.body).status
 
-    def _assessment(self, claim: _Claim, asked: StatementAssessed) -> StatusGiven:
-        # Its patterns are slow to compile, and submitting needs none of them.
-        from projections.lifecycle.v1.assessment import assess
-
+    def _assessment(self, claim: Claim, asked: StatementAssessed) -> StatusGiven:
         source = self._source(claim.source or 0)
-        given = partial(_given, of=claim.index, claim=asked.claim, source=claim.source)
+        given = partial(self._given, of=claim.index, claim=asked.claim, source=claim.source)
         if source is None or source.capture.captured.failure is not None:
             return given(status=ClaimStatus.SOURCE_UNAVAILABLE)
-        found = assess(claim.statement, source, asked)
-        verified = found.status is ClaimStatus.VERIFIED
-        return given(
-            status=found.status,
-            deviations=tuple(found.deviations),
-            support=found.support if verified else None,
-            supported_by=found.supported_by if verified else None,
-            rejected=tuple(found.rejected),
-            asserted=claim.asserted,
-        )
+        undecided = given(status=ClaimStatus.UNVERIFIED, asserted=claim.asserted)
+        return self._parts.judge(undecided, claim, source, asked)
 
     def _source(self, index: int) -> Source | None:
         """Claims come in a row against one capture, so the latest is kept with its indexes."""
         if self._reading is None or self._reading.capture.index != index:
             capture = read_capture(self._context.earlier, index)
-            self._reading = Source(capture) if capture else None
+            self._reading = self._parts.read_source(capture) if capture else None
         return self._reading
-
-
-_NEEDS = {
-    ResolutionAction.CORRECTED: ("corrected_statement",),
-    ResolutionAction.ALTERNATIVE_SOURCE: ("alternative_source_url", "alternative_source_title"),
-}
-
-
-def _name(text: str) -> str:
-    return fold(text).strip(" \t\r\n")
-
-
-def _require(what: str, **fields: str | None) -> None:
-    for name, value in fields.items():
-        if len(value or "") > MAX_CLAIM:
-            raise Refused(f'"{name}" is over the limit of {MAX_CLAIM:,} characters.')
-        if not _name(value or ""):
-            raise Refused(f'{what} needs "{name}".')

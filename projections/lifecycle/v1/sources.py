@@ -1,7 +1,7 @@
 """A capture as the assessors read it: sentence by sentence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from projections.events.lifecycle import Excerpt
@@ -44,15 +44,22 @@ def _parts(text: str, start: int, end: int) -> Iterator[str]:
 
 
 class Source:
-    def __init__(self, capture: RecordedCapture) -> None:
+    def __init__(
+        self,
+        capture: RecordedCapture,
+        split: Callable[[str], Iterable[str]] = sentences,
+        parse: Callable[[str], Sentence] = Sentence,
+    ) -> None:
         self.capture = capture
+        self.split = split
+        self.parse = parse
         self._parsed: dict[int, Sentence] = {}
 
     @cached_property
     def sentences(self) -> list[Excerpt]:
         blocks = enumerate(self.capture.blocks)
         return [
-            Excerpt(block=number, text=text) for number, block in blocks for text in sentences(block.text)
+            Excerpt(block=number, text=text) for number, block in blocks for text in self.split(block.text)
         ]
 
     @cached_property
@@ -69,7 +76,7 @@ class Source:
 
     def parsed(self, place: int) -> Sentence:
         if place not in self._parsed:
-            self._parsed[place] = Sentence(self.sentences[place].text)
+            self._parsed[place] = self.parse(self.sentences[place].text)
         return self._parsed[place]
 
     def around(self, place: int, reach: int) -> str:
