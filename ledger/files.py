@@ -1,110 +1,115 @@
 """Reading the files that people bring, and writing files that survive a crash."""
 
 import codecs
-import gzip
 import io
+import json
 import os
 import secrets
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import nullcontext, suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import IO
 
 from ledger.errors import InputError, LimitError
+from ledger.inflater import GZIP_START, inflated
 
 MAX_CONTENT = 64 * 1024 * 1024
 
 StrPath = str | os.PathLike[str]
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
 )
+_PIECE = 1 << 13
 
 
 def name_of(path: StrPath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-@contextmanager
-def open_bytes(path: StrPath, *, unzip: bool = True) -> Iterator[io.BufferedReader]:
-    """A file, or standard input for "-", decompressed if it is gzip."""
-    with ExitStack() as stack:
-        try:
-            raw: IO[bytes] = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-        except (OSError, ValueError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            raise InputError(
-                f"{name_of(path)}: {cause}. Give the path of a file that you can read."
-            ) from None
-        stream = io.BufferedReader(raw)  # type: ignore[type-var]
-        stack.callback(stream.detach)
-        try:
-            zipped = unzip and stream.peek(3)[:3] == b"\x1f\x8b\x08"
-            yield io.BufferedReader(gzip.GzipFile(fileobj=stream)) if zipped else stream  # type: ignore[misc]
-        except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-            raise InputError(f"{name_of(path)}: the gzip data is damaged ({error}). Copy it again.") from None
+def byte_pieces(path: StrPath, *, unzip: bool = True) -> Iterator[bytes]:
+    """A file, or standard input for "-", decompressed if it is gzip. What precedes any damage is given."""
+    try:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            start = file.read(_PIECE)
+            pieces = chain([start], iter(partial(file.read, _PIECE), b""))
+            yield from filter(None, inflated(pieces) if unzip and start.startswith(GZIP_START) else pieces)
+    except (zlib.error, EOFError) as error:
+        raise InputError(f"{name_of(path)}: the gzip data is damaged ({error}). Copy it again.") from None
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"{name_of(path)}: {cause}. Give the path of a file that you can read.") from None
 
 
 def read_bytes(path: StrPath, *, limit: int = MAX_CONTENT, unzip: bool = True) -> bytes:
-    with open_bytes(path, unzip=unzip) as stream:
-        data = bytearray()
-        while chunk := stream.read(min(1 << 20, limit + 1 - len(data))):
-            data += chunk
-    if len(data) > limit:
-        raise LimitError(f"{name_of(path)} is over the limit of {limit / 2**20:g} MiB. Split it.")
+    data = bytearray()
+    for piece in byte_pieces(path, unzip=unzip):
+        data += piece
+        if len(data) > limit:
+            raise LimitError(f"{name_of(path)} is over the limit of {limit / 2**20:g} MiB. Split it.")
     return bytes(data)
 
 
-def unicode_encoding(start: bytes) -> str | None:
-    """The encoding that a byte-order mark names, or that the zero bytes of unmarked UTF-16 give away."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[0:16:2], start[1:16:2]
-    if len(odd) > 1 and all(even) and not any(odd):
-        return "utf-16-le"
-    if len(odd) > 1 and all(odd) and not any(even):
-        return "utf-16-be"
-    return None
+def encoding_of(data: bytes) -> str:
+    """The codec that these bytes were written in."""
+    if data.isascii() and b"\0" not in data:
+        return "utf-8"  # Every command reads the ledger's settings, and chardet is slow to load.
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False)
+    # A score this low is chance: `£40` fits a dozen code pages equally well.
+    return "cp1252" if found["confidence"] < 0.15 else found["encoding"] or "utf-8"
 
 
 def decode_text(data: bytes, name: str) -> str:
     """Text as an editor or a spreadsheet saved it: Unicode in any form, or a legacy code page."""
-    declared = unicode_encoding(data)
     try:
-        return data.decode(declared or "utf-8")
+        return data.decode(encoding_of(data)).lstrip("\ufeff")
     except UnicodeDecodeError as error:
-        if declared is None and (text := _legacy_text(data)) is not None:
-            return text
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"{name}, line {line}: this is not {error.encoding} text. Save it as UTF-8."
         ) from None
 
 
-def _legacy_text(data: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
-    if b"\0" in data:
-        return None
-    # Western text has its accented letters singly or in pairs, which is too little for a detector to go on.
-    if b"\x01\x01\x01" not in data.translate(bytes(128) + b"\x01" * 128):
-        try:
-            return data.decode("cp1252")
-        except UnicodeDecodeError:
-            pass
-    best = from_bytes(data).best()
-    return None if best is None else str(best)
-
-
 def read_text(path: StrPath, *, limit: int = MAX_CONTENT) -> str:
     return decode_text(read_bytes(path, limit=limit), name_of(path))
+
+
+def verbatim_text(data: bytes) -> str:
+    """Text to record. No code page is guessed: a byte that is not UTF-8 reaches the record as it came."""
+    return data.decode("utf-8-sig", "surrogateescape")
+
+
+def narrowed(data: bytes) -> bytes:
+    """The bytes as they came, but UTF-16 or UTF-32 with a byte-order mark, as PowerShell writes, as UTF-8."""
+    with suppress(UnicodeError):
+        if (encoding := json.detect_encoding(data)) in ("utf-16", "utf-32"):
+            return data.decode(encoding).encode()
+    return data
+
+
+def verbatim_pieces(path: StrPath) -> Iterator[str]:
+    """The `verbatim_text` of a JSON file of any size, in any form of Unicode, with lines that end in LF.
+
+    InputError comes at the first damage, after all that precedes it.
+    """
+    pieces = byte_pieces(path)
+    start = next(pieces, b"")
+    encoding = json.detect_encoding(start)
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
+    try:
+        for piece in chain([start], pieces, [b""]):
+            if text := decoder.decode(piece, not piece):
+                yield text
+    except UnicodeError:
+        raise InputError(f"{name_of(path)}: part of it is not {encoding} text. Save it as UTF-8.") from None
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o644, sync: bool = True) -> None:

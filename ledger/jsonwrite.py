@@ -3,17 +3,20 @@
 import dataclasses
 import json
 import numbers
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum
+from operator import itemgetter
 from pathlib import PurePath
 from uuid import UUID
 
 from ledger.errors import InputError
-from projections.exactjson import Number, Unreadable
+from ledger.jsonread import Repeating
+from projections.exactjson import Json, Number, Unreadable
 
 _FAST = {flag: json.JSONEncoder(ensure_ascii=flag).encode for flag in (False, True)}
+_SIMPLE = frozenset({str, Number, dict, list})
 
 
 def json_text(value: object, *, ascii_only: bool = False, lenient: bool = False) -> str:
@@ -22,11 +25,18 @@ def json_text(value: object, *, ascii_only: bool = False, lenient: bool = False)
     An object may give its own JSON form through `__json__()`. Dataclass fields that start with `_` are left
     out. Anything else is an InputError or, when `lenient`, is written as its `repr`.
     """
-    write = _FAST[ascii_only]
     try:
-        return write(value)
+        return _FAST[ascii_only](value)
     except (TypeError, ValueError, RecursionError):
-        pass
+        return _written(value, _FAST[ascii_only], " ", sort=False, lenient=lenient)
+
+
+def compact_json(value: Json, *, sort: bool = False) -> str:
+    """What `jsonread` read, with no white space. A repeated key is written each time."""
+    return _written(value, _FAST[False], "", sort=sort, lenient=False)
+
+
+def _written(value: object, write: Callable[[object], str], space: str, *, sort: bool, lenient: bool) -> str:
     pieces: list[str] = []
     # A loop and not recursion, since a result is never refused for its depth.
     pending: list[tuple[Iterator[tuple[str, object]], str, object]] = [(iter([("", value)]), "", None)]
@@ -44,24 +54,28 @@ def json_text(value: object, *, ascii_only: bool = False, lenient: bool = False)
             if not lenient:
                 raise InputError("The value contains itself, so it cannot be written as JSON.")
             original = "<itself>"
-        member = _simplified(original, lenient)
-        if isinstance(member, Mapping):
-            keyed = [(f"{write(_key(key))}: ", each) for key, each in member.items()]
-            brackets = "{}"
-        elif isinstance(member, list):
+        member = original if type(original) in _SIMPLE else _simplified(original, lenient)
+        if isinstance(member, Number | Unreadable):
+            pieces.append(member.text)
+            continue
+        if isinstance(member, list):
             keyed, brackets = [("", each) for each in member], "[]"
+        elif isinstance(member, Mapping):
+            pairs = member.pairs if isinstance(member, Repeating) else member.items()
+            ordered = sorted(pairs, key=itemgetter(0)) if sort else pairs
+            keyed, brackets = [(f"{write(_key(key))}:{space}", each) for key, each in ordered], "{}"
         else:
-            pieces.append(member.text if isinstance(member, Number | Unreadable) else write(member))
+            pieces.append(write(member))
             continue
         pieces.append(brackets[0])
-        separated = [(", " + key if i else key, each) for i, (key, each) in enumerate(keyed)]
+        separated = [(f",{space}{key}" if i else key, each) for i, (key, each) in enumerate(keyed)]
         pending.append((iter(separated), brackets[1], original))
         enclosing.add(id(original))
     return "".join(pieces)
 
 
 def _key(key: object) -> str:
-    simple = _simplified(key, lenient=True)
+    simple = key if type(key) is str else _simplified(key, lenient=True)
     if isinstance(simple, str):
         return simple
     return json_text(simple, lenient=True)

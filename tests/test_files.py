@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from ledger import InputError, LimitError
-from ledger.files import read_bytes, read_text
+from ledger.files import read_bytes, read_text, verbatim_pieces
 
 WESTERN = 'statement,source\n"Café prices rose by 5 € – says Müller",x\n'
 RUSSIAN = "Совет директоров утвердил отчёт о прибылях и убытках за прошлый год без замечаний.\n"
@@ -17,6 +17,16 @@ RUSSIAN = "Совет директоров утвердил отчёт о при
             for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
         ),
         (RUSSIAN, "cp1251"),
+        ("£40", "cp1252"),
+        ("Café “crème”", "cp1252"),
+        (
+            "Zarząd spółki zatwierdził sprawozdanie za ubiegły rok, choć część członków była przeciw.",
+            "cp1250",
+        ),
+        ("東京は日本の首都です。", "cp932"),
+        ("北京是中国的首都，人口众多。", "gbk"),
+        ("BMI rose in Malmö", "utf-8"),
+        ("a" * 300_000 + "é.", "utf-8"),
     ],
     ids=lambda value: value[:9],
 )
@@ -45,3 +55,14 @@ def test_the_limit_counts_bytes_after_decompression(tmp_path):
     assert len(read_bytes("file", limit=5000)) == 5000
     with pytest.raises(LimitError):
         read_bytes("file", limit=4999)
+
+
+def test_a_streamed_file_keeps_a_stray_byte_and_the_text_around_it(tmp_path):
+    text = "Total €120 café\n" * 2000
+    (tmp_path / "file").write_bytes(b"\xef\xbb\xbf\xff" + text.encode())
+    assert "".join(verbatim_pieces("file")) == "\udcff" + text
+
+
+def test_gzip_may_come_in_several_members_with_padding(tmp_path):
+    (tmp_path / "file").write_bytes(gzip.compress(b"one ") + bytes(9) + gzip.compress(b"two") + bytes(9))
+    assert read_bytes("file") == b"one two"

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from ledger.errors import DamageError, InputError
-from ledger.files import StrPath, name_of, read_bytes, unicode_encoding
+from ledger.files import StrPath, name_of, read_bytes
 
 PROOF = "claimledger/proof/v1"
 BUNDLE = "claimledger/bundle/v1"
@@ -44,7 +44,7 @@ class Parts:
 def read_document(path: StrPath) -> Document:
     """InputError if the file is nothing of ours, and DamageError if it was."""
     data, name = read_bytes(path, limit=MAX_DOCUMENT, unzip=False), name_of(path)
-    encoding = unicode_encoding(data) or "utf-8"
+    encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding)
         # Honest files are nearly all strings. A crowd of tiny values would take many times its size to hold.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ledger.cli.output import warn
-from ledger.files import read_bytes, read_text, unicode_encoding
+from ledger.files import narrowed, read_bytes, read_text, verbatim_text
 
 if TYPE_CHECKING:
     from ledger.api.connection import Creation
@@ -65,20 +65,10 @@ def _ledger(option: str | None, creation: "Creation | None" = None, *, read_only
 
 
 def text_argument(text: str) -> str:
-    """The words themselves, or standard input for "-"."""
-    return read_text("-") if text == "-" else text
+    """The words themselves, or standard input for "-", with any stray bytes as they came."""
+    return verbatim_text(narrowed(read_bytes("-"))) if text == "-" else text
 
 
 def json_option(option: str | None) -> str | None:
     """The JSON itself, or the file that holds it."""
     return option if option is None or option.lstrip().startswith(("{", "[")) else read_text(option)
-
-
-def content_of(file: str) -> str | bytes:
-    """A result's exact bytes. UTF-16 and UTF-32, which no model is served, are decoded first."""
-    data = read_bytes(file, unzip=False)
-    encoding = unicode_encoding(data)
-    try:
-        return data.decode(encoding) if encoding and encoding != "utf-8-sig" else data
-    except UnicodeDecodeError:
-        return data

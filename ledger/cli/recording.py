@@ -9,7 +9,6 @@ from ledger.cli.options import (
     JsonOption,
     LedgerOption,
     RunOption,
-    content_of,
     for_recording,
     for_writing,
     json_option,
@@ -17,6 +16,7 @@ from ledger.cli.options import (
 )
 from ledger.cli.output import print_json, say, warn
 from ledger.errors import InputError
+from ledger.files import narrowed, read_bytes
 
 
 def message(
@@ -65,7 +65,8 @@ def record(
         raise InputError("A call has its own arguments. Give --call or --args, not both.")
     if arguments is not None:
         checked_json(arguments, "--args option")
-    result, declared, marked = content_of(file), json_option(declare), json_option(marks)
+    result = narrowed(read_bytes(file, unzip=False))
+    declared, marked = json_option(declare), json_option(marks)
     with for_recording(ledger) if call is None else for_writing(ledger) as log:
         target = log.run(run)
         if call is None:

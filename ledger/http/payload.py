@@ -1,13 +1,14 @@
 """The bytes of a request's body, within the limit however they are framed or compressed."""
 
-import gzip
 import io
 import zlib
+from functools import partial
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 
 from ledger.errors import InputError, LimitError
+from ledger.inflater import inflated
 
 
 async def read_payload(request: Request, limit: int) -> bytes:
@@ -25,23 +26,22 @@ async def read_payload(request: Request, limit: int) -> bytes:
                 raise _too_large(limit)
     except ClientDisconnect:
         raise InputError("The body was cut short.") from None
-    return bytes(data) if coding == "identity" else await run_in_threadpool(_expanded, data, coding, limit)
+    if coding == "identity" or not data:
+        return bytes(data)
+    return await run_in_threadpool(_expanded, bytes(data), coding, limit)
 
 
-def _expanded(data: bytearray, coding: str, limit: int) -> bytes:
+def _expanded(data: bytes, coding: str, limit: int) -> bytes:
+    plain = bytearray()
     try:
-        if coding == "deflate":
-            stream = zlib.decompressobj()
-            plain = stream.decompress(data, limit + 1)
-            if len(plain) <= limit and (not stream.eof or stream.unused_data):
-                raise EOFError("it does not end where the body does")
-        else:
-            plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
-    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        # Small pieces, since zlib copies all that is left of one at each step.
+        for piece in inflated(iter(partial(io.BytesIO(data).read, 1 << 16), b"")):
+            plain += piece
+            if len(plain) > limit:
+                raise _too_large(limit)
+    except (zlib.error, EOFError) as error:
         raise InputError(f"The body is not valid {coding} data ({error}).") from None
-    if len(plain) > limit:
-        raise _too_large(limit)
-    return plain
+    return bytes(plain)
 
 
 def _too_large(limit: int) -> LimitError:

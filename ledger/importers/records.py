@@ -4,16 +4,14 @@ A file is any number of JSON values, one to a line or spread over many. An array
 and so is the list in a wrapper such as `{"data": [...]}`, so that neither need fit in memory.
 """
 
-import codecs
-import gzip
-import io
 import json
 import re
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
-from ledger.files import StrPath, name_of, open_bytes, unicode_encoding
+from ledger.errors import InputError
+from ledger.files import StrPath, name_of, verbatim_pieces
 from ledger.importers.jsonvalues import as_list, as_object, decode_at
 from projections.exactjson import Json
 
@@ -54,35 +52,26 @@ class Broken:
 
 
 def records(path: StrPath) -> Iterator[Record | Broken]:
-    with open_bytes(path) as stream:
-        yield from _Cutter(_Decoded(stream), name_of(path)).records()
+    pieces = verbatim_pieces(path)
+    yield from _Cutter(_Decoded(chain([next(pieces, "")], pieces), name_of(path)), name_of(path)).records()
 
 
 class _Decoded:
-    """A stream's text, up to its end or the first damage. Bytes that are not UTF-8 are kept as they are."""
+    """A file's text, up to its end or the first damage."""
 
-    def __init__(self, stream: io.BufferedReader) -> None:
+    def __init__(self, pieces: Iterator[str], name: str) -> None:
         self.damage: str | None = None
-        self._stream, self._ended = stream, False
-        self._encoding = unicode_encoding(stream.peek(16)[:16]) or "utf-8"
-        errors = "surrogateescape" if self._encoding.startswith("utf-8") else "surrogatepass"
-        self._decoder = io.IncrementalNewlineDecoder(
-            codecs.getincrementaldecoder(self._encoding)(errors), True
-        )
+        self._pieces, self._name = pieces, name
 
     def read(self, size: int) -> str:
-        pieces = []
-        while size > 0 and not self._ended:
-            try:
-                data = self._stream.read1(min(size, io.DEFAULT_BUFFER_SIZE))
-                self._ended = not data
-                pieces.append(self._decoder.decode(data, self._ended))
-                size -= len(data)
-            except UnicodeError:
-                self._ended, self.damage = True, f"from here on this is not {self._encoding} text"
-            except (gzip.BadGzipFile, zlib.error, EOFError):
-                self._ended, self.damage = True, "from here on the gzip data is damaged or cut short"
-        return "".join(pieces)
+        taken = []
+        try:
+            while size > 0 and (piece := next(self._pieces, "")):
+                taken.append(piece)
+                size -= len(piece)
+        except InputError as error:
+            self.damage = str(error).removeprefix(f"{self._name}: ").partition(". ")[0]
+        return "".join(taken)
 
 
 class _Cutter:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from ledger.mcp.rawjson import RawObject, array_of, object_of
+from ledger.jsonread import RawObject, array_of, object_of
 from ledger.mcp.tools import Tool
 
 _PREFIX = "claimledger_"

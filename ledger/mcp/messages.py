@@ -4,8 +4,7 @@ import json
 import re
 from decimal import Decimal, InvalidOperation
 
-from ledger.importers.jsonvalues import Malformed
-from ledger.mcp.rawjson import RawObject, elements
+from ledger.jsonread import Malformed, RawObject, elements
 from ledger.mcp.wire import MAX_LINE, Line
 
 PARSE_ERROR = -32700

@@ -6,8 +6,8 @@ from hashlib import sha256
 
 from ledger.api.receipts import Receipt
 from ledger.api.standing.calls import Call, HeldBackError
+from ledger.jsonread import RawObject, array_of
 from ledger.mcp.messages import text_block
-from ledger.mcp.rawjson import RawObject, array_of
 from ledger.mcp.results import recorded_text
 from ledger.mcp.session import Session
 from ledger.mcp.tools import cause_of

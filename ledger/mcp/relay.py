@@ -10,12 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ledger.api.standing.calls import Call
-from ledger.importers.jsonvalues import Malformed, decode_at, written
+from ledger.jsonread import Malformed, RawObject, decode_at
+from ledger.jsonwrite import compact_json
 from ledger.mcp import messages
 from ledger.mcp.check_tools import check_tools
 from ledger.mcp.listing import Listing
 from ledger.mcp.messages import Id, error_object, error_response, id_of, response, tool_result
-from ledger.mcp.rawjson import RawObject
 from ledger.mcp.recorder import Recorder, Served, Stopped
 from ledger.mcp.session import Session
 from ledger.mcp.tools import Tool
@@ -245,7 +245,11 @@ class Relay:
 
 
 def _round(params: RawObject, state: str | None) -> _Round:
-    return params.string("name"), written(decode_at(params.raw("arguments") or "{}", 0)[0], sort=True), state
+    return (
+        params.string("name"),
+        compact_json(decode_at(params.raw("arguments") or "{}", 0)[0], sort=True),
+        state,
+    )
 
 
 def _in_place(request: _Request, message: str) -> str:

@@ -8,8 +8,8 @@ import json
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
-from ledger.importers.jsonvalues import Malformed, decode_at, written
-from ledger.mcp.rawjson import RawObject, array_of, elements, object_of
+from ledger.jsonread import Malformed, RawObject, array_of, decode_at, elements, object_of
+from ledger.jsonwrite import compact_json
 
 REST = "_content"
 
@@ -86,4 +86,4 @@ def _value(text: str) -> object:
 
 
 def _canonical(raw: str) -> str:
-    return written(decode_at(raw, 0)[0], sort=True)
+    return compact_json(decode_at(raw, 0)[0], sort=True)

@@ -21,9 +21,8 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
-from ledger.importers.jsonvalues import Malformed
+from ledger.jsonread import Malformed, RawObject, object_of
 from ledger.mcp import messages
-from ledger.mcp.rawjson import RawObject, object_of
 from ledger.mcp.session import Warn
 from ledger.mcp.tools import Tool
 from ledger.mcp.wire import Outlet, lines

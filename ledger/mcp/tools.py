@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ledger.errors import InputError, LedgerError
+from ledger.jsonread import RawObject
 from ledger.jsonwrite import json_text
-from ledger.mcp.rawjson import RawObject
 from ledger.mcp.session import Warn
 
 Schema = Mapping[str, object]

@@ -7,8 +7,8 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ledger.files import MAX_CONTENT
-from projections.events.encoding import bytes_of, text_of
+from ledger.files import MAX_CONTENT, verbatim_text
+from projections.events.encoding import bytes_of
 
 # Room for the largest result that can be recorded, escaped, and sent as both text and structured content.
 MAX_LINE = 4 * MAX_CONTENT
@@ -34,7 +34,7 @@ def lines(descriptor: int, finished: Callable[[], bool] = lambda: False) -> Iter
     for chunk in _chunks(descriptor, finished):
         for number, piece in enumerate(chunk.split(b"\n")):
             if number:
-                if text := text_of(bytes(held)).removeprefix("\ufeff").strip(" \t\r"):
+                if text := verbatim_text(bytes(held)).strip(" \t\r"):
                     yield Line(text, overlong)
                 held, overlong = bytearray(), False
             held += piece

@@ -4,7 +4,7 @@ import codecs
 import re
 
 from ledger.errors import InputError
-from ledger.files import decode_text, unicode_encoding
+from ledger.files import decode_text, encoding_of
 from ledger.sources.extraction import Extraction, Unextractable
 from projections.events.evidence import Failure, Loss
 
@@ -26,7 +26,9 @@ _NOT_CHARSETS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "ut
 
 def decoded(data: bytes, charset: str | None, into: Extraction) -> str:
     """By its byte-order mark, its header, its own declaration, then detection: the first that fits."""
-    marked = unicode_encoding(data)
+    marked = (
+        form if (form := encoding_of(data[:4096])).startswith(("utf-8-sig", "utf-16", "utf-32")) else None
+    )
     within = _DECLARED.search(data[:4096]) if into.media_type != "text/plain" else None
     # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     own = _codec(within[1].decode()) if within and b"utf-16" not in within[1].lower() else None
@@ -55,24 +57,11 @@ def _salvaged(data: bytes, declared: str | None, into: Extraction) -> tuple[str,
     bad = text.count("\ufffd")
     if bad * 3 > len(text) - len(text.encode("ascii", "ignore")):
         try:
-            return _detected(data), "detected"
+            return decode_text(data, "the source"), "detected"
         except InputError:
             pass
     into.losses.add(Loss.UNDECODABLE)
     return text, encoding
-
-
-def _detected(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    text = decode_text(data, "the source")
-    # Most bytes of one-byte alphabets are also half-width kana, in which nobody writes a whole document.
-    if len(re.findall("[\uff61-\uff9f]", text[:4096])) * 2 > len(text[:4096]):
-        other = from_bytes(
-            data, cp_exclusion=["shift_jis", "shift_jis_2004", "shift_jisx0213", "cp932"]
-        ).best()
-        return text if other is None else str(other)
-    return text
 
 
 def _codec(label: str | None) -> str | None:

@@ -1,13 +1,12 @@
 """One guarded HTTP GET, with its redirects. Whatever goes wrong is a result, never an exception."""
 
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
-from itertools import chain
 
 import httpx
 
+from ledger.inflater import inflated
 from ledger.sources.addresses import url_problem, without_credentials
 from ledger.sources.limits import CaptureLimits
 from ledger.sources.network import AddressRefused, Deadline, GuardedTransport
@@ -19,7 +18,6 @@ _HEADERS = {
     "Accept-Encoding": "gzip, deflate",
 }
 _LOGIN_STATUSES = (401, 402, 407, 511)
-_PIECE = 1 << 20
 
 
 @dataclass
@@ -94,7 +92,7 @@ def _receive(response: httpx.Response, max_bytes: int, got: Download) -> None:
     if len(codings) > 1 or not set(codings) <= {"gzip", "x-gzip", "deflate"}:
         raise _Failed(Failure.UNREADABLE, f"it came encoded as {', '.join(codings)}, which was not asked for")
     try:
-        for piece in _inflated(pieces) if codings else pieces:
+        for piece in inflated(pieces) if codings else pieces:
             got.data += piece
             if len(got.data) > max_bytes:
                 del got.data[max_bytes:]
@@ -104,29 +102,3 @@ def _receive(response: httpx.Response, max_bytes: int, got: Download) -> None:
         got.loss = Loss.CUT_SHORT
     if response.status_code == httpx.codes.PARTIAL_CONTENT:
         got.loss = Loss.CUT_SHORT
-
-
-def _inflated(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """Gzip in any number of members, zlib, or bare deflate. Raises EOFError if it stops midway."""
-    start = b""
-    while len(start) < 2 and (piece := next(pieces, b"")):
-        start += piece
-    wrapped = start[:2] == b"\x1f\x8b" or (start[:1] and start[0] & 15 == 8 and _checks(start))
-    window = 32 + zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS
-    inflater = zlib.decompressobj(window)
-    for piece in chain([start], pieces):
-        while piece:
-            if inflater.eof:
-                if not piece.strip(b"\0\r\n"):
-                    break
-                inflater = zlib.decompressobj(window)
-            yield inflater.decompress(piece, _PIECE)
-            piece = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
-    yield inflater.flush()
-    if not inflater.eof:
-        raise EOFError
-
-
-def _checks(header: bytes) -> bool:
-    """RFC 1950: the first two bytes of a zlib stream are a multiple of 31."""
-    return int.from_bytes(header[:2], "big") % 31 == 0

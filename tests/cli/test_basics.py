@@ -108,3 +108,18 @@ def test_listings_count_and_filter(log, cli):
     assert cli("verdicts", "--run", "a", "--adverse", "--json").json == []
     assert cli("show", "7", "--json").json["run"]["name"] == "7"
     assert cli("show", "7", "--event", "--json").json["type"] == "verdict.issued"
+
+
+@pytest.mark.parametrize(
+    ("piped", "recorded"),
+    [
+        ("Total €120 café ".encode() + b"\xff", "Total €120 café \udcff"),
+        (b"\xa340", "\udca340"),
+        ("Total €120 café".encode("utf-8-sig"), "Total €120 café"),
+        ("Total €120 café".encode("utf-16"), "Total €120 café"),
+    ],
+    ids=["stray byte", "code page", "marked", "utf-16"],
+)
+def test_piped_words_are_recorded_as_they_came(cli, log, piped, recorded):
+    index = cli("message", "user", "-", "--json", stdin=piped).json["index"]
+    assert log.event(index).body.text == recorded

@@ -1,6 +1,6 @@
 import pytest
 
-from ledger.mcp.rawjson import RawObject
+from ledger.jsonread import RawObject
 from ledger.mcp.results import recorded_text
 from tests.mcp.exchanges import block, texts
 

@@ -80,7 +80,7 @@ def read_batch(path: StrPath) -> list[Submission]:
     name, data = name_of(path), read_bytes(path)
     if data.startswith(_WORKBOOKS):
         raise InputError(f"{name} is a workbook or an archive. Save the sheet as CSV.")
-    text = decode_text(data, name).lstrip("\ufeff")
+    text = decode_text(data, name)
     if not text.strip():
         raise InputError(f"{name} is empty. Give at least one claim.")
     if fenced := _FENCED.fullmatch(text):

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ledger.importers.jsonvalues import Malformed
-from ledger.mcp.rawjson import RawObject, elements
+from ledger.jsonread import Malformed, RawObject, elements
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text('a"\\,}] é', max_size=4),
