@@ -8,6 +8,7 @@ from projections.events.evidence import Support
 from projections.events.lifecycle import Accepted, Assessor, Check, DeviationType, Excerpt, Severity
 from projections.evidence.v1 import vocabulary
 from projections.evidence.v1.parts import Attest
+from projections.evidence.v1.sentences import MAX_SENTENCE, sentences
 from projections.evidence.v1.tokens import Kind
 from projections.lifecycle.v1.differences import Difference, Sentence, figure_differences, negation_difference
 from projections.lifecycle.v1.quotations import (
@@ -18,7 +19,7 @@ from projections.lifecycle.v1.quotations import (
     quotations,
     unquoted,
 )
-from projections.lifecycle.v1.sources import MAX_SENTENCE, Source, sentences
+from projections.lifecycle.v1.sources import Source
 from projections.unicode14 import LETTER, UPPER
 
 # The share of a claim's words that a sentence must have to be held against it.

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from projections.events.lifecycle import Excerpt
+from projections.evidence.v1.sentences import sentences
 from projections.evidence.v1.terms import stem
 from projections.evidence.v1.tokens import tokens
 from projections.evidence.v1.vocabulary import word_set
 from projections.lifecycle.v1.differences import Sentence
-from projections.lifecycle.v1.sources import Source, sentences
+from projections.lifecycle.v1.sources import Source
 from projections.unicode14 import DIGIT, LETTER, UPPER
 
 # The words with which a claim reports its source, which the source need not have itself.
