@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ledger.cli.claims_assessing import advise, review, verify
+from ledger.cli.claims_assessment import advise, review, verify
 from ledger.cli.claims_display import print_claim, print_claims, print_claims_csv, tally
 from ledger.cli.claims_options import (
     DEFAULT_RUN,
@@ -14,7 +14,7 @@ from ledger.cli.claims_options import (
     StatusOption,
     statuses,
 )
-from ledger.cli.claims_resolving import resolve
+from ledger.cli.claims_resolution import resolve
 from ledger.cli.options import (
     JsonOption,
     LedgerOption,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ledger.cli.auditing import KeyOption
+from ledger.cli.audits import KeyOption
 from ledger.cli.options import DatabaseOption, JsonOption, LedgerOption, for_writing, ledger_path
 from ledger.cli.output import counted, print_json, progress, say, warn
 

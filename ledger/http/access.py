@@ -3,6 +3,8 @@
 from base64 import b64decode
 from dataclasses import dataclass
 
+from fastapi import Depends, Request
+
 from ledger.http.problems import ErrorCode, Refusal
 from ledger.http.service import Service
 from ledger.http.tokens import Role, Token
@@ -18,17 +20,24 @@ class Access:
     # it is never taken for a write.
     browser: bool = False
 
-
-EVERYONE = Access(())
-ANY_TOKEN = Access(tuple(Role))
-WRITERS = Access((Role.WRITER,))
-REVIEWERS = Access((Role.REVIEWER,))
-READERS = Access((Role.REVIEWER, Role.AUDITOR))
-BROWSERS = Access(READERS.roles, browser=True)
-MONITORS = Access(tuple(Role), publishable=True)
+    async def __call__(self, request: Request) -> None:
+        request.state.token = _admit(
+            request.app.state.service, self, request.headers.get("authorization", "")
+        )
 
 
-def admit(service: Service, access: Access, authorization: str) -> Token | None:
+# Each is a route's `dependencies`.
+EVERYONE = [Depends(Access(()))]
+ANY_TOKEN = [Depends(Access(tuple(Role)))]
+WRITERS = [Depends(Access((Role.WRITER,)))]
+REVIEWERS = [Depends(Access((Role.REVIEWER,)))]
+WRITERS_AND_REVIEWERS = [Depends(Access((Role.WRITER, Role.REVIEWER)))]
+READERS = [Depends(Access((Role.REVIEWER, Role.AUDITOR)))]
+BROWSERS = [Depends(Access((Role.REVIEWER, Role.AUDITOR), browser=True))]
+MONITORS = [Depends(Access(tuple(Role), publishable=True))]
+
+
+def _admit(service: Service, access: Access, authorization: str) -> Token | None:
     """The caller's token, or None where none is needed."""
     if not access.roles or (access.publishable and service.settings.public_tiles):
         return None

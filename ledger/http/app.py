@@ -9,19 +9,19 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import compile_path
 from starlette.types import Message, Receive, Scope, Send
 
 from ledger.errors import LedgerError
 from ledger.http import otlp
+from ledger.http.endpoints import LedgerRoute
 from ledger.http.openapi import document
 from ledger.http.problems import ErrorCode, Refusal, invalid, refusal_for
 from ledger.http.replies import json_reply
-from ledger.http.routes import claims, pages, proving, reading, recording, sources, standing, traces
+from ledger.http.routes import claims, history, pages, proofs, records, sources, standing, traces
 from ledger.http.service import Service
 
-_TOPICS = [each.routes for each in (recording, standing, sources, claims, traces, reading, proving, pages)]
-ROUTES = [route for topic in _TOPICS for route in topic]
+_TOPICS = (records, standing, sources, claims, traces, history, proofs, pages)
+ROUTES = [route for topic in _TOPICS for route in topic.router.routes if isinstance(route, LedgerRoute)]
 
 # Replies hold recorded text. Unless one says otherwise, it is neither kept nor run.
 _HEADERS = {
@@ -34,10 +34,8 @@ _HEADERS = {
 
 def application(service: Service) -> "Edge":
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    for topic in _TOPICS:
-        for route in topic:
-            endpoint, name = route.endpoint(service), route.function.__name__
-            app.add_api_route(route.path, endpoint, methods=[route.method], name=name, tags=[topic.topic])
+    app.state.service = service
+    app.router.routes.extend(ROUTES)
     # The handler of Exception is called last, and the error then goes on to the server's log.
     for kind in (
         Refusal,
@@ -49,7 +47,7 @@ def application(service: Service) -> "Edge":
         Exception,
     ):
         app.add_exception_handler(kind, _failed)
-    app.openapi = cache(lambda: document(app, ROUTES))  # type: ignore[method-assign]
+    app.openapi = cache(lambda: document(ROUTES))  # type: ignore[method-assign]
     return Edge(app)
 
 
@@ -86,7 +84,7 @@ async def _failed(request: Request, error: Exception) -> Response:
 
 
 def _unrouted(path: str) -> Refusal:
-    allowed = ", ".join(sorted({each.method for each in ROUTES if compile_path(each.path)[0].match(path)}))
+    allowed = ", ".join(sorted({each.method for each in ROUTES if each.path_regex.match(path)}))
     if allowed:
         return Refusal(ErrorCode.METHOD_NOT_ALLOWED, f"This path takes {allowed}.", {"Allow": allowed})
     return Refusal(ErrorCode.NOT_FOUND, "There is no such route. /openapi.json lists them.")

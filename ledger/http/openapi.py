@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin
 
-from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from pydantic.json_schema import JsonSchemaMode
 from starlette.responses import Response
 
 from ledger.api.pages import Page
+from ledger.http.endpoints import IDEMPOTENCY_KEY, MAX_KEY, LedgerRoute
 from ledger.http.problems import STATUSES, Problem
 from ledger.http.replies import JSON
-from ledger.http.routing import IDEMPOTENCY_KEY, MAX_KEY, Route
 from ledger.http.schemas import Schema, schemas_of
 
 _INFO = {
@@ -40,17 +39,17 @@ _LINK = {
 _MEANINGS = dict(STATUSES.values())
 
 
-def document(app: FastAPI, routes: Sequence[Route]) -> Schema:
+def document(routes: Sequence[LedgerRoute]) -> Schema:
     types: list[tuple[Any, JsonSchemaMode]] = [(Problem, "serialization")]
     for route in routes:
-        replies = [each for each in (_returned(route), *route.outcomes.values()) if each is not Response]
+        replies = [each for each in (_returned(route), *_outcomes(route).values()) if each is not Response]
         types += [(each, "serialization") for each in replies]
         types += [(route.body, "validation")] if route.body not in (None, bytes) else []
     schemas, components = schemas_of(types)
-    generated = get_openapi(title="claimledger", version="1", routes=app.routes)["paths"]
+    generated = get_openapi(title="claimledger", version="1", routes=routes)["paths"]
     paths: dict[str, Schema] = {}
     for route in routes:
-        path, method = route.path.replace(":path", ""), route.method.lower()
+        path, method = route.path_format, route.method.lower()
         paths.setdefault(path, {})[method] = _operation(route, generated[path][method], schemas)
     return {
         "openapi": "3.1.0",
@@ -60,12 +59,17 @@ def document(app: FastAPI, routes: Sequence[Route]) -> Schema:
     }
 
 
-def _returned(route: Route) -> Any:
+def _returned(route: LedgerRoute) -> Any:
     paged = get_origin(route.returns) is Page
     return list[get_args(route.returns)[0]] if paged else route.returns  # type: ignore[misc]
 
 
-def _operation(route: Route, generated: Schema, schemas: Mapping[Any, Schema]) -> Schema:
+def _outcomes(route: LedgerRoute) -> dict[int, Any]:
+    """The type of each reply that is neither a success nor a plain problem, by status."""
+    return {int(status): reply["model"] for status, reply in route.responses.items()}
+
+
+def _operation(route: LedgerRoute, generated: Schema, schemas: Mapping[Any, Schema]) -> Schema:
     access, parameters = route.access, generated.get("parameters", [])
     summary, _, more = " ".join((route.function.__doc__ or "").split()).partition(". ")
     roles = f"Roles: {', '.join(access.roles)}." if access.roles else "It needs no token."
@@ -75,10 +79,10 @@ def _operation(route: Route, generated: Schema, schemas: Mapping[Any, Schema]) -
         success["content"] = {JSON: {"schema": schemas[_returned(route)]}}
     if get_origin(route.returns) is Page:
         success["headers"] = {"Link": _LINK}
-    failures = dict.fromkeys(_statuses(route, bool(parameters)), Problem) | dict(route.outcomes)
+    failures = dict.fromkeys(_statuses(route, bool(parameters)), Problem) | _outcomes(route)
     operation = {
         "tags": generated["tags"],
-        "operationId": route.function.__name__,
+        "operationId": route.name,
         "summary": summary.rstrip("."),
         "description": " ".join(filter(None, (more, roles, public))),
         "security": [
@@ -96,10 +100,10 @@ def _operation(route: Route, generated: Schema, schemas: Mapping[Any, Schema]) -
     elif route.body:
         required = any(field.is_required() for field in route.body.model_fields.values())
         operation["requestBody"] = {"required": required, "content": {JSON: {"schema": schemas[route.body]}}}
-    return _merged(operation, route.described)
+    return _merged(operation, route.openapi_extra or {})
 
 
-def _statuses(route: Route, has_parameters: bool) -> list[int]:
+def _statuses(route: LedgerRoute, has_parameters: bool) -> list[int]:
     statuses = [503, *([401, 403] if route.access.roles else [])]
     return statuses + ([400, 404, 409, 413] if has_parameters else [400, 413] if route.body else [])
 

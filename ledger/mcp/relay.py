@@ -14,10 +14,10 @@ from ledger.jsonread import Malformed, RawObject, decode_at
 from ledger.jsonwrite import compact_json
 from ledger.mcp import messages
 from ledger.mcp.check_tools import check_tools
-from ledger.mcp.listing import Listing
 from ledger.mcp.messages import Id, error_object, error_response, id_of, response, tool_result
 from ledger.mcp.recorder import Recorder, Served, Stopped
 from ledger.mcp.session import Session
+from ledger.mcp.tool_list import Listing
 from ledger.mcp.tools import Tool
 from ledger.mcp.wire import Line, Outlet
 

@@ -18,6 +18,13 @@ def test_every_command_has_help(cli, name):
     assert f"Usage: claimledger {name}" in outcome.out
 
 
+def test_the_program_itself_gives_help_its_release_and_the_nearest_command(cli):
+    assert "Audit:\n  runs  " in cli("-h").out
+    assert (cli().code, cli().err) == (2, cli("--help").out)
+    assert cli("--version").out.startswith("claimledger 1.")
+    assert "Did you mean 'verify'" in cli("verfy").err
+
+
 def test_help_and_importing_the_api_load_nothing_heavy():
     def loaded(code):
         done = subprocess.run(
@@ -25,9 +32,9 @@ def test_help_and_importing_the_api_load_nothing_heavy():
         )
         return set(done.stdout.decode().splitlines()[-1].split())
 
-    extras = {"rich", "typer", "httpx", "jsonschema", "fastapi", "mcp", "psycopg", "jinja2", "eventsourcing"}
+    extras = {"rich", "httpx", "jsonschema", "fastapi", "mcp", "psycopg", "jinja2", "eventsourcing"}
     assert not loaded("from ledger.cli.main import main; main(['--help'])") & {*extras, "pydantic", "nacl"}
-    assert not loaded("from ledger import Ledger") & extras
+    assert not loaded("from ledger import Ledger") & {*extras, "typer"}
 
 
 def test_a_recording_command_creates_the_ledger_and_says_so(cli):

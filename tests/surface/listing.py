@@ -16,8 +16,7 @@ import typer
 from pydantic import BaseModel
 
 import ledger
-from ledger.cli.commands import COMMANDS
-from ledger.cli.main import application
+from ledger.cli.group import app
 
 
 def _ours(thing):
@@ -115,9 +114,9 @@ def _command(name, command):
 
 
 def commands():
-    for group in COMMANDS.values():
-        for name in group:
-            yield from _command(name, typer.main.get_command(application(name)))
+    group = typer.main.get_command(app)
+    for name in group.list_commands(None):
+        yield from _command(name, group.get_command(None, name))
 
 
 LISTINGS = {Path(__file__).with_name(f"{listing.__name__}.txt"): listing for listing in (api, commands)}

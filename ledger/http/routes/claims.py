@@ -3,17 +3,16 @@
 from dataclasses import replace
 from typing import Annotated
 
-from fastapi import Path, Query
+from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
 from ledger.explain.claim_records import SourcedClaim
-from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS, Access
+from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS, WRITERS_AND_REVIEWERS
 from ledger.http.bodies import Index, RequestBody
-from ledger.http.routing import Routes, RunName, Unescaped, Visit
-from ledger.http.tokens import Role
+from ledger.http.endpoints import LedgerRoute, RunName, Unescaped, Visit
 from projections.events.lifecycle import ClaimStatus, DeviationType, ResolutionAction, Severity
 
-routes = Routes("Sourced claims")
+router = APIRouter(tags=["Sourced claims"], route_class=LedgerRoute)
 
 ClaimId = Annotated[str, Path(description="A claim's id, or enough of its start."), Unescaped]
 
@@ -28,14 +27,14 @@ class SubmitRequest(RequestBody):
     claims: Annotated[list[SubmittedClaim], Field(min_length=1)]
 
 
-@routes.post("/v1/runs/{run}/claims", WRITERS)
+@router.post("/v1/runs/{run}/claims", dependencies=WRITERS)
 def submit_claims(visit: Visit, run: RunName, body: SubmitRequest) -> list[SourcedClaim]:
     """Record claims as `unverified`, all or none, under the token's name. That name cannot resolve them."""
     claims = [dict(claim) for claim in body.claims]
     return visit.log.claims.submit_many(claims, by=visit.name, agent=True, run=visit.run(run).name)
 
 
-@routes.get("/v1/runs/{run}/claims", ANY_TOKEN)
+@router.get("/v1/runs/{run}/claims", dependencies=ANY_TOKEN)
 def list_claims(
     visit: Visit,
     run: RunName,
@@ -55,14 +54,14 @@ class VerifyRequest(RequestBody):
     status: tuple[ClaimStatus, ...] = ()
 
 
-@routes.post("/v1/runs/{run}/verifications", Access((Role.WRITER, Role.REVIEWER)))
+@router.post("/v1/runs/{run}/verifications", dependencies=WRITERS_AND_REVIEWERS)
 def verify_claims(visit: Visit, run: RunName, body: VerifyRequest) -> list[SourcedClaim]:
     """Fetch each claim's source afresh and assess it, and give those claims, worst first."""
     limits, name = visit.service.fetching(), visit.existing_run(run).name
     return visit.log.claims.verify(*body.claims, status=body.status or None, limits=limits, run=name)
 
 
-@routes.get("/v1/runs/{run}/claims/{claim}", ANY_TOKEN)
+@router.get("/v1/runs/{run}/claims/{claim}", dependencies=ANY_TOKEN)
 def show_claim(visit: Visit, run: RunName, claim: ClaimId) -> SourcedClaim:
     """Give one claim with its deviations, resolution and history."""
     return visit.log.claims.show(claim, run=visit.existing_run(run).name)
@@ -85,7 +84,7 @@ class ReviewRequest(RequestBody):
     """The source's words that support the claim."""
 
 
-@routes.post("/v1/runs/{run}/claims/{claim}/review", REVIEWERS)
+@router.post("/v1/runs/{run}/claims/{claim}/review", dependencies=REVIEWERS)
 def review_claim(visit: Visit, run: RunName, claim: ClaimId, body: ReviewRequest) -> SourcedClaim:
     """Verify a claim with what a person found. It is checked against the source, which is fetched afresh."""
     return visit.log.claims.review(
@@ -110,7 +109,7 @@ class ResolveRequest(RequestBody):
     """The claim's `index` when the person read it. If it has changed since, nothing is recorded."""
 
 
-@routes.post("/v1/runs/{run}/claims/{claim}/resolve", REVIEWERS)
+@router.post("/v1/runs/{run}/claims/{claim}/resolve", dependencies=REVIEWERS)
 def resolve_claim(visit: Visit, run: RunName, claim: ClaimId, body: ResolveRequest) -> SourcedClaim:
     """Record what a person decided about a `deviated` claim, under the token's name."""
     claims, name = visit.log.claims, visit.existing_run(run).name

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse, Response
 
 from ledger.http.access import ANY_TOKEN, BROWSERS, EVERYONE
 from ledger.http.bodies import MAX_INDEX
-from ledger.http.routing import Routes, Visit
+from ledger.http.endpoints import LedgerRoute, Visit
 
-routes = Routes("Service")
+router = APIRouter(tags=["Service"], route_class=LedgerRoute)
 
 
 @dataclass(frozen=True)
@@ -20,21 +20,23 @@ class Health:
     ok: bool
 
 
-@routes.get("/health", EVERYONE)
+@router.get("/health", dependencies=EVERYONE)
 def health(visit: Visit) -> Health:
     """Say whether the ledger can be read. It tells nothing of what is in it."""
     return Health(bool(visit.log.checkpoint()))
 
 
-@routes.get("/openapi.json", ANY_TOKEN)
+@router.get("/openapi.json", dependencies=ANY_TOKEN)
 def openapi(visit: Visit) -> dict[str, Any]:
     """Give this document."""
     document: dict[str, Any] = visit.request.app.openapi()
     return document
 
 
-@routes.get(
-    "/report", BROWSERS, {"responses": {"200": {"content": {"text/html": {"schema": {"type": "string"}}}}}}
+@router.get(
+    "/report",
+    dependencies=BROWSERS,
+    openapi_extra={"responses": {"200": {"content": {"text/html": {"schema": {"type": "string"}}}}}},
 )
 async def report(
     visit: Visit,

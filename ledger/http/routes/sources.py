@@ -4,18 +4,18 @@ from base64 import b64decode
 from dataclasses import dataclass
 from typing import Annotated, cast
 
-from fastapi import Path
+from fastapi import APIRouter, Path
 from pydantic import Field
 
 from ledger.api.evidence.results import Attestation, Capture, Search
 from ledger.errors import InputError
 from ledger.http.access import ANY_TOKEN, WRITERS
 from ledger.http.bodies import Index, RequestBody
-from ledger.http.routes.proving import Proof
-from ledger.http.routing import Routes, RunName, Unescaped, Visit
+from ledger.http.endpoints import LedgerRoute, RunName, Unescaped, Visit
+from ledger.http.routes.proofs import Proof
 from projections.events.evidence import MAX_MATCHES, Block
 
-routes = Routes("Sources")
+router = APIRouter(tags=["Sources"], route_class=LedgerRoute)
 
 CaptureId = Annotated[str, Path(description="A capture's id, such as s12-3fa9."), Unescaped]
 
@@ -33,7 +33,7 @@ class CaptureRequest(RequestBody):
     """What to call them in citations."""
 
 
-@routes.post("/v1/runs/{run}/sources", WRITERS)
+@router.post("/v1/runs/{run}/sources", dependencies=WRITERS)
 def capture(visit: Visit, run: RunName, body: CaptureRequest) -> Capture:
     """Record a source as blocks. A fetch that fails is recorded too, so look at `failure`."""
     if [body.url, body.text, body.base64].count(None) != 2:
@@ -52,7 +52,7 @@ class Source(Capture):
     blocks: tuple[Block, ...] = ()
 
 
-@routes.get("/v1/sources/{capture}", ANY_TOKEN)
+@router.get("/v1/sources/{capture}", dependencies=ANY_TOKEN)
 def source(visit: Visit, capture: CaptureId) -> Source:
     """Give a capture with its blocks."""
     found = visit.log.source(capture)
@@ -67,13 +67,13 @@ class FindRequest(AttestRequest):
     top: Annotated[int, Field(strict=True, ge=1, le=MAX_MATCHES)] = 3
 
 
-@routes.post("/v1/sources/{capture}/find", WRITERS)
+@router.post("/v1/sources/{capture}/find", dependencies=WRITERS)
 def find(visit: Visit, capture: CaptureId, body: FindRequest) -> Search:
     """Give the blocks nearest to a claim. It shows where to look, and takes no side."""
     return visit.log.run_of_source(capture).find(capture, body.claim, top=body.top)
 
 
-@routes.post("/v1/sources/{capture}/attest", WRITERS)
+@router.post("/v1/sources/{capture}/attest", dependencies=WRITERS)
 def attest(visit: Visit, capture: CaptureId, body: AttestRequest) -> Attestation:
     """Say whether the source states a claim in nearly the same words. A cautious heuristic."""
     return visit.log.run_of_source(capture).attest(capture, body.claim)
@@ -83,7 +83,7 @@ class CiteRequest(RequestBody):
     block: Index
 
 
-@routes.post("/v1/sources/{capture}/cite", WRITERS)
+@router.post("/v1/sources/{capture}/cite", dependencies=WRITERS)
 def cite(visit: Visit, capture: CaptureId, body: CiteRequest) -> Proof:
     """Give the proof that one block was in a signed capture. It discloses no other block."""
     return cast(Proof, visit.log.cite(capture, body.block))

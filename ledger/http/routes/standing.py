@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Annotated
 
-from fastapi import Path, Query
+from fastapi import APIRouter, Path, Query
 from pydantic import Field, StrictBool
 from starlette.concurrency import run_in_threadpool
 
@@ -14,12 +14,12 @@ from ledger.api.standing.declarations import Declaration
 from ledger.errors import InputError
 from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS
 from ledger.http.bodies import MAX_INDEX, MaybeVerbatim, RequestBody, Verbatim, text_in
+from ledger.http.endpoints import LedgerRoute, RunName, Visit
 from ledger.http.problems import Withheld
 from ledger.http.replies import JSON
-from ledger.http.routing import Routes, RunName, Visit
 from projections.events.standing import CallAction
 
-routes = Routes("Standing")
+router = APIRouter(tags=["Standing"], route_class=LedgerRoute)
 
 CallIndex = Annotated[int, Path(ge=0, le=MAX_INDEX, description="The call's `index`.")]
 
@@ -31,7 +31,11 @@ _RULES = {
 }
 
 
-@routes.post("/v1/runs/{run}/rules", WRITERS, {"requestBody": {"content": {JSON: {"schema": _RULES}}}})
+@router.post(
+    "/v1/runs/{run}/rules",
+    dependencies=WRITERS,
+    openapi_extra={"requestBody": {"content": {JSON: {"schema": _RULES}}}},
+)
 def declare(visit: Visit, run: RunName, body: bytes) -> Declaration:
     """Declare the rules that the run is held to. A change applies from the user's next message."""
     # `declare` would take any other text for the path of a file.
@@ -51,7 +55,7 @@ class CallRequest(RequestBody):
     """Where the model says each argument came from."""
 
 
-@routes.post("/v1/runs/{run}/calls", WRITERS)
+@router.post("/v1/runs/{run}/calls", dependencies=WRITERS)
 def call(visit: Visit, run: RunName, body: CallRequest) -> Call:
     """Ask whether a tool call may run. The `action` is `run`, `reject` or `wait`."""
     return visit.run(run).call(
@@ -59,13 +63,13 @@ def call(visit: Visit, run: RunName, body: CallRequest) -> Call:
     )
 
 
-@routes.get("/v1/runs/{run}/waiting", ANY_TOKEN)
+@router.get("/v1/runs/{run}/waiting", dependencies=ANY_TOKEN)
 def waiting(visit: Visit, run: RunName) -> list[Call]:
     """List the calls that wait for a person, oldest first."""
     return visit.existing_run(run).waiting()
 
 
-@routes.get("/v1/runs/{run}/calls/{call}", ANY_TOKEN)
+@router.get("/v1/runs/{run}/calls/{call}", dependencies=ANY_TOKEN)
 async def decision(
     visit: Visit,
     run: RunName,
@@ -93,13 +97,13 @@ class ApproveRequest(DeclineRequest):
     """An object with a value for each argument that the call `asks` about."""
 
 
-@routes.post("/v1/runs/{run}/calls/{call}/approve", REVIEWERS)
+@router.post("/v1/runs/{run}/calls/{call}/approve", dependencies=REVIEWERS)
 def approve(visit: Visit, run: RunName, call: CallIndex, body: ApproveRequest) -> Call:
     """Approve a call or answer its question, under the token's name."""
     return visit.existing_run(run).approve(call, by=visit.name, answers=body.answers, note=body.note)
 
 
-@routes.post("/v1/runs/{run}/calls/{call}/decline", REVIEWERS)
+@router.post("/v1/runs/{run}/calls/{call}/decline", dependencies=REVIEWERS)
 def decline(visit: Visit, run: RunName, call: CallIndex, body: DeclineRequest) -> Call:
     """Decline a call, under the token's name."""
     return visit.existing_run(run).decline(call, by=visit.name, note=body.note)
@@ -118,7 +122,7 @@ class AnswerRequest(RequestBody):
     """The user already has the text."""
 
 
-@routes.post("/v1/runs/{run}/answers", WRITERS, outcomes={422: Withheld})
+@router.post("/v1/runs/{run}/answers", dependencies=WRITERS, responses={422: {"model": Withheld}})
 def answer(visit: Visit, run: RunName, body: AnswerRequest) -> Answer:
     """Record an answer, and give its standing. Show the user `text`, which is null if it is to be revised."""
     return visit.run(run).answer(

@@ -2,16 +2,17 @@
 
 from contextlib import suppress
 
+from fastapi import APIRouter
 from starlette.responses import Response
 
 from ledger.errors import InputError
 from ledger.http import otlp
 from ledger.http.access import WRITERS
 from ledger.http.bodies import members, text_in
+from ledger.http.endpoints import LedgerRoute, Visit
 from ledger.http.replies import JSON
-from ledger.http.routing import Routes, Visit
 
-routes = Routes("Traces")
+router = APIRouter(tags=["Traces"], route_class=LedgerRoute)
 
 _RESOURCES = {"type": ["array", "null"], "items": {"type": "object"}}
 _REQUEST = {"type": "object", "properties": {"resourceSpans": _RESOURCES}}
@@ -27,8 +28,7 @@ _DESCRIBED = {
 }
 
 
-# A span's own id makes a retry safe.
-@routes.post(otlp.TRACES, WRITERS, _DESCRIBED, keyed=False)
+@router.post(otlp.TRACES, dependencies=WRITERS, openapi_extra=_DESCRIBED)
 def receive_spans(visit: Visit, body: bytes) -> Response:
     """Receive an OTLP/HTTP export of spans. They are durable when this returns, and are judged later."""
     protobuf = otlp.speaks_protobuf(visit.request)

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, NotRequired, cast
 
-from fastapi import Path
+from fastapi import APIRouter, Path
 from starlette.responses import Response
 from typing_extensions import TypedDict
 
 from ledger.api.live_tiles import read_tile
 from ledger.api.operations import KeyRecord
 from ledger.http.access import ANY_TOKEN, MONITORS, READERS
-from ledger.http.routes.reading import EventName, index_or_receipt
-from ledger.http.routing import Routes, RunName, Visit
+from ledger.http.endpoints import LedgerRoute, RunName, Visit
+from ledger.http.routes.history import EventName, index_or_receipt
 
-routes = Routes("Proving")
+router = APIRouter(tags=["Proving"], route_class=LedgerRoute)
 
 _TEXT, _BYTES = "text/plain; charset=utf-8", "application/octet-stream"
 
@@ -53,13 +53,13 @@ class Bundle(_Document):
     manifest: NotRequired[str]
 
 
-@routes.get("/v1/events/{event}/proof", READERS)
+@router.get("/v1/events/{event}/proof", dependencies=READERS)
 def prove(visit: Visit, event: EventName) -> Proof:
     """Give the proof of one event."""
     return cast(Proof, visit.log.prove(index_or_receipt(event)))
 
 
-@routes.get("/v1/runs/{run}/bundle", READERS)
+@router.get("/v1/runs/{run}/bundle", dependencies=READERS)
 def bundle(visit: Visit, run: RunName) -> Bundle:
     """Give one run with its proofs, and nothing of any other run."""
     return cast(Bundle, visit.log._bundle(run)[0])
@@ -75,22 +75,28 @@ class Keys:
     keys: list[KeyRecord]
 
 
-@routes.get("/v1/key", ANY_TOKEN)
+@router.get("/v1/key", dependencies=ANY_TOKEN)
 def key(visit: Visit) -> Keys:
     """Give the public key. A verifier should get it by another route too."""
     keys = visit.log.keys()
     return Keys(visit.log.origin, keys[-1].vkey, keys[-1].fingerprint, keys)
 
 
-@routes.get(
-    "/checkpoint", MONITORS, {"responses": {"200": {"content": {_TEXT: {"schema": {"type": "string"}}}}}}
+@router.get(
+    "/checkpoint",
+    dependencies=MONITORS,
+    openapi_extra={"responses": {"200": {"content": {_TEXT: {"schema": {"type": "string"}}}}}},
 )
 def checkpoint(visit: Visit) -> Response:
     """Give the latest signed checkpoint (c2sp.org/tlog-checkpoint)."""
     return Response(visit.log.checkpoint(), media_type=_TEXT)
 
 
-@routes.get("/tile/{path:path}", MONITORS, {"responses": {"200": {"content": {_BYTES: {}}}}})
+@router.get(
+    "/tile/{path:path}",
+    dependencies=MONITORS,
+    openapi_extra={"responses": {"200": {"content": {_BYTES: {}}}}},
+)
 def tile(
     visit: Visit, path: Annotated[str, Path(description="As in 0/000.p/5 or entries/x001/234.")]
 ) -> Response:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from fastapi import APIRouter
 from pydantic import Field, StrictBool
 
 from ledger.api.entailment.checked import Checked
@@ -11,9 +12,9 @@ from ledger.api.receipts import Receipt
 from ledger.errors import InputError
 from ledger.http.access import WRITERS
 from ledger.http.bodies import Index, MaybeVerbatim, RequestBody, Verbatim
-from ledger.http.routing import Routes, RunName, Visit
+from ledger.http.endpoints import LedgerRoute, RunName, Visit
 
-routes = Routes("Recording")
+router = APIRouter(tags=["Recording"], route_class=LedgerRoute)
 
 MAX_BATCH = 10_000
 
@@ -45,7 +46,7 @@ class MessageRequest(RequestBody):
     text: str
 
 
-@routes.post("/v1/runs/{run}/messages", WRITERS)
+@router.post("/v1/runs/{run}/messages", dependencies=WRITERS)
 def message(visit: Visit, run: RunName, body: MessageRequest) -> Recorded:
     """Record what the user or the system said. A user's message starts a new turn."""
     target = visit.run(run)
@@ -67,7 +68,7 @@ class ResultRequest(RequestBody):
     """The call that this answers, which has the tool and the arguments."""
 
 
-@routes.post("/v1/runs/{run}/results", WRITERS)
+@router.post("/v1/runs/{run}/results", dependencies=WRITERS)
 def record(visit: Visit, run: RunName, body: ResultRequest) -> RecordedResult:
     """Record a tool's result, and give its receipt."""
     target, failed, declare, marks = visit.run(run), body.failed, body.declare, body.marks
@@ -96,7 +97,7 @@ class ResultsRequest(RequestBody):
     results: Annotated[list[BatchedResult], Field(min_length=1, max_length=MAX_BATCH)]
 
 
-@routes.post("/v1/runs/{run}/results/batch", WRITERS)
+@router.post("/v1/runs/{run}/results/batch", dependencies=WRITERS)
 def record_many(visit: Visit, run: RunName, body: ResultsRequest) -> list[RecordedResult]:
     """Record many results in one commit: all of them, or none."""
     target = visit.run(run)
@@ -110,7 +111,7 @@ class CheckRequest(RequestBody):
     """A list of claims, or one: `{"op": "<=", "left": "sd", "right": 12, "scope": "marginal"}`."""
 
 
-@routes.post("/v1/runs/{run}/checks", WRITERS)
+@router.post("/v1/runs/{run}/checks", dependencies=WRITERS)
 def check(visit: Visit, run: RunName, body: CheckRequest) -> Checked:
     """Check claims against a result of the run. One that is not entailed comes back with its remedy."""
     return visit.existing_run(run).check(body.receipt, body.claims)
@@ -121,7 +122,7 @@ class QuoteRequest(RequestBody):
     sentence: str
 
 
-@routes.post("/v1/runs/{run}/quotes", WRITERS)
+@router.post("/v1/runs/{run}/quotes", dependencies=WRITERS)
 def quote(visit: Visit, run: RunName, body: QuoteRequest) -> Quoted:
     """Check that the figures, dates and identifiers of one sentence are in one result."""
     return visit.existing_run(run).quote(body.receipt, body.sentence)
@@ -135,7 +136,7 @@ class FindingRequest(RequestBody):
     """Receipts."""
 
 
-@routes.post("/v1/runs/{run}/findings", WRITERS)
+@router.post("/v1/runs/{run}/findings", dependencies=WRITERS)
 def finding(visit: Visit, run: RunName, body: FindingRequest) -> Recorded:
     """File what the model says it found. It never supports an answer."""
     target = visit.run(run)
@@ -153,7 +154,7 @@ class StepRequest(RequestBody):
     failed: StrictBool = False
 
 
-@routes.post("/v1/runs/{run}/steps", WRITERS)
+@router.post("/v1/runs/{run}/steps", dependencies=WRITERS)
 def record_step(visit: Visit, run: RunName, body: StepRequest) -> Recorded:
     """Record a step of the agent's procedure."""
     target = visit.run(run)
@@ -169,7 +170,7 @@ class JudgeRequest(RequestBody):
     note: str = ""
 
 
-@routes.post("/v1/runs/{run}/judgements", WRITERS)
+@router.post("/v1/runs/{run}/judgements", dependencies=WRITERS)
 def judge(visit: Visit, run: RunName, body: JudgeRequest) -> Recorded:
     """File a classifier's view of a result. It never moves a standing."""
     target = visit.existing_run(run)

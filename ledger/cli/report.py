@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ledger.cli.auditing import JobsOption, KeyOption, QuorumOption, SinceOption, WitnessOption
+from ledger.cli.audits import JobsOption, KeyOption, QuorumOption, SinceOption, WitnessOption
 from ledger.cli.options import JsonOption, LedgerOption, ledger_path
 from ledger.cli.output import counted, one_line, print_json, progress, say, warn
 from ledger.errors import InputError

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ledger.cli.calling import print_call
+from ledger.cli.calls import print_call
 from ledger.cli.options import JsonOption, LedgerOption, RunArgument, for_reading, for_writing
 from ledger.cli.output import print_json, say
 from ledger.errors import ConflictError, InputError

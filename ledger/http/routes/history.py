@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from fastapi import Path, Query
+from fastapi import APIRouter, Path, Query
 
 from ledger.api import pages
 from ledger.api.outcomes import verdict_filter
@@ -11,9 +11,9 @@ from ledger.api.pages import Page
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.explain.accounts import Account
 from ledger.http.access import READERS
-from ledger.http.routing import After, Limit, Routes, RunName, Unescaped, Visit
+from ledger.http.endpoints import After, LedgerRoute, Limit, RunName, Unescaped, Visit
 
-routes = Routes("Reading")
+router = APIRouter(tags=["Reading"], route_class=LedgerRoute)
 
 EventName = Annotated[str, Path(description="The event's index, or a receipt."), Unescaped]
 
@@ -22,37 +22,37 @@ def index_or_receipt(event: str) -> int | str:
     return int(event) if re.fullmatch("[0-9]{1,30}", event) else event
 
 
-@routes.get("/v1/runs", READERS)
+@router.get("/v1/runs", dependencies=READERS)
 def runs(visit: Visit, after: After = 0, limit: Limit = 100) -> Page[RunSummary]:
     """List the runs, in the order opened."""
     return pages.runs(visit.log, after, limit)
 
 
-@routes.get("/v1/runs/{run}", READERS)
+@router.get("/v1/runs/{run}", dependencies=READERS)
 def summary(visit: Visit, run: RunName) -> RunSummary:
     """Give one run's counts."""
     return visit.log.summary(run)
 
 
-@routes.get("/v1/runs/{run}/events", READERS)
+@router.get("/v1/runs/{run}/events", dependencies=READERS)
 def events(visit: Visit, run: RunName, after: After = 0, limit: Limit = 100) -> Page[EventRecord]:
     """List a run's events, with their bodies."""
     return pages.events(visit.log, run, after, limit)
 
 
-@routes.get("/v1/runs/{run}/accounts", READERS)
+@router.get("/v1/runs/{run}/accounts", dependencies=READERS)
 def explain(visit: Visit, run: RunName) -> list[Account]:
     """Give the account of each answer: what was asked, checked, not checked and found."""
     return visit.existing_run(run).explain()
 
 
-@routes.get("/v1/events/{event}", READERS)
+@router.get("/v1/events/{event}", dependencies=READERS)
 def event(visit: Visit, event: EventName) -> EventRecord:
     """Give one event."""
     return visit.log.event(index_or_receipt(event))
 
 
-@routes.get("/v1/verdicts", READERS)
+@router.get("/v1/verdicts", dependencies=READERS)
 def verdicts(
     visit: Visit,
     run: Annotated[str, Query(description="Only this run's.")] = "",
