@@ -1,6 +1,7 @@
 from ledger.api.audits import replay as replay
 from ledger.api.audits import verify as verify
-from ledger.api.disclosing import Bundled as Bundled
+from ledger.api.cosignatures import Cosigned as Cosigned
+from ledger.api.disclosures import Bundled as Bundled
 from ledger.api.entailment.checked import Checked as Checked
 from ledger.api.entailment.checked import CheckedClaim as CheckedClaim
 from ledger.api.entailment.quotes import Quoted as Quoted
@@ -9,7 +10,7 @@ from ledger.api.evidence.results import Attestation as Attestation
 from ledger.api.evidence.results import Capture as Capture
 from ledger.api.evidence.results import Search as Search
 from ledger.api.imports.report import ImportReport as ImportReport
-from ledger.api.imports.tracing import SpansReceived as SpansReceived
+from ledger.api.imports.traces import SpansReceived as SpansReceived
 from ledger.api.ledger import Ledger as Ledger
 from ledger.api.lifecycle.advice import Advice as Advice
 from ledger.api.lifecycle.claims import Claims as Claims
@@ -24,15 +25,14 @@ from ledger.api.records import VerdictRecord as VerdictRecord
 from ledger.api.run import Run as Run
 from ledger.api.standing.answers import Answer as Answer
 from ledger.api.standing.answers import AnswerBlockedError as AnswerBlockedError
-from ledger.api.standing.answers import Draft as Draft
 from ledger.api.standing.calls import Call as Call
 from ledger.api.standing.calls import CallBlockedError as CallBlockedError
 from ledger.api.standing.calls import HeldBackError as HeldBackError
 from ledger.api.standing.declarations import Declaration as Declaration
-from ledger.api.standing.linting import Linted as Linted
-from ledger.api.standing.linting import lint_tools as lint_tools
-from ledger.api.standing.streaming import AnswerStream as AnswerStream
-from ledger.api.witnessing import Cosigned as Cosigned
+from ledger.api.standing.drafts import Draft as Draft
+from ledger.api.standing.lint import Linted as Linted
+from ledger.api.standing.lint import lint_tools as lint_tools
+from ledger.api.standing.streams import AnswerStream as AnswerStream
 from ledger.audit.export import Exported as Exported
 from ledger.audit.results import Replay as Replay
 from ledger.audit.results import Verification as Verification

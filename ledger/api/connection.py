@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
-from ledger.errors import DamageError, InputError
-from ledger.log.note import Signer
+from ledger.errors import ConflictError, DamageError, InputError, NotFoundError
+from ledger.files import StrPath
+from ledger.log.note import Signer, VerifierKey
 from ledger.store.directory import Directory
 from ledger.store.keyring import Keyring, Passphrase
 from ledger.store.sqlite_snapshot import ChangedWhileReading
@@ -73,6 +74,10 @@ class Connection:
                 continue
         return self._read(work)
 
+    def unlock(self) -> VerifierKey:
+        """Load the private key now and not at the first write, and give its public half."""
+        return self.commit(lambda transaction: transaction.head.signer.key)
+
     def close(self) -> None:
         self._closed = True
         if self._store:
@@ -109,3 +114,27 @@ class Connection:
         self.created = create_ledger(self.directory, self.keyring, creation.origin, creation.database)
         if self.created and creation.announce:
             creation.announce()
+
+
+def connect(
+    path: StrPath,
+    create: bool,
+    origin: str | None,
+    database: str | None,
+    signer: Signer | None,
+    passphrase: str | None,
+    read_only: bool,
+) -> Connection:
+    directory = Directory(os.path.expanduser(path))
+    if not create and not directory.exists():
+        raise NotFoundError(
+            f"There is no ledger at {directory.name}. Give its folder, or pass create=True to make one."
+        )
+    creation = Creation(origin, database) if create else None
+    connection = Connection(directory, creation, read_only=read_only, signer=signer, passphrase=passphrase)
+    connection.store()
+    settings = directory.settings()
+    if origin not in (None, settings.origin) or database not in (None, settings.database):
+        connection.close()
+        raise ConflictError(f"{directory.name} is already the ledger {settings.origin}, with other settings.")
+    return connection

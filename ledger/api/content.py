@@ -1,5 +1,7 @@
 """Turns what a caller passes into the text that is recorded, within the limits."""
 
+from collections.abc import Callable
+
 from ledger.errors import InputError, LimitError
 from ledger.files import MAX_CONTENT
 from ledger.jsonwrite import json_text
@@ -34,6 +36,16 @@ def as_json(value: object, what: str) -> tuple[str, exactjson.Json]:
         return text, exactjson.loads(text)
     except exactjson.NotJson as error:
         raise InputError(f"The {what}, {error}. Give valid JSON.") from None
+
+
+def as_parsed(value: object, what: str, parse: Callable[[exactjson.Json], object]) -> str:
+    """The text to record, once `parse` has raised no ValueError at what it says."""
+    text, said = as_json(value, what)
+    try:
+        parse(said)
+    except ValueError as error:
+        raise InputError(f"The {what}: {error}") from None
+    return text
 
 
 def as_name(value: object, what: str) -> str:

@@ -1,27 +1,47 @@
 """An open ledger."""
 
-from contextlib import AbstractContextManager
-from os.path import expanduser
-from typing import Self
+from __future__ import annotations
 
-from ledger.api import idempotency
-from ledger.api.connection import Connection, Creation
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from functools import cached_property, partial
+from os.path import expanduser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import ledger
+from ledger.api import idempotency, operations, records
+from ledger.api.connection import Connection, connect
 from ledger.api.content import as_name
-from ledger.api.disclosing import Disclosing
-from ledger.api.evidence.citations import Citing
-from ledger.api.imports.importing import Importing
-from ledger.api.lifecycle.sourced_claims import SourcedClaims
-from ledger.api.operations import Operating
-from ledger.api.witnessing import Witnessing
-from ledger.errors import ConflictError, NotFoundError
+from ledger.api.deferred import Deferred
+from ledger.api.journal import Journal
+from ledger.api.receipts import Receipt, id_of
+from ledger.api.records import EventRecord, RunSummary, VerdictRecord
+from ledger.api.run import Run
+from ledger.errors import InputError
 from ledger.files import StrPath
 from ledger.log.note import Signer
 from ledger.progress import Progress
-from ledger.store.directory import Directory
+from ledger.store.head import key_in_force
+from ledger.store.views import RunRow
+
+if TYPE_CHECKING:
+    from ledger.api import cosignatures, disclosures, exports, outcomes
+    from ledger.api.evidence import citations
+    from ledger.api.imports import traces, transcripts
+else:
+    cosignatures, disclosures = Deferred("cosignatures"), Deferred("disclosures")
+    exports, outcomes, citations = Deferred("exports"), Deferred("outcomes"), Deferred("evidence.citations")
+    traces, transcripts = Deferred("imports.traces"), Deferred("imports.transcripts")
 
 
-class Ledger(Citing, Disclosing, Importing, Operating, SourcedClaims, Witnessing):
+class Ledger:
     """A signed log in a directory. It is safe across threads and forks, and many processes can write."""
+
+    def __init__(self, connection: Connection) -> None:
+        if not isinstance(connection, Connection):
+            raise InputError("Open a ledger with Ledger.open(path), and add create=True to make one.")
+        self._connection = connection
 
     @classmethod
     def open(
@@ -41,23 +61,7 @@ class Ledger(Citing, Disclosing, Importing, Operating, SourcedClaims, Witnessing
         given. The key is the directory's key file, unlocked by `passphrase` or CLAIMLEDGER_PASSPHRASE, unless
         a `signer` holds it. Reading needs no key, and with `read_only` changes nothing on disk.
         """
-        directory = Directory(expanduser(path))
-        if not create and not directory.exists():
-            raise NotFoundError(
-                f"There is no ledger at {directory.name}. Give its folder, or pass create=True to make one."
-            )
-        creation = Creation(origin, database) if create else None
-        connection = Connection(
-            directory, creation, read_only=read_only, signer=signer, passphrase=passphrase
-        )
-        connection.store()
-        settings = directory.settings()
-        if origin not in (None, settings.origin) or database not in (None, settings.database):
-            connection.close()
-            raise ConflictError(
-                f"{directory.name} is already the ledger {settings.origin}, with other settings."
-            )
-        return cls(connection)
+        return cls(connect(path, create, origin, database, signer, passphrase, read_only))
 
     @classmethod
     def load(
@@ -73,9 +77,7 @@ class Ledger(Citing, Disclosing, Importing, Operating, SourcedClaims, Witnessing
 
         An export has no private key. To write to the ledger, put `log.key` in its directory.
         """
-        from ledger.api.loading import load
-
-        load(export, expanduser(path), key, database, progress)
+        exports.load(export, expanduser(path), key, database, progress)
         return cls.open(path)
 
     def idempotent(self, key: str, request: bytes = b"") -> AbstractContextManager[None]:
@@ -97,3 +99,225 @@ class Ledger(Citing, Disclosing, Importing, Operating, SourcedClaims, Witnessing
 
     def __repr__(self) -> str:
         return f"Ledger({self._connection.directory.name!r})"
+
+    # The log
+
+    @property
+    def path(self) -> Path:
+        return self._connection.directory.path
+
+    @property
+    def vkey(self) -> str:
+        """The public key in force, which is all that a verifier needs."""
+        return str(self._connection.read(key_in_force))
+
+    @property
+    def origin(self) -> str:
+        return self._connection.read(key_in_force).name
+
+    @property
+    def size(self) -> int:
+        """How many events the log has."""
+        return records.size(self._connection)
+
+    def checkpoint(self) -> str:
+        """The latest signed checkpoint. Kept elsewhere, it shows later whether the log was cut back."""
+        return records.checkpoint(self._connection)
+
+    # Runs and what is recorded in them
+
+    def run(self, name: str, *, create: bool = True) -> Run:
+        """Open the run of this name, or go on with it. A new one is recorded with its first event.
+
+        A run that exists may be given by its id. With `create=False` it must exist.
+        """
+        connection = self._connection
+        return Run(
+            Journal.named(connection, name) if create else Journal.existing(connection, self._row(name))
+        )
+
+    def run_of(self, receipt: Receipt | str) -> Run:
+        """The run in which a result was served."""
+        return self.run(self.event(receipt).run, create=False)
+
+    def runs(self) -> Iterator[RunSummary]:
+        """Every run, in the order opened."""
+        return map(partial(records.summary_of, self._connection), records.run_rows(self._connection))
+
+    def summary(self, run: Run | str) -> RunSummary:
+        return records.summary_of(self._connection, self._row(run))
+
+    def event(self, reference: int | Receipt | str) -> EventRecord:
+        """One event, by its index or by a receipt."""
+        return records.event(self._connection, reference if isinstance(reference, int) else id_of(reference))
+
+    def events(self, run: Run | str) -> Iterator[EventRecord]:
+        return records.events(self._connection, self._row(run))
+
+    def verdicts(
+        self,
+        run: Run | str | None = None,
+        *,
+        outcome: Iterable[str] | str | None = None,
+        adverse: bool = False,
+    ) -> Iterator[VerdictRecord]:
+        """The recorded verdicts of one run or of all, run by run.
+
+        `outcome` keeps those with that word or those words, and `adverse` those that a person should look at.
+        """
+        wanted = outcomes.verdict_filter(outcome, adverse)
+        return records.verdicts(self._connection, None if run is None else self._row(run), wanted)
+
+    @property
+    def claims(self) -> ledger.Claims:
+        """Submit, verify, list and resolve claims that cite a source."""
+        return ledger.Claims(self._connection)
+
+    # What happened elsewhere
+
+    def import_files(
+        self,
+        *files: StrPath,
+        rules: object = None,
+        keep_going: bool = False,
+        progress: Progress | None = None,
+    ) -> ledger.ImportReport:
+        """Record the conversations in transcripts, request logs and trace exports, and judge each answer.
+
+        Only what the ledger lacks is added, so an interrupted import is finished by running it again.
+        `rules`, as `Run.declare` takes them, are applied to each conversation after the fact. All is
+        read before anything is written: a broken record is an InputError or, with `keep_going`, is reported
+        and passed over. `progress` is given (done, total), and no total while the files are being read.
+        """
+        return transcripts.import_files(self._connection, files, rules, keep_going, progress)
+
+    def receive_spans(self, request: str | bytes) -> ledger.SpansReceived:
+        """Store the spans of one OTLP export request, given as JSON. They are durable when this returns.
+
+        Spans may come in any order, and more than once. A malformed span, or one of an erased trace, is
+        rejected; a malformed request is an InputError. A trace's answers are judged at once only where no
+        later span could change their standing. The rest wait for `settle_traces`.
+        """
+        return traces.receive_spans(self._connection, request)
+
+    def settle_traces(self, *, quiet: float = 10.0, patience: float = 300.0) -> ledger.ImportReport:
+        """Record the conversations of the traces that have stopped growing, and judge their answers.
+
+        A trace has stopped when no span of it has come for `quiet` seconds or, if a span on its way could
+        still clear one of its answers, for `patience` seconds. With both at 0, all are settled
+        now. Call it every few seconds: the waiting spans are in the log, so it takes up those that came
+        before a restart, or to another process. A trace that cannot be settled holds up no other: its error
+        is raised when they are done.
+        """
+        return traces.settle_traces(self._connection, self._backlog, quiet, patience)
+
+    # Sources
+
+    def source(self, capture: ledger.Capture | str) -> ledger.Capture:
+        """An earlier capture, by its id."""
+        return citations.source(self._connection, capture)
+
+    def run_of_source(self, capture: ledger.Capture | str) -> Run:
+        """The run in which a source was captured."""
+        return Run(citations.journal_of_source(self._connection, capture))
+
+    def cite(self, capture: ledger.Capture | str, block: int, path: StrPath | None = None) -> dict[str, Any]:
+        """The proof that one block was in a signed capture, which discloses no other block.
+
+        It is written to `path`, if one is given. Unless the ledger is read-only, the citing is recorded, so
+        that a later capture reports whether the block has changed.
+        """
+        return citations.cite(self._connection, capture, block, path)
+
+    def dataset(
+        self,
+        name: str,
+        sources: Iterable[StrPath],
+        path: StrPath,
+        *,
+        limits: ledger.CaptureLimits | None = None,
+        progress: Progress | None = None,
+    ) -> ledger.Dataset:
+        """Capture each source in the run `name`, and write that whole run as a bundle to `path`.
+
+        A string is a URL, and a `pathlib.Path` a file. One that fails does not stop the others.
+        """
+        return citations.dataset(self._connection, name, sources, path, limits, progress)
+
+    # For outsiders
+
+    def export(self, path: StrPath, *, progress: Progress | None = None) -> ledger.Exported:
+        """Write the whole log, with its bodies, as static files. A ledger that is damaged is refused.
+
+        Exporting again to the same folder adds what is new and removes what was erased.
+        """
+        return exports.export(self._connection, path, progress)
+
+    def bundle(self, run: Run | str, path: StrPath) -> ledger.Bundled:
+        """Write one run, with its proofs and nothing of any other run, to a file ("-" is standard output)."""
+        return disclosures.write_bundle(self._connection, self._row(run).id, path)
+
+    def prove(self, event: int | Receipt | str) -> dict[str, Any]:
+        """The proof of one event, by its index or a receipt, ready for `json.dump`."""
+        return disclosures.prove(
+            self._connection, event if isinstance(event, int) else self.event(event).index
+        )
+
+    def cosign(self, url: str, witness: StrPath, *, timeout: float = 30) -> ledger.Cosigned:
+        """Have the witness at `url` cosign the latest checkpoint, and keep its cosignature with the log.
+
+        `witness` is its vkey, or a file that holds it. The witness learns the log's origin, size and root,
+        and nothing of its content. A log that forked or went back raises WitnessRefusedError.
+        """
+        return cosignatures.cosign(self._connection, url, witness, timeout)
+
+    # For operators
+
+    def keys(self) -> list[ledger.KeyRecord]:
+        """Every key that the log has had. The last is in force."""
+        return operations.keys(self._connection)
+
+    def rotate_key(self, signer: Signer | None = None) -> ledger.KeyRecord:
+        """Hand signing over to a new key file, or to `signer`. The old key file is removed.
+
+        All that the old key signed still verifies, under either key. Rotation is not revocation.
+        """
+        return operations.rotate_key(self._connection, signer)
+
+    def set_passphrase(self, passphrase: str | None) -> None:
+        """Encrypt the key file under a new passphrase or, with None, store it plain."""
+        operations.set_passphrase(self._connection, passphrase)
+
+    def hold(self, run: Run | str, reason: str, *, by: str | None = None) -> int:
+        """Keep a run from being erased until `release`. Gives the event's index. The reason is permanent."""
+        return operations.hold(self._connection, self._row(run).id, reason, by)
+
+    def release(self, run: Run | str, reason: str = "", *, by: str | None = None) -> int:
+        """Lift a run's hold. Gives the event's index."""
+        return operations.release(self._connection, self._row(run).id, reason, by)
+
+    def erase(
+        self, run: Run | str, reason: str, *, by: str | None = None, wait: float = 30.0
+    ) -> ledger.Erasure:
+        """Remove a run's bodies for good, and record who and why. The reason itself is permanent.
+
+        It returns only when the bytes are gone from the directory. If a reader keeps them there for over
+        `wait` seconds it raises StorageError, and erasing the run again finishes the job.
+        """
+        return operations.erase(self._connection, self._row(run).id, reason, by, wait)
+
+    def rebuild(self, *, progress: Progress | None = None) -> int:
+        """Make the read models again from the log, which is left as it is. Gives the number of events."""
+        return operations.rebuild(self._connection, progress)
+
+    @cached_property
+    def _backlog(self) -> traces.Backlog:
+        return traces.Backlog()
+
+    def _row(self, run: Run | str) -> RunRow:
+        return records.run_row(self._connection, run.name if isinstance(run, Run) else run)
+
+
+def connection_of(log: Ledger) -> Connection:
+    """For the other doors, which need a few things that are not public."""
+    return log._connection

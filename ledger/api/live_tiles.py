@@ -2,7 +2,7 @@
 
 import re
 
-from ledger.api.ledger_base import LedgerBase
+from ledger.api.ledger import Ledger, connection_of
 from ledger.errors import DamageError, NotFoundError
 from ledger.log.tiles import ENTRIES, HEIGHT, WIDTH, Tile, pack_entries
 from ledger.store.tables import SEQUENCE, Session, Tables
@@ -10,7 +10,7 @@ from ledger.store.tables import SEQUENCE, Session, Tables
 _PATH = re.compile(r"(tile/(?:entries|(0|[1-9][0-9]?)))/((?:x[0-9]{3}/){0,5}[0-9]{3})(?:\.p/([0-9]{1,3}))?")
 
 
-def read_tile(log: LedgerBase, path: str) -> bytes:
+def read_tile(log: Ledger, path: str) -> bytes:
     """The bytes that an export has, or once had, at this path. Every narrower form of a tile stays."""
     match = _PATH.fullmatch(path)
     tile = match and Tile(match[1], int(re.sub("[x/]", "", match[3])), int(match[4] or WIDTH))
@@ -27,7 +27,7 @@ def read_tile(log: LedgerBase, path: str) -> bytes:
             return pack_entries(_entries(session, start, stop))
         return b"".join([tables.node(level, n) for n in range(start, stop)])
 
-    return log._connection.read(read)
+    return connection_of(log).read(read)
 
 
 def _entries(session: Session, start: int, stop: int) -> list[bytes]:

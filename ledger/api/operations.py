@@ -5,9 +5,8 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ledger.api.connection import Connection
 from ledger.api.content import as_name, as_text
-from ledger.api.ledger_base import LedgerBase
-from ledger.api.run import Run
 from ledger.errors import ConflictError, InputError
 from ledger.log.note import Signer, VerifierKey
 from ledger.progress import Progress
@@ -38,93 +37,81 @@ class Erasure:
     physical: bool
 
 
-class Operating(LedgerBase):
-    def keys(self) -> list[KeyRecord]:
-        """Every key that the log has had. The last is in force."""
-        return [
-            KeyRecord(entry.key, VerifierKey.parse(entry.key).fingerprint, entry.position, entry.time)
-            for entry in self._connection.read(key_entries)
-            if entry.key
-        ]
+def keys(connection: Connection) -> list[KeyRecord]:
+    return [
+        KeyRecord(entry.key, VerifierKey.parse(entry.key).fingerprint, entry.position, entry.time)
+        for entry in connection.read(key_entries)
+        if entry.key
+    ]
 
-    def rotate_key(self, signer: Signer | None = None) -> KeyRecord:
-        """Hand signing over to a new key file, or to `signer`. The old key file is removed.
 
-        All that the old key signed still verifies, under either key. Rotation is not revocation.
-        """
-        connection, keyring = self._connection, self._connection.keyring
-        connection.store()
-        with connection.directory.locked():
-            # An earlier rotation may have committed and then crashed, leaving the key in force staged.
-            current = connection.commit(lambda transaction: transaction.head.signer.key)
-            keyring.settle(current)
-            successor = keyring.stage(current.name, signer)
-            if any(key.vkey == str(successor.key) for key in self.keys()):
-                raise ConflictError("This log has already used that key. Rotate to a new one.")
-            index = connection.commit(lambda transaction: transaction.rotate(successor), alone=True)
-            keyring.settle(successor.key)
-        return next(key for key in self.keys() if key.index == index)
+def rotate_key(connection: Connection, signer: Signer | None) -> KeyRecord:
+    keyring = connection.keyring
+    connection.store()
+    with connection.directory.locked():
+        # An earlier rotation may have committed and then crashed, leaving the key in force staged.
+        current = connection.unlock()
+        keyring.settle(current)
+        successor = keyring.stage(current.name, signer)
+        if any(key.vkey == str(successor.key) for key in keys(connection)):
+            raise ConflictError("This log has already used that key. Rotate to a new one.")
+        index = connection.commit(lambda transaction: transaction.rotate(successor), alone=True)
+        keyring.settle(successor.key)
+    return next(key for key in keys(connection) if key.index == index)
 
-    def set_passphrase(self, passphrase: str | None) -> None:
-        """Encrypt the key file under a new passphrase or, with None, store it plain."""
-        connection = self._connection
-        with connection.directory.locked():
-            connection.keyring.settle(connection.commit(lambda transaction: transaction.head.signer.key))
-            connection.keyring.set_passphrase(passphrase)
 
-    def hold(self, run: Run | str, reason: str, *, by: str | None = None) -> int:
-        """Keep a run from being erased until `release`. Gives the event's index. The reason is permanent."""
-        target = self._run_row(run).id
-        order = HoldPlaced(target=target, by=_person(by), reason=_reason(reason))
+def set_passphrase(connection: Connection, passphrase: str | None) -> None:
+    with connection.directory.locked():
+        connection.keyring.settle(connection.unlock())
+        connection.keyring.set_passphrase(passphrase)
 
-        def place(transaction: "Transaction") -> int:
-            row = _current(transaction, target)
-            if row.erased is not None:
-                raise ConflictError(f"Run {target} was erased, so there is nothing to hold.")
-            if row.held is not None:
-                raise ConflictError(f"The run is already under the hold of event {row.held}.")
-            return transaction.append_own(order)
 
-        return self._connection.commit(place)
+def hold(connection: Connection, target: str, reason: str, by: str | None) -> int:
+    order = HoldPlaced(target=target, by=_person(by), reason=_reason(reason))
 
-    def release(self, run: Run | str, reason: str = "", *, by: str | None = None) -> int:
-        """Lift a run's hold. Gives the event's index."""
-        target = self._run_row(run).id
-        order = HoldReleased(target=target, by=_person(by), reason=as_text(reason, "reason"))
+    def place(transaction: "Transaction") -> int:
+        row = _current(transaction, target)
+        if row.erased is not None:
+            raise ConflictError(f"Run {target} was erased, so there is nothing to hold.")
+        if row.held is not None:
+            raise ConflictError(f"The run is already under the hold of event {row.held}.")
+        return transaction.append_own(order)
 
-        def lift(transaction: "Transaction") -> int:
-            if _current(transaction, target).held is None:
-                raise ConflictError("The run is not under a hold.")
-            return transaction.append_own(order)
+    return connection.commit(place)
 
-        return self._connection.commit(lift)
 
-    def erase(self, run: Run | str, reason: str, *, by: str | None = None, wait: float = 30.0) -> Erasure:
-        """Remove a run's bodies for good, and record who and why. The reason itself is permanent.
+def release(connection: Connection, target: str, reason: str, by: str | None) -> int:
+    order = HoldReleased(target=target, by=_person(by), reason=as_text(reason, "reason"))
 
-        It returns only when the bytes are gone from the directory. If a reader keeps them there for over
-        `wait` seconds it raises StorageError, and erasing the run again finishes the job.
-        """
-        target, person, why = self._run_row(run).id, _person(by), _reason(reason)
+    def lift(transaction: "Transaction") -> int:
+        if _current(transaction, target).held is None:
+            raise ConflictError("The run is not under a hold.")
+        return transaction.append_own(order)
 
-        def end(transaction: "Transaction") -> int:
-            row = _current(transaction, target)
-            if row.held is not None:
-                raise ConflictError(f"The run is under the hold of event {row.held}. Release it first.")
-            return transaction.erase(row, person, why) if row.erased is None else row.erased
+    return connection.commit(lift)
 
-        index = self._connection.commit(end)
-        self._connection.store().scrub(wait)
-        return Erasure(target, index, physical=self._connection.directory.settings().database is None)
 
-    def rebuild(self, *, progress: Progress | None = None) -> int:
-        """Make the read models again from the log, which is left as it is. Gives the number of events."""
-        store = self._connection.store()
-        store.create()
-        with store.writing() as session:
-            Views(session).clear()
-            project(session, progress)
-            return Tables(session).size()
+def erase(connection: Connection, target: str, reason: str, by: str | None, wait: float) -> Erasure:
+    person, why = _person(by), _reason(reason)
+
+    def end(transaction: "Transaction") -> int:
+        row = _current(transaction, target)
+        if row.held is not None:
+            raise ConflictError(f"The run is under the hold of event {row.held}. Release it first.")
+        return transaction.erase(row, person, why) if row.erased is None else row.erased
+
+    index = connection.commit(end)
+    connection.store().scrub(wait)
+    return Erasure(target, index, physical=connection.directory.settings().database is None)
+
+
+def rebuild(connection: Connection, progress: Progress | None) -> int:
+    store = connection.store()
+    store.create()
+    with store.writing() as session:
+        Views(session).clear()
+        project(session, progress)
+        return Tables(session).size()
 
 
 def _current(transaction: "Transaction", run: str) -> RunRow:

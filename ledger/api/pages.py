@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Generic, TypeVar
 
 from ledger.api import records
-from ledger.api.ledger_base import LedgerBase
+from ledger.api.ledger import Ledger, connection_of
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.store.history import listed_row
 from ledger.store.tables import SEQUENCE, Session
@@ -33,16 +33,16 @@ class Page(Generic[T]):
     next: int | None
 
 
-def runs(log: LedgerBase, after: int, limit: int) -> Page[RunSummary]:
+def runs(log: Ledger, after: int, limit: int) -> Page[RunSummary]:
     def read(session: Session) -> Page[RunSummary]:
         rows = Views(session).runs(after, limit + 1)
         following = rows[limit - 1].first if len(rows) > limit else None
         return Page([records.summary(session, row) for row in rows[:limit]], following)
 
-    return log._connection.read(read)
+    return connection_of(log).read(read)
 
 
-def events(log: LedgerBase, run: str, after: int, limit: int) -> Page[EventRecord]:
+def events(log: Ledger, run: str, after: int, limit: int) -> Page[EventRecord]:
     def read(session: Session) -> Page[EventRecord]:
         indexes = Views(session).indexes(records.find_run(session, run), None, after)
         found, size = list[EventRecord](), 0
@@ -53,11 +53,11 @@ def events(log: LedgerBase, run: str, after: int, limit: int) -> Page[EventRecor
             size += len(listed_row(session, index).body or b"")
         return Page(found, None)
 
-    return log._connection.read(read)
+    return connection_of(log).read(read)
 
 
 def verdicts(
-    log: LedgerBase, run: str | None, wanted: Callable[[Verdict], bool], after: int, limit: int
+    log: Ledger, run: str | None, wanted: Callable[[Verdict], bool], after: int, limit: int
 ) -> Page[VerdictRecord]:
     def read(session: Session) -> Page[VerdictRecord]:
         if run is None:
@@ -73,7 +73,7 @@ def verdicts(
                 found.append(records.verdict_record(event, name_of(event.run), event.body))
         return Page(found, None)
 
-    return log._connection.read(read)
+    return connection_of(log).read(read)
 
 
 def _name(session: Session, run: str) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from ledger.api.connection import Connection
-from ledger.errors import NotFoundError
+from ledger.api.content import as_text
+from ledger.errors import DamageError, NotFoundError
 from ledger.log.entry import LOG_RUN
 from ledger.store.history import entry_of, event_of, listed_row
 from ledger.store.tables import Row, Session, Tables
@@ -126,6 +128,35 @@ def summary(session: Session, run: RunRow) -> RunSummary:
     )
 
 
+def size(connection: Connection) -> int:
+    with connection.store().reading() as session:
+        return Tables(session).size()
+
+
+def checkpoint(connection: Connection) -> str:
+    with connection.store().reading() as session:
+        note = Tables(session).checkpoint()
+    if note is None:
+        raise DamageError("The ledger has no checkpoint. Run verify.")
+    return note.decode(errors="replace")
+
+
+def run_row(connection: Connection, run: str) -> RunRow:
+    reference = as_text(run, "run's name")
+    return connection.read(lambda session: find_run(session, reference))
+
+
+def summary_of(connection: Connection, run: RunRow) -> RunSummary:
+    return connection.read(lambda session: summary(session, run))
+
+
+def event(connection: Connection, reference: int | str) -> EventRecord:
+    """By its index, or by a receipt's id."""
+    if isinstance(reference, int):
+        return connection.read(lambda session: read_event(session, reference))
+    return connection.read(lambda session: read_receipt(session, reference))
+
+
 def run_rows(connection: Connection) -> Iterator[RunRow]:
     """In the order opened. No transaction is left open between pages, so a slow caller blocks nothing."""
     after = 0
@@ -143,11 +174,14 @@ def events(connection: Connection, run: RunRow, types: list[str] | None = None) 
         yield from page(indexes[start : start + 16])
 
 
-def verdicts(connection: Connection, run: RunRow) -> Iterator[VerdictRecord]:
-    opened = connection.read(lambda session: opening(session, run))
-    for event in events(connection, run, [VERDICT]) if opened else ():
-        if opened and isinstance(verdict := event.body, Verdict):
-            yield verdict_record(event, opened.name, verdict)
+def verdicts(
+    connection: Connection, run: RunRow | None, wanted: Callable[[Verdict], bool]
+) -> Iterator[VerdictRecord]:
+    for row in [run] if run else run_rows(connection):
+        if opened := connection.read(partial(opening, run=row)):
+            for each in events(connection, row, [VERDICT]):
+                if isinstance(each.body, Verdict) and wanted(each.body):
+                    yield verdict_record(each, opened.name, each.body)
 
 
 def verdict_record(event: EventRecord, run_name: str, verdict: Verdict) -> VerdictRecord:

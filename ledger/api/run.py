@@ -1,25 +1,329 @@
 """A named sequence of events: the unit of replay, of disclosure and of erasure."""
 
-from ledger.api.entailment.checking import Checking
-from ledger.api.entailment.quotes import Quoting
-from ledger.api.evidence.captures import Sourcing
-from ledger.api.receipts import Recording
-from ledger.api.standing.answering import Answering
-from ledger.api.standing.calling import Calling
-from projections import versions
-from projections.events.runs import VersionsRaised
+from __future__ import annotations
+
+from collections.abc import AsyncIterable, Awaitable, Callable, Coroutine, Iterable, MutableMapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
+from weakref import WeakValueDictionary
+
+import ledger
+from ledger.api import receipts
+from ledger.api.deferred import Deferred
+from ledger.api.entailment import quotes
+from ledger.api.journal import Journal, raise_versions
+from ledger.api.receipts import Receipt
+from ledger.api.standing import remarks
+from ledger.files import StrPath
+from projections.events.conversation import Role
+
+if TYPE_CHECKING:
+    from ledger.api.entailment import checks
+    from ledger.api.evidence import captures
+    from ledger.api.standing import declarations, drafts, gate, judgement, steps, streams, tool_wrapper
+else:
+    checks, captures = Deferred("entailment.checks"), Deferred("evidence.captures")
+    declarations, drafts = Deferred("standing.declarations"), Deferred("standing.drafts")
+    gate, judgement = Deferred("standing.gate"), Deferred("standing.judgement")
+    steps, streams = Deferred("standing.steps"), Deferred("standing.streams")
+    tool_wrapper = Deferred("standing.tool_wrapper")
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
-class Run(Answering, Calling, Checking, Quoting, Recording, Sourcing):
+class Run:
     """A conversation, a job or a set of sourced claims. Get one from `Ledger.run`.
 
     Each method that records returns only when its commit is on disk.
     """
 
+    def __init__(self, journal: Journal) -> None:
+        self.name = journal.name
+        self._journal = journal
+        self._let_run: gate.LetRun = WeakValueDictionary()
+
+    @property
+    def id(self) -> str:
+        """32 hex digits, random. Entries carry this and never the name."""
+        return self._journal.id
+
+    def __repr__(self) -> str:
+        return f"Run({self.name!r})"
+
     def raise_versions(self) -> tuple[str, ...]:
         """Judge the rest of this run under this release's latest rule sets, and give those that changed."""
-        pinned = self._state(lambda fold: {f"{name}/{version}" for name, version in fold.versions.items()})
-        newer = tuple(rules for rules in versions.latest() if rules not in pinned)
-        if newer:
-            self._commit(VersionsRaised(versions=newer))
-        return newer
+        return raise_versions(self._journal)
+
+    # What was said and served
+
+    def message(self, role: Role | str, text: str | bytes) -> int:
+        """Record what the user or the system said, and give the event's index.
+
+        A user's message starts a new turn. An `assistant` message is neither evidence nor judged: use
+        `answer` for words that should be held to the record.
+        """
+        return self._journal.append(receipts.message_recorded(role, text))
+
+    def record(
+        self,
+        tool: str,
+        arguments: object,
+        result: object,
+        *,
+        failed: bool = False,
+        declare: object = None,
+        marks: object = None,
+    ) -> Receipt:
+        """Record a tool's result, exactly as the model was given it.
+
+        The result and the arguments are JSON text, other text, bytes or a Python value. Prefer the text that
+        the model saw, since `7.10` and `7.1` license different claims. `declare` says more about the
+        result's figures, and `marks` about its facts, coverage and period.
+        """
+        body = receipts.result_served(tool, arguments, result, failed=failed, declare=declare, marks=marks)
+        return receipts.record(self._journal, body)[0]
+
+    def record_many(self, triples: Iterable[Sequence[object]]) -> list[Receipt]:
+        """Record (tool, arguments, result) triples in one commit: all of them, or none."""
+        return receipts.record(self._journal, *receipts.results_served(triples))
+
+    def check(self, receipt: Receipt | str, claims: object) -> ledger.Checked:
+        """Record claims about a result of this run, and give the verdict on each.
+
+        `claims` is a list of claims, one claim or `{"claims": [...]}`, as JSON text or Python values. A claim
+        that is not in the grammar is recorded, as `unreadable`.
+        """
+        return checks.check(self._journal, receipt, claims)
+
+    def quote(self, receipt: Receipt | str, sentence: str) -> ledger.Quoted:
+        """Check that the figures, dates and identifiers of a sentence are in one result of this run."""
+        return quotes.quote(self._journal, receipt, sentence)
+
+    # Rules and calls
+
+    def declare(self, rules: object) -> ledger.Declaration:
+        """Hold the run to rules: the path of a JSON or TOML file, JSON text, or a dict.
+
+        Rules that come before anything has been done apply at once. A change applies from the user's next
+        message. Declaring the same rules again changes nothing.
+        """
+        return declarations.declare(self._journal, rules)
+
+    def call(
+        self,
+        tool: str,
+        arguments: object = None,
+        *,
+        call_id: str | None = None,
+        why: str | None = None,
+        sources: object = None,
+    ) -> ledger.Call:
+        """Record that the model asks for a call, and give the gate's decision: run, reject or wait.
+
+        If it is `run`, run the tool with `call.arguments`, and pass what it gives to `finish`. `why` is the
+        model's reason, and `sources` its word on where each argument came from.
+        """
+        return gate.request(self._journal, self._let_run, tool, arguments, call_id, why, sources)
+
+    def finish(
+        self,
+        call: ledger.Call | int,
+        result: object,
+        *,
+        failed: bool = False,
+        declare: object = None,
+        marks: object = None,
+    ) -> Receipt:
+        """Record a call's result, as `record` does.
+
+        The result of a call that the gate did not let run is recorded too, and counts against the answer.
+        """
+        served = gate.result_of(self._journal, self._let_run, call)
+        return receipts.record(self._journal, served(result, failed=failed, declare=declare, marks=marks))[0]
+
+    @overload
+    def tool(self, function: Callable[P, Coroutine[Any, Any, R]], /) -> tool_wrapper.AsyncTool[P, R]: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def tool(self, function: Callable[P, R], /) -> tool_wrapper.PlainTool[P, R]: ...
+
+    @overload
+    def tool(
+        self, /, *, name: str | None = None, declare: object = None, marks: object = None
+    ) -> tool_wrapper.ToolDecorator: ...
+
+    def tool(
+        self,
+        function: Callable[..., object] | None = None,
+        /,
+        *,
+        name: str | None = None,
+        declare: object = None,
+        marks: object = None,
+    ) -> object:
+        """Decorate a plain or async function, so that each call passes the gate and its result is recorded.
+
+        It returns the function's own value, and `f.with_receipt(...)` returns that and the receipt. A call
+        that may not run raises CallBlockedError. What the function raises is recorded, then raised again.
+        `declare` and `marks` are as for `record`, or functions that give them from the value.
+        """
+        wrap = partial(tool_wrapper.wrapped, self, name=name, declare=declare, marks=marks)
+        return wrap if function is None else wrap(function)
+
+    def waiting(self) -> list[ledger.Call]:
+        """The calls that the run is waiting on, oldest first."""
+        return gate.waiting(self._journal)
+
+    def decision(self, call: ledger.Call | int, *, timeout: float = 0) -> ledger.Call:
+        """How a call stands now. With `timeout`, wait up to that many seconds for a person to decide."""
+        return gate.decision(self._journal, call, timeout)
+
+    def approve(
+        self, call: ledger.Call | int, *, by: str, answers: object = None, note: str = ""
+    ) -> ledger.Call:
+        """Record that a person approves a call, or answers its question, and give the gate's new decision.
+
+        `answers` has a value for each argument in `call.asks`. One that the model gave may be left out, which
+        confirms it. An answer is not an approval: the call may then wait for that too.
+        """
+        return gate.decide(self._journal, call, by, note, answers, approved=True)
+
+    def decline(self, call: ledger.Call | int, *, by: str, note: str = "") -> ledger.Call:
+        """Record that a person declines a call, which is then rejected."""
+        return gate.decide(self._journal, call, by, note, None, approved=False)
+
+    # Steps and remarks
+
+    def step(self, name: str, state: MutableMapping[str, Any] | None = None) -> steps.Step:
+        """For `with` or `async with`, which gives a view of `state` that notes what is read and written.
+
+        The step is recorded when the block ends. If the block raises, the step does not count as done.
+        """
+        return steps.Step(self._journal, name, {} if state is None else state)
+
+    def record_step(
+        self, name: str, *, read: object = None, wrote: object = None, failed: bool = False
+    ) -> int:
+        """Record a step that was done elsewhere, and give the event's index."""
+        return self._journal.append(remarks.step_recorded(name, read, wrote, failed))
+
+    def finding(
+        self, text: str, *, relies_on: remarks.Receipts = (), sets_aside: remarks.Receipts = ()
+    ) -> int:
+        """File what the model says it found, with the results that it relies on or rules out.
+
+        That is the model's claim, and never supports an answer.
+        """
+        return self._journal.append(remarks.finding_filed(text, relies_on, sets_aside))
+
+    def judge(self, receipt: Receipt | str, *, by: str, passed: bool | None, note: str = "") -> int:
+        """File a classifier's view of a result, or None if it had none. It never moves a standing."""
+        return self._journal.append(remarks.result_judged(receipt, by, passed, note))
+
+    # Answers
+
+    def answer(
+        self,
+        answer: object,
+        *,
+        claims: object = None,
+        callbacks: judgement.Callbacks | None = None,
+        none_found: bool = False,
+        streamed: bool = False,
+        raises: bool = True,
+    ) -> ledger.Answer:
+        """Record an answer, which is prose, JSON text or a Python value, and give its standing.
+
+        `claims` maps receipts to claims about them. `callbacks` has a function, or its outcome, for each own
+        rule that is declared as a callback. `none_found` is the model's word that it reports finding nothing,
+        and `streamed` says that the user already has the text.
+
+        An answer that is refused or withheld is recorded, then raises AnswerBlockedError unless `raises` is
+        false.
+        """
+        judged = judgement.judge(self._journal, answer, claims, callbacks, none_found, streamed)
+        return judgement.unless_blocked(judged) if raises else judged
+
+    def stream(
+        self, chunks: Iterable[str] | AsyncIterable[str], *, callbacks: judgement.Callbacks | None = None
+    ) -> ledger.AnswerStream:
+        """Pass an answer on as it comes, with `for` or `async for`. Its standing is then in `.answer`.
+
+        In mode `enforce`, or under an answer schema, nothing is passed on until the checks have let it.
+        """
+        return streams.AnswerStream(self._journal, chunks, callbacks)
+
+    @overload
+    def drive(  # type: ignore[overload-overlap]
+        self,
+        model: Callable[[str | None], Awaitable[object]],
+        *,
+        callbacks: judgement.Callbacks | None = None,
+    ) -> Coroutine[Any, Any, ledger.Answer]: ...
+
+    @overload
+    def drive(
+        self, model: drafts.Model, *, callbacks: judgement.Callbacks | None = None
+    ) -> ledger.Answer: ...
+
+    def drive(
+        self, model: drafts.Model, *, callbacks: judgement.Callbacks | None = None
+    ) -> ledger.Answer | Coroutine[Any, Any, ledger.Answer]:
+        """Ask `model(None)` for an answer, then `model(correction)` for as long as the rules say to revise.
+
+        Gives the answer that is delivered, or raises AnswerBlockedError. Await it if `model` is async.
+        """
+        return drafts.drive(self._journal, model, callbacks)
+
+    def explain(self) -> list[ledger.Account]:
+        """The account of each answer, drafts and withheld ones included. It needs no private key."""
+        return judgement.explain(self._journal)
+
+    # Sources
+
+    def capture(
+        self,
+        url: str | None = None,
+        *,
+        path: StrPath | None = None,
+        text: str | bytes | None = None,
+        media_type: str | None = None,
+        name: str | None = None,
+        limits: ledger.CaptureLimits | None = None,
+    ) -> ledger.Capture:
+        """Split a page, a file or text into blocks, and record them under a Merkle root.
+
+        A fetch that fails is recorded too, so look at `.failure`. `media_type` says how to read a file or
+        text, and `name` what to call it in citations. If the run has captured this URL or name before,
+        `.cited` says what became of the blocks that were cited.
+        """
+        return captures.record(self._journal, captures.bodies_of(url, path, text, media_type, name, limits))
+
+    def find(
+        self,
+        source: ledger.Capture | str,
+        claim: str,
+        *,
+        top: int = 3,
+        limits: ledger.CaptureLimits | None = None,
+    ) -> ledger.Search:
+        """The `top` blocks (1 to 10) nearest to a claim. It shows where to look, and takes no side.
+
+        `source` is a capture of this run, its id, or a URL to capture now.
+        """
+        return captures.find(self._journal, source, claim, top, limits)
+
+    def attest(
+        self, source: ledger.Capture | str, claim: str, *, limits: ledger.CaptureLimits | None = None
+    ) -> ledger.Attestation:
+        """Whether a source states a claim in nearly the same words. A cautious heuristic.
+
+        `source` is a capture of this run, its id, or a URL to capture now.
+        """
+        return captures.attest(self._journal, source, claim, limits)
+
+
+def journal_of(run: Run) -> Journal:
+    """For the other doors, which need a few things that are not public."""
+    return run._journal

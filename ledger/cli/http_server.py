@@ -42,6 +42,7 @@ def serve(
     as_json: JsonOption = False,
 ) -> None:
     """Serve the ledger over HTTP, and print its address. Callers need a token from `token make`."""
+    from ledger.api.ledger import connection_of
     from ledger.http.server import Server, listen
     from ledger.http.service import Service, Settings
     from ledger.sources.limits import CaptureLimits
@@ -59,7 +60,7 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listen(host, port) as listener, for_recording(ledger) as log:
         # A key that is missing or locked should stop the start, and not the first request.
-        log._connection.commit(lambda transaction: None)
+        connection_of(log).unlock()
         service = Service(log, settings)
         server = Server(service, listener)
         if all(token.revoked for token in service.tokens.all()):

@@ -239,7 +239,7 @@ def _resolved(
 
 
 def _describe(captured: "Capture") -> None:
-    from ledger.api.evidence.wording import shortfall
+    from ledger.explain.source_notes import shortfall
 
     source = one_line(captured.final_url or captured.name or "the text", 200)
     if not captured.failure:

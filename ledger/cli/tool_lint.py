@@ -21,9 +21,9 @@ def lint_tools(
 
     It uses no ledger. Exits 1 on an error, and with --strict on a warning.
     """
-    from ledger.api.standing import linting
+    from ledger.api.standing import lint
 
-    linted = linting.lint_tools(rules, samples, strict=strict)
+    linted = lint.lint_tools(rules, samples, strict=strict)
     if as_json:
         print_json(linted)
     else:

@@ -5,8 +5,8 @@ import secrets
 import time
 from collections.abc import Callable
 
-from ledger.api.ledger import Ledger
-from ledger.api.run import Run
+from ledger.api.ledger import Ledger, connection_of
+from ledger.api.run import Run, journal_of
 from ledger.errors import ConflictError, InputError, NotFoundError
 
 Warn = Callable[[str], None]
@@ -24,7 +24,7 @@ class Session:
         self.latest: dict[str, str] = {}
         self._own = {self.run.name}
         text = None if rules is None else _read_rules(rules)
-        log._connection.commit(lambda transaction: None)
+        connection_of(log).unlock()
         if text is not None:
             self._declare(text)
 
@@ -57,11 +57,12 @@ class Session:
         return run
 
     def _declare(self, text: str) -> None:
+        from ledger.api.standing.declarations import rules_in_force
         from ledger.rules.rules_file import rulebook
 
         self.run.declare(text)
         # MCP carries no user's message, so rules that wait for the next turn might never gate a call.
-        if self.run._rules() != rulebook(text):
+        if rules_in_force(journal_of(self.run)) != rulebook(text):
             raise ConflictError(
                 f"The run {self.run.name!r} is under way, so these rules apply only from the user's next"
                 " message. Record one with `claimledger message user`, or give another --run."

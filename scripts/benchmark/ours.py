@@ -12,6 +12,7 @@ from nacl.bindings import crypto_sign_open
 
 import ledger
 from ledger import Ledger
+from ledger.api.ledger import connection_of
 from ledger.api.receipts import result_served
 from ledger.log.keyfile import LocalKey
 from ledger.store.transaction import Transaction
@@ -88,7 +89,7 @@ def grow(folder: str, database: str | None, size: int, runs: int, claims_every: 
     with Ledger.open(folder, create=True, database=database) as log:
         before, spent, turn = log.size, 0.0, log.size
         while log.size < size:
-            spent += seconds(partial(log._connection.commit, batch))
+            spent += seconds(partial(connection_of(log).commit, batch))
             turn += 1000
         return {"rate": (log.size - before) / spent}
 

@@ -5,8 +5,7 @@ from decimal import Decimal
 import pytest
 
 import ledger
-from ledger import ConflictError, InputError, Ledger
-from ledger.api.standing.answers import AnswerBlockedError, Draft
+from ledger import AnswerBlockedError, ConflictError, Draft, InputError, Ledger
 from ledger.jsonwrite import json_text
 from ledger.store.history import StoredHistory
 

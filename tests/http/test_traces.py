@@ -17,7 +17,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor, SpanExportResult
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from ledger import DamageError, StorageError
-from ledger.api.imports import tracing
+from ledger.api.imports import traces
 from tests.support.http_service import served
 from tests.support.transcripts import bodies, export, fare_chat, model_span, root, story, value_statuses
 
@@ -149,7 +149,7 @@ def test_a_failure_is_a_status_in_the_requests_encoding(api):
 def test_a_trace_that_cannot_be_settled_holds_up_no_other(log, monkeypatch, caplog):
     for trace in ("01" * 16, "02" * 16):
         log.receive_spans(json.dumps(export(model_span(2, CHAT[:3], CHAT[3:], trace=trace))))
-    (damaged, sound), settle, tries = [run.id for run in log.runs()], tracing._settle, []
+    (damaged, sound), settle, tries = [run.id for run in log.runs()], traces._settle, []
 
     def failing(run, *rest):
         if run == damaged:
@@ -157,7 +157,7 @@ def test_a_trace_that_cannot_be_settled_holds_up_no_other(log, monkeypatch, capl
             raise DamageError("Entry 3 is damaged.")
         return settle(run, *rest)
 
-    monkeypatch.setattr(tracing, "_settle", failing)
+    monkeypatch.setattr(traces, "_settle", failing)
     with served(log, quiet=0, patience=0):
         until(lambda: len(tries) > 2)
     assert FARE[-1] in story(log, sound) and caplog.text.count("Entry 3 is damaged") == 1

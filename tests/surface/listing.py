@@ -67,10 +67,10 @@ def _classes():
 def _named(annotation, classes):
     for name in re.findall(r"[\w.]+", str(annotation)):
         module, _, last = name.rpartition(".")
-        if module.startswith(("ledger.", "projections.")):
+        if f"{module}.".startswith(("ledger.", "projections.")):
             yield getattr(import_module(module), last)
-        elif name in classes:
-            yield classes[name]
+        elif last in classes:
+            yield classes[last]
 
 
 def api():

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ledger.api.content import as_text
+from ledger.api.journal import Journal
 from ledger.api.receipts import Receipt, id_of
-from ledger.api.run_base import RunBase
 from ledger.errors import InputError
 from projections.events.quotes import (
     Finding,
@@ -34,20 +34,16 @@ class Quoted:
         return self.verdict is QuoteOutcome.SUPPORTED
 
 
-class Quoting(RunBase):
-    def quote(self, receipt: Receipt | str, sentence: str) -> Quoted:
-        """Check that the figures, dates and identifiers of a sentence are in one result of this run."""
-        submitted = QuoteSubmitted(receipt=id_of(receipt), sentence=as_text(sentence, "sentence"))
-        if not submitted.sentence.strip():
-            raise InputError("The sentence is empty. Give the words that repeat the result's figures.")
-        recorded = self._commit(submitted)[0].verdict
-        assert recorded and isinstance(recorded.body, QuoteVerdict)
-        findings = recorded.body.values
-        return Quoted(
-            verdict=recorded.body.verdict,
-            unsupported=spellings(findings, ValueStatus.UNSUPPORTED),
-            echoed=spellings(findings, ValueStatus.ECHOED),
-            values=findings,
-            receipt=submitted.receipt,
-            index=recorded.body.of,
-        )
+def quote(journal: Journal, receipt: Receipt | str, sentence: str) -> Quoted:
+    submitted = QuoteSubmitted(receipt=id_of(receipt), sentence=as_text(sentence, "sentence"))
+    if not submitted.sentence.strip():
+        raise InputError("The sentence is empty. Give the words that repeat the result's figures.")
+    judged = journal.verdict_on(submitted, QuoteVerdict)
+    return Quoted(
+        verdict=judged.verdict,
+        unsupported=spellings(judged.values, ValueStatus.UNSUPPORTED),
+        echoed=spellings(judged.values, ValueStatus.ECHOED),
+        values=judged.values,
+        receipt=submitted.receipt,
+        index=judged.of,
+    )

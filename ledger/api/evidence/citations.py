@@ -1,20 +1,30 @@
 """Citations and datasets that a stranger can check."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
+from ledger.api import disclosures, records
+from ledger.api.connection import Connection
 from ledger.api.content import as_text
-from ledger.api.disclosing import Bundled, Disclosing
-from ledger.api.run import Run
+from ledger.api.disclosures import Bundled
+from ledger.api.evidence import captures
+from ledger.api.evidence.recorded import reference_of
+from ledger.api.evidence.results import Capture
+from ledger.api.journal import Journal
+from ledger.audit.citation import citation_member
+from ledger.audit.documents import document_bytes
 from ledger.errors import ConflictError, InputError, NotFoundError
+from ledger.explain.source_notes import shortfall
 from ledger.files import StrPath
-
-if TYPE_CHECKING:
-    from ledger.api.evidence.results import Capture
-    from ledger.sources.limits import CaptureLimits
+from ledger.progress import Progress
+from ledger.sources.ahead import ahead
+from ledger.sources.capture_bodies import CaptureBodies, capture_file, capture_url
+from ledger.sources.limits import CaptureLimits
+from projections.events.evidence import SourceCaptured, SourceCited, capture_id
 
 _AT_ONCE = 8
 
@@ -40,99 +50,78 @@ class Dataset:
     bundle: Bundled
 
 
-class Citing(Disclosing):
-    def source(self, capture: "Capture | str") -> "Capture":
-        """An earlier capture, by its id."""
-        return self.run_of_source(capture)._earlier_capture(str(capture))[0]
+def source(connection: Connection, capture: Capture | str) -> Capture:
+    return captures.earlier(journal_of_source(connection, capture), str(capture))[0]
 
-    def run_of_source(self, capture: "Capture | str") -> Run:
-        """The run in which a source was captured."""
-        from ledger.api.evidence.reading import reference_of
-        from projections.events.evidence import SourceCaptured, capture_id
 
-        wanted, index = reference_of(capture)
-        event = self.event(index) if index < self.size else None
-        if event is None or event.type != SourceCaptured.TYPE or capture_id(event.run, index) != wanted:
-            raise NotFoundError(f"This ledger has no capture {wanted}. `source capture` prints the id.")
-        return self._existing(self._run_row(event.run))
+def journal_of_source(connection: Connection, capture: Capture | str) -> Journal:
+    wanted, index = reference_of(capture)
+    event = records.event(connection, index) if index < records.size(connection) else None
+    if event is None or event.type != SourceCaptured.TYPE or capture_id(event.run, index) != wanted:
+        raise NotFoundError(f"This ledger has no capture {wanted}. `source capture` prints the id.")
+    return Journal.existing(connection, records.run_row(connection, event.run))
 
-    def cite(self, capture: "Capture | str", block: int, path: StrPath | None = None) -> dict[str, Any]:
-        """The proof that one block was in a signed capture, which discloses no other block.
 
-        It is written to `path`, if one is given. Unless the ledger is read-only, the citing is recorded, so
-        that a later capture reports whether the block has changed.
-        """
-        from ledger.audit.citation import citation_member
-        from ledger.audit.documents import document_bytes
-        from projections.events.evidence import SourceCited
+def cite(connection: Connection, capture: Capture | str, block: int, path: StrPath | None) -> dict[str, Any]:
+    journal = journal_of_source(connection, capture)
+    handle, recorded = captures.earlier(journal, capture)
+    if type(block) is not int or not 0 <= block < handle.count:
+        raise NotFoundError(
+            f"Capture {handle.id} has no block {block!r}. It has {handle.count:,}, counted from 0."
+        )
+    citation = disclosures.prove(connection, handle.index) | {"citation": citation_member(recorded, block)}
+    if path is not None:
+        _check_destination(connection.directory.path, path)
+    if not connection.read_only:
+        journal.commit(SourceCited(capture=handle.index, block=block))
+    if path is not None:
+        disclosures.write_disclosure(connection, path, document_bytes(citation))
+    return citation
 
-        run = self.run_of_source(capture)
-        handle, recorded = run._earlier_capture(capture)
-        if type(block) is not int or not 0 <= block < handle.count:
-            raise NotFoundError(
-                f"Capture {handle.id} has no block {block!r}. It has {handle.count:,}, counted from 0."
-            )
-        citation = self.prove(handle.index) | {"citation": citation_member(recorded, block)}
-        if path is not None:
-            self._check_destination(path)
-        if not self._connection.read_only:
-            run._commit(SourceCited(capture=handle.index, block=block))
-        if path is not None:
-            self._write_disclosure(path, document_bytes(citation))
-        return citation
 
-    def dataset(
-        self,
-        name: str,
-        sources: Iterable[StrPath],
-        path: StrPath,
-        *,
-        limits: "CaptureLimits | None" = None,
-        progress: Callable[[int, int | None], None] | None = None,
-    ) -> Dataset:
-        """Capture each source in the run `name`, and write that whole run as a bundle to `path`.
+def dataset(
+    connection: Connection,
+    name: str,
+    sources: Iterable[StrPath],
+    path: StrPath,
+    limits: CaptureLimits | None,
+    progress: Progress | None,
+) -> Dataset:
+    if isinstance(sources, str | os.PathLike) or not (listed := list(sources)):
+        raise InputError("A dataset needs a list of sources. Give at least one.")
+    listed = [s if isinstance(s, os.PathLike) else as_text(s, "source").strip() for s in listed]
+    journal = Journal.named(connection, name)
+    _check_destination(connection.directory.path, path)
 
-        A string is a URL, and a `pathlib.Path` a file. One that fails does not stop the others.
-        """
-        from ledger.api.evidence.wording import shortfall
-        from ledger.sources.ahead import ahead
-        from ledger.sources.capture_bodies import CaptureBodies, capture_file, capture_url
+    def fetch(source: StrPath) -> CaptureBodies | InputError:
+        try:
+            return capture_url(source, limits) if isinstance(source, str) else capture_file(source, limits)
+        except InputError as error:
+            return error
 
-        if isinstance(sources, str | os.PathLike) or not (listed := list(sources)):
-            raise InputError("A dataset needs a list of sources. Give at least one.")
-        listed = [s if isinstance(s, os.PathLike) else as_text(s, "source").strip() for s in listed]
-        run = self.run(name)
-        self._check_destination(path)
+    def record(row: int, source: StrPath, fetched: CaptureBodies | InputError) -> DatasetRow:
+        if isinstance(fetched, InputError):
+            return DatasetRow(row, os.fspath(source), False, None, 0, False, str(fetched))
+        got = captures.record(journal, fetched)
+        shown = got.url or os.fspath(source)
+        return DatasetRow(row, shown, not got.failure, got.id, got.count, got.complete, shortfall(got))
 
-        def fetch(source: StrPath) -> CaptureBodies | InputError:
-            try:
-                return (
-                    capture_url(source, limits) if isinstance(source, str) else capture_file(source, limits)
-                )
-            except InputError as error:
-                return error
+    rows: list[DatasetRow] = []
+    with closing(ahead(fetch, listed, _AT_ONCE)) as results:
+        for source, fetched in results:
+            rows.append(record(len(rows) + 1, source, fetched))
+            if progress:
+                progress(len(rows), len(listed))
+    if not any(row.capture for row in rows):
+        raise InputError(f"No source could be read. {rows[0].problem}")
+    return Dataset(
+        all(row.ok for row in rows), tuple(rows), disclosures.write_bundle(connection, journal.id, path)
+    )
 
-        def record(row: int, source: StrPath, fetched: CaptureBodies | InputError) -> DatasetRow:
-            if isinstance(fetched, InputError):
-                return DatasetRow(row, os.fspath(source), False, None, 0, False, str(fetched))
-            got = run._captured(fetched)
-            shown = got.url or os.fspath(source)
-            return DatasetRow(row, shown, not got.failure, got.id, got.count, got.complete, shortfall(got))
 
-        rows: list[DatasetRow] = []
-        with closing(ahead(fetch, listed, _AT_ONCE)) as results:
-            for source, fetched in results:
-                rows.append(record(len(rows) + 1, source, fetched))
-                if progress:
-                    progress(len(rows), len(listed))
-        if not any(row.capture for row in rows):
-            raise InputError(f"No source could be read. {rows[0].problem}")
-        return Dataset(all(row.ok for row in rows), tuple(rows), self.bundle(run, path))
-
-    def _check_destination(self, path: StrPath) -> None:
-        """Before anything is recorded, since a refusal must leave nothing written."""
-        folder = os.path.dirname(os.path.abspath(path))
-        if path != "-" and (os.path.isdir(path) or not os.path.isdir(folder)):
-            raise InputError(f"{os.fspath(path)} cannot be written. Name a file in a folder that exists.")
-        if os.path.exists(path) and self.path.is_dir() and self.path.samefile(folder):
-            raise ConflictError(f"{os.fspath(path)} is one of the ledger's own files. Name another.")
+def _check_destination(own: Path, path: StrPath) -> None:
+    folder = os.path.dirname(os.path.abspath(path))
+    if path != "-" and (os.path.isdir(path) or not os.path.isdir(folder)):
+        raise InputError(f"{os.fspath(path)} cannot be written. Name a file in a folder that exists.")
+    if os.path.exists(path) and own.is_dir() and own.samefile(folder):
+        raise ConflictError(f"{os.fspath(path)} is one of the ledger's own files. Name another.")

@@ -4,8 +4,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ledger.api.ledger_base import LedgerBase
-from ledger.api.receipts import Receipt
+from ledger.api import records
+from ledger.api.connection import Connection
+from ledger.api.journal import Journal
+from ledger.api.receipts import Receipt, id_of
 from ledger.errors import InputError, NotFoundError
 from ledger.sources import model_prompts
 from ledger.sources.model_endpoint import Chat, ModelEndpoint
@@ -36,9 +38,9 @@ class Advice:
     index: int
 
 
-def advise(log: LedgerBase, submission: int | Receipt | str, model: ModelEndpoint) -> list[Advice]:
-    run_id, index, submitted = _submission(log, submission)
-    run = log.run(run_id, create=False)
+def advise(connection: Connection, submission: int | Receipt | str, model: ModelEndpoint) -> list[Advice]:
+    run, index, submitted = _submission(connection, submission)
+    journal = Journal.existing(connection, records.run_row(connection, run))
     worded = [
         (number, sentence, exactjson.dumps({key: value for key, value in claim.items() if key != "sentence"}))
         for number, claim in enumerate(submitted_claims(submitted.claims))
@@ -50,7 +52,7 @@ def advise(log: LedgerBase, submission: int | Receipt | str, model: ModelEndpoin
     with closing(Chat(model)) as chat:
         for number, sentence, formula in worded:
             exchange = model_prompts.advise(chat, sentence, formula)
-            event = run._commit(AdviceRecorded(submission=index, claim=number, exchange=exchange))[0].event
+            event = journal.commit(AdviceRecorded(submission=index, claim=number, exchange=exchange))[0].event
             assert isinstance(event.body, AdviceRecorded)
             advice.append(Advice(number, sentence, *_reading(event.body), model.name, event.index))
     return advice
@@ -66,16 +68,16 @@ def _reading(advice: AdviceRecorded) -> tuple[Fit, str]:
     return Fit(fit), text_at(fields, "explanation") or ""
 
 
-def _submission(log: LedgerBase, reference: int | Receipt | str) -> tuple[str, int, ClaimsSubmitted]:
+def _submission(connection: Connection, reference: int | Receipt | str) -> tuple[str, int, ClaimsSubmitted]:
     """By its index or its verdict's, or the latest that was checked against a receipt."""
-    event = log.event(reference)
+    event = records.event(connection, reference if isinstance(reference, int) else id_of(reference))
     if isinstance(event.body, ClaimsJudged):
-        event = log.event(event.body.of)
+        event = records.event(connection, event.body.of)
     if isinstance(event.body, ClaimsSubmitted):
         return event.run, event.index, event.body
     if event.receipt:
-        run = log.run(event.run, create=False)
-        later = run._read(lambda history: list(history.events([ClaimsSubmitted.TYPE], event.index)))
+        journal = Journal.existing(connection, records.run_row(connection, event.run))
+        later = journal.read(lambda history: list(history.events([ClaimsSubmitted.TYPE], event.index)))
         for each in reversed(later):
             if isinstance(each.body, ClaimsSubmitted) and each.body.receipt == event.receipt:
                 return event.run, each.index, each.body

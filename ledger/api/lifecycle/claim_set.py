@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import TypeVar
 
-from ledger.api.run import Run
+from ledger.api.journal import Journal
 from ledger.errors import InputError, NotFoundError
 from ledger.explain.claim_history import RECORD_TYPES, apply_events
 from ledger.explain.claim_records import SourcedClaim
@@ -21,7 +21,7 @@ def word_of(words: type[WordT], given: object, what: str) -> WordT:
 
 
 class ClaimSet:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Journal) -> None:
         self.run = run
         self.claims: dict[str, SourcedClaim] = {}
         self._last_read = -1
@@ -29,7 +29,7 @@ class ClaimSet:
     def read(self, *more_types: str) -> list[Event[Body]]:
         """Take in what is recorded, and give the events. A run that has not begun has no claims."""
         try:
-            events = self.run._read(lambda history: list(history.events((*RECORD_TYPES, *more_types))))
+            events = self.run.read(lambda history: list(history.events((*RECORD_TYPES, *more_types))))
         except NotFoundError:
             return []
         apply_events(self.claims, events, self.run.id)
@@ -38,7 +38,7 @@ class ClaimSet:
 
     def commit(self, bodies: Iterable[Input], before: Iterable[Event[Body]] = ()) -> list[Event[Body]]:
         """Record inputs, all or none. `before` holds captures that they rest on, from earlier commits."""
-        recorded = self.run._commit(*bodies)
+        recorded = self.run.commit(*bodies)
         events = [event for each in recorded for event in (each.event, each.verdict) if event]
         # A retry is given the first attempt's events, which have been read already.
         news = [event for event in events if event.index > self._last_read]

@@ -2,11 +2,12 @@
 
 import builtins
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
+from ledger.api.connection import Connection
 from ledger.api.idempotency import resume
-from ledger.api.ledger_base import LedgerBase
+from ledger.api.journal import Journal
+from ledger.api.lifecycle.advice import Advice, advise
 from ledger.api.lifecycle.batches import (
     Submission,
     batch_of,
@@ -16,10 +17,14 @@ from ledger.api.lifecycle.batches import (
     submission,
 )
 from ledger.api.lifecycle.claim_set import ClaimSet, word_of
+from ledger.api.lifecycle.exchange import ClaimsExported, ClaimsImported, export_folder, import_folder
+from ledger.api.lifecycle.verification import Verification, verify_claims
 from ledger.api.receipts import Receipt
 from ledger.errors import InputError, NotFoundError
 from ledger.explain.claim_records import SourcedClaim, worst_first
 from ledger.files import StrPath
+from ledger.sources.limits import CaptureLimits
+from ledger.sources.model_endpoint import ModelEndpoint
 from projections.events.lifecycle import (
     ClaimStatus,
     DeviationType,
@@ -31,12 +36,6 @@ from projections.events.lifecycle import (
     StatementResolved,
     StatementSubmitted,
 )
-
-if TYPE_CHECKING:
-    from ledger.api.lifecycle.advice import Advice
-    from ledger.api.lifecycle.exchange import ClaimsExported, ClaimsImported
-    from ledger.sources.limits import CaptureLimits
-    from ledger.sources.model_endpoint import ModelEndpoint
 
 DEFAULT_RUN = "claims"
 MAX_WORKERS = 64
@@ -51,8 +50,8 @@ class Claims:
     Wherever a claim is asked for, give its record, its id, or enough of the start of its id.
     """
 
-    def __init__(self, log: LedgerBase) -> None:
-        self._log = log
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
 
     def submit(
         self,
@@ -85,9 +84,9 @@ class Claims:
         self,
         *claims: SourcedClaim | str,
         status: Statuses = None,
-        model: "ModelEndpoint | None" = None,
+        model: ModelEndpoint | None = None,
         copy: StrPath | None = None,
-        limits: "CaptureLimits | None" = None,
+        limits: CaptureLimits | None = None,
         workers: int = 8,
         progress: Callable[[int, int], None] | None = None,
         run: str = DEFAULT_RUN,
@@ -97,7 +96,6 @@ class Claims:
         With neither claims nor `status`, it takes those that are `unverified` or `source_unavailable`.
         `copy` is a file to read in place of fetching. `progress` is called with (done, total).
         """
-        from ledger.api.lifecycle.verifying import Verification, verify_claims
 
         if type(workers) is not int or not 1 <= workers <= MAX_WORKERS:
             raise InputError(f"The number of workers is {workers!r}. Give one from 1 to {MAX_WORKERS}.")
@@ -109,7 +107,7 @@ class Claims:
         chosen = _selected(recorded, claims, status, None)
         if copy is not None and len({claim.source_url.partition("#")[0] for claim in chosen}) > 1:
             raise InputError("A copy stands for one source, and these claims cite several. Name the claims.")
-        earlier = resume(self._log._connection, recorded.run.id)
+        earlier = resume(self._connection, recorded.run.id)
         done = {event.body.claim for event in earlier if isinstance(event.body, StatementAssessed)}
         if earlier:
             # A retry finishes the first attempt's work, and takes on none that came since.
@@ -127,13 +125,12 @@ class Claims:
         findings: Sequence[Mapping[str, str]] = (),
         support: str | None = None,
         copy: StrPath | None = None,
-        limits: "CaptureLimits | None" = None,
+        limits: CaptureLimits | None = None,
         run: str = DEFAULT_RUN,
     ) -> SourcedClaim:
         """Verify a claim with what a person found: the source's words that `support` it, or `findings`, each
         with `type`, `severity`, `excerpt` and `explanation`. See the result's `rejected` for any set aside.
         """
-        from ledger.api.lifecycle.verifying import Verification, verify_claims
 
         if bool(findings) == bool(support):
             raise InputError("Give either findings or the words that support the claim.")
@@ -195,38 +192,35 @@ class Claims:
         recorded.commit([resolution])
         return recorded.claims[found.id]
 
-    def import_folder(self, path: StrPath, *, run: str = DEFAULT_RUN) -> "ClaimsImported":
+    def import_folder(self, path: StrPath, *, run: str = DEFAULT_RUN) -> ClaimsImported:
         """Record a cogni-claims folder with every field. Its statuses are marked as imported."""
-        from ledger.api.lifecycle.exchange import import_folder
 
-        return import_folder(ClaimSet(self._log.run(run)), path)
+        return import_folder(ClaimSet(Journal.named(self._connection, run)), path)
 
     def export_folder(
         self, path: StrPath, *, overwrite: bool = False, run: str = DEFAULT_RUN
-    ) -> "ClaimsExported":
+    ) -> ClaimsExported:
         """Write the claims, their histories and their sources as a cogni-claims folder."""
-        from ledger.api.lifecycle.exchange import export_folder
 
-        return export_folder(ClaimSet(self._log.run(run)), path, overwrite)
+        return export_folder(ClaimSet(Journal.named(self._connection, run)), path, overwrite)
 
-    def advise(self, check: int | Receipt | str, model: "ModelEndpoint") -> "builtins.list[Advice]":
+    def advise(self, check: int | Receipt | str, model: ModelEndpoint) -> builtins.list[Advice]:
         """Ask a model whether each `sentence` given to `Run.check` fits its formula, and record what it says.
 
         `check` is the index of a `claims.submitted`, or a receipt for the latest check against it. No verdict
         reads the advice.
         """
-        from ledger.api.lifecycle.advice import advise
 
-        return advise(self._log, check, model)
+        return advise(self._connection, check, model)
 
     def _recorded(self, run: str) -> ClaimSet:
-        recorded = ClaimSet(self._log.run(run))
+        recorded = ClaimSet(Journal.named(self._connection, run))
         recorded.read()
         return recorded
 
     def _submit(self, batch: Sequence[Submission], by: str | None, agent: bool, run: str) -> Records:
         name = None if by is None else checked_field(by, "by", "Name the submitter.")
-        recorded = ClaimSet(self._log.run(run))
+        recorded = ClaimSet(Journal.named(self._connection, run))
         recorded.commit(
             StatementSubmitted(
                 claim=f"claim-{uuid4()}",

@@ -105,4 +105,4 @@ def _fetches(recorded: ClaimSet, events: Sequence[Event[Body]]) -> Iterator[Fetc
 
 
 def _capture(recorded: ClaimSet, index: int) -> RecordedCapture | None:
-    return recorded.run._read(lambda history: read_capture(history.event, index))
+    return recorded.run.read(lambda history: read_capture(history.event, index))

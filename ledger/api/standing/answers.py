@@ -1,18 +1,13 @@
 """An answer with its standing, as callers are given it."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
 
 from ledger.errors import CheckFailedError
-from ledger.explain import reasons as wording
+from ledger.explain import reasons
 from ledger.explain.reasons import StatedReason
 from projections.events.claims import Ruling
 from projections.events.quotes import Finding
 from projections.events.standing import AnswerAction, AnswerStanding, AnswerVerdict, CheckName, Disposition
-
-# By the name of an own rule: a function of the answer, or the outcome of one that was called elsewhere.
-Callbacks: TypeAlias = Mapping[str, Callable[[Any], bool] | bool | None]
 
 
 @dataclass(frozen=True)
@@ -38,15 +33,6 @@ class Answer:
     asserted: bool
 
 
-@dataclass(frozen=True)
-class Draft:
-    """What a model may return to `Run.drive`, when it has more to give than the answer itself."""
-
-    answer: object
-    claims: object = None
-    none_found: bool = False
-
-
 class AnswerBlockedError(CheckFailedError):
     """The rules refuse or withhold an answer. It has been recorded, and `answer` is the verdict."""
 
@@ -67,12 +53,12 @@ def answer_of(text: str, verdict: AnswerVerdict) -> Answer:
         action=verdict.action,
         adverse=verdict.adverse,
         text=text if verdict.action is AnswerAction.DELIVER else None,
-        line=wording.standing_line(verdict),
-        correction=wording.correction(verdict),
-        reasons=wording.stated(verdict.reasons),
-        notes=wording.stated(verdict.notes),
+        line=reasons.standing_line(verdict),
+        correction=reasons.correction(verdict),
+        reasons=reasons.stated(verdict.reasons),
+        notes=reasons.stated(verdict.notes),
         values=verdict.values,
         claims=verdict.claims,
-        checks=wording.dispositions(verdict),
+        checks=reasons.dispositions(verdict),
         asserted=verdict.asserted,
     )

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from ledger.api.receipts import Receipt
 from ledger.errors import CheckFailedError, InputError
-from ledger.explain import reasons as wording
+from ledger.explain import reasons
 from ledger.explain.reasons import StatedReason
+from ledger.rules.rules_file import rulebook
 from projections import exactjson
 from projections.events.standing import CallAction, CallRequested, CallVerdict, CheckName, Code, Disposition
 
@@ -72,19 +73,17 @@ def call_of(request: CallRequested, verdict: CallVerdict, rules: str | None) -> 
         tool=request.tool,
         arguments=arguments,
         action=verdict.action,
-        message=wording.call_message(verdict),
+        message=reasons.call_message(verdict),
         question=" ".join(dict.fromkeys(questions.values())) or None,
         asks=tuple(questions),
         halted=any(reason.code is Code.RUN_HALTED for reason in verdict.reasons),
-        reasons=wording.stated(verdict.reasons),
-        notes=wording.stated(verdict.notes),
-        checks=wording.dispositions(verdict),
+        reasons=reasons.stated(verdict.reasons),
+        notes=reasons.stated(verdict.notes),
+        checks=reasons.dispositions(verdict),
     )
 
 
 def _questions(request: CallRequested, verdict: CallVerdict, rules: str) -> dict[str, str]:
-    from ledger.rules.rules_file import rulebook
-
     declared, given = rulebook(rules).tool(request.tool).arguments, exactjson.read(request.arguments)
     questions = {}
     for reason in verdict.reasons:

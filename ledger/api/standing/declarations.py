@@ -1,16 +1,16 @@
-"""Declaring the rules that a run is held to."""
+"""The rules that a run is held to."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
-from ledger.api.run_base import RunBase
+from ledger.api.journal import Journal
+from ledger.rules.rules_file import rulebook, rules_text
+from ledger.store.history import StoredHistory
 from ledger.store.tables import Session
 from ledger.store.views import Views
-from projections.events.standing import Applies, RulesDeclared, RulesVerdict
-
-if TYPE_CHECKING:
-    from ledger.store.transaction import Transaction
-    from projections.standing.v1 import Rulebook, Standing
+from projections.events.conversation import MessageRecorded, Role
+from projections.events.standing import CORRECTION, Applies, RulesDeclared, RulesVerdict
+from projections.standing.v1 import NO_RULES, Rulebook, Standing
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,33 +19,42 @@ class Declaration:
     applies: Applies
 
 
-class Declaring(RunBase):
-    def declare(self, rules: object) -> Declaration:
-        """Hold the run to rules: the path of a JSON or TOML file, JSON text, or a dict.
+def declare(journal: Journal, rules: object) -> Declaration:
+    verdict = journal.verdict_on(RulesDeclared(rules=rules_text(rules)), RulesVerdict)
+    return Declaration(verdict.of, verdict.applies)
 
-        Rules that come before anything has been done apply at once. A change applies from the user's next
-        message. Declaring the same rules again changes nothing.
-        """
-        from ledger.rules.rules_file import rules_text
 
-        (recorded,) = self._commit(RulesDeclared(rules=rules_text(rules)))
-        assert recorded.verdict and isinstance(recorded.verdict.body, RulesVerdict)
-        return Declaration(recorded.event.index, recorded.verdict.body.applies)
+def rules_in_force(journal: Journal) -> Rulebook:
+    """Read without the write lock, so they may change before the commit that they were wanted for.
 
-    def _rules(self) -> "Rulebook":
-        """The rules in force, from the writer's own fold, which is kept between commits.
+    That is safe: an outcome names its schema, and the fold takes one for another schema as no outcome.
+    """
+    book = journal.connection.read(lambda session: _as_recorded(journal, session))
+    return book or journal.state(lambda fold: cast(Standing, fold.rule_set("standing")).state.book)
 
-        Schemas and callbacks are applied outside the write lock, so the rules may change before the commit.
-        An outcome names its schema, and the fold takes one for another schema as no outcome.
-        """
-        from projections.standing.v1 import NO_RULES
 
-        def ruled(session: Session) -> bool:
-            self._id = self._id or self._find(session)
-            row = Views(session).run(self._id) if self._id else None
-            return row is not None and Views(session).latest(row, RulesDeclared.TYPE) is not None
+def _as_recorded(journal: Journal, session: Session) -> Rulebook | None:
+    """The latest rules that applied at once, or after which a turn began. It spares folding the whole run.
 
-        def in_force(transaction: "Transaction") -> "Rulebook":
-            return cast("Standing", transaction.fold(self.id).rule_set("standing")).state.book
-
-        return self._connection.commit(in_force) if self._connection.read(ruled) else NO_RULES
+    None if that rests on a message which may not have begun a turn, since only the fold can tell.
+    """
+    row = journal.row(session)
+    if row is None or row.erased is not None:
+        return NO_RULES
+    history, until = StoredHistory(row, lambda: session), row.last + 1
+    for index in reversed(Views(session).indexes(row, [RulesDeclared.TYPE])):
+        declared, verdict = (event and event.body for event in map(history.event, (index, index + 1)))
+        if not isinstance(declared, RulesDeclared) or not isinstance(verdict, RulesVerdict):
+            return None
+        if verdict.applies is Applies.NOW:
+            return rulebook(declared.rules)
+        doubtful = False
+        for event in history.events([MessageRecorded.TYPE], index, until):
+            if isinstance(said := event.body, MessageRecorded) and said.role is Role.USER:
+                if not said.text.startswith(CORRECTION) and not said.additions():
+                    return rulebook(declared.rules)
+                doubtful = True
+        if doubtful:
+            return None
+        until = index
+    return NO_RULES

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from asyncio import CancelledError, shield, to_thread
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from functools import wraps
@@ -14,7 +15,7 @@ from ledger.errors import InputError
 from projections.events.standing import CallAction
 
 if TYPE_CHECKING:
-    from ledger.api.standing.calling import Calling
+    from ledger.api.run import Run
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -49,7 +50,7 @@ _Named = dict[str, object]
 class _Recorder:
     """The commits on either side of a function."""
 
-    run: "Calling"
+    run: "Run"
     name: str
     # The parameters that can be given by position, and the one that takes any more.
     positions: tuple[str, ...]
@@ -94,7 +95,7 @@ class _Recorder:
 
 
 def wrapped(
-    run: "Calling", function: Callable[..., Any], name: str | None, declare: object, marks: object
+    run: "Run", function: Callable[..., Any], name: str | None, declare: object, marks: object
 ) -> Callable[..., Any]:
     if not callable(function):
         raise InputError('`tool` decorates a function. To name one, write @run.tool(name="...").')
@@ -141,8 +142,6 @@ def _plain(recorder: _Recorder, function: Callable[..., Any]) -> _Pair:
 
 
 def _async(recorder: _Recorder, function: Callable[..., Any]) -> _Pair:
-    from asyncio import CancelledError, shield, to_thread
-
     async def with_receipt(*args: object, **kwargs: object) -> tuple[object, Receipt]:
         call, args, kwargs = await to_thread(recorder.begin, args, kwargs)
         # Shielded, so that a task that is cancelled still records what became of its call.

@@ -7,6 +7,8 @@ from fastapi import APIRouter, Path
 from starlette.responses import Response
 from typing_extensions import TypedDict
 
+from ledger.api import disclosures
+from ledger.api.ledger import connection_of
 from ledger.api.live_tiles import read_tile
 from ledger.api.operations import KeyRecord
 from ledger.http.access import ANY_TOKEN, MONITORS, READERS
@@ -62,7 +64,7 @@ def prove(visit: Visit, event: EventName) -> Proof:
 @router.get("/v1/runs/{run}/bundle", dependencies=READERS)
 def bundle(visit: Visit, run: RunName) -> Bundle:
     """Give one run with its proofs, and nothing of any other run."""
-    return cast(Bundle, visit.log._bundle(run)[0])
+    return cast(Bundle, disclosures.bundle(connection_of(visit.log), run)[0])
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def first_versions(log, folder):
     log.erase(private, "The customer asked.", by="records office")
 
     # `raise_versions` records nothing where no version is newer.
-    log.run("заказ-注文-طلب")._commit(VersionsRaised(versions=FIRST))
+    log.run("заказ-注文-طلب")._journal.commit(VersionsRaised(versions=FIRST))
     for scene in (standing.calls, standing.results, standing.answers, standing.postures):
         scene(log.run(scene.__name__))
     imports.transcripts(log)

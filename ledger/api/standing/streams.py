@@ -1,9 +1,13 @@
 """An answer that is passed on as it comes, and judged when it ends."""
 
-from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
+from asyncio import shield, to_thread
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 
 from ledger.api.content import as_text
-from ledger.api.standing.answers import Answer, AnswerBlockedError
+from ledger.api.journal import Journal
+from ledger.api.standing.answers import Answer
+from ledger.api.standing.declarations import rules_in_force
+from ledger.api.standing.judgement import Callbacks, judge, unless_blocked
 from ledger.errors import ConflictError, InputError
 from projections.events.standing import AnswerAction
 
@@ -12,12 +16,9 @@ class AnswerStream:
     """Iterate it once. If it breaks off, the part that had been passed on is recorded and judged."""
 
     def __init__(
-        self,
-        chunks: Iterable[str] | AsyncIterable[str],
-        holds_back: Callable[[], bool],
-        judge: Callable[[str, bool], Answer],
+        self, journal: Journal, chunks: Iterable[str] | AsyncIterable[str], callbacks: Callbacks | None
     ) -> None:
-        self._chunks, self._holds_back, self._judge = chunks, holds_back, judge
+        self._journal, self._chunks, self._callbacks = journal, chunks, callbacks
         self._parts: list[str] = []
         self._begun = False
         self._answer: Answer | None = None
@@ -42,8 +43,6 @@ class AnswerStream:
         yield from self._released(held)
 
     async def __aiter__(self) -> AsyncIterator[str]:
-        from asyncio import shield, to_thread
-
         if not isinstance(self._chunks, AsyncIterable):
             raise InputError("These chunks do not come asynchronously. Read the stream with `for`.")
         held, whole = await to_thread(self._begin), False
@@ -61,7 +60,8 @@ class AnswerStream:
         if self._begun:
             raise ConflictError("This stream has already been read.")
         self._begun = True
-        return self._holds_back()
+        book = rules_in_force(self._journal)
+        return book.mode == "enforce" or book.schema is not None
 
     def _keep(self, chunk: str | None) -> bool:
         """Model clients give None for a chunk that has no text."""
@@ -71,9 +71,8 @@ class AnswerStream:
 
     def _end(self, held: bool, whole: bool) -> None:
         if whole or (self._parts and not held):
-            self._answer = self._judge("".join(self._parts), not held)
+            self._answer = judge(self._journal, "".join(self._parts), None, self._callbacks, False, not held)
 
     def _released(self, held: bool) -> list[str]:
-        if self.answer.action in (AnswerAction.REFUSE, AnswerAction.WITHHOLD):
-            raise AnswerBlockedError(self.answer)
-        return self._parts if held and self.answer.action is AnswerAction.DELIVER else []
+        delivered = unless_blocked(self.answer).action is AnswerAction.DELIVER
+        return self._parts if held and delivered else []

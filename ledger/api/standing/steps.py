@@ -1,8 +1,12 @@
 """Notes what a step reads from and writes to its state, so that the step need not say."""
 
-from collections.abc import Callable, Iterator, MutableMapping
+from asyncio import shield, to_thread
+from collections.abc import Iterator, MutableMapping
 from typing import Any
 
+from ledger.api.content import as_name
+from ledger.api.journal import Journal
+from ledger.api.standing.remarks import step_recorded
 from ledger.jsonwrite import json_text
 
 
@@ -42,7 +46,7 @@ class TrackedState(MutableMapping[str, Any]):
     def __len__(self) -> int:
         return len(self._state)
 
-    def _changes(self) -> tuple[str, str]:
+    def changes(self) -> tuple[str, str]:
         """What was read and what was written, as JSON. A key that was deleted is written as null."""
         now = {key: _snapshot(self._state.get(key)) for key in (*self._read, *self._written)}
         wrote = {key: text for key, text in now.items() if key in self._written or text != self._read[key]}
@@ -50,19 +54,18 @@ class TrackedState(MutableMapping[str, Any]):
 
 
 class Step:
-    def __init__(self, state: MutableMapping[str, Any], record: Callable[[str, str, bool], object]) -> None:
-        self._tracked, self._record = TrackedState(state), record
+    def __init__(self, journal: Journal, name: str, state: MutableMapping[str, Any]) -> None:
+        self._journal, self._name, self._tracked = journal, as_name(name, "step's name"), TrackedState(state)
 
     def __enter__(self) -> MutableMapping[str, Any]:
         return self._tracked
 
     def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
-        self._record(*self._tracked._changes(), raised is not None)
+        self._journal.commit(step_recorded(self._name, *self._tracked.changes(), raised is not None))
 
     async def __aenter__(self) -> MutableMapping[str, Any]:
         return self._tracked
 
     async def __aexit__(self, raised: type[BaseException] | None, *_: object) -> None:
-        from asyncio import shield, to_thread
-
-        await shield(to_thread(self._record, *self._tracked._changes(), raised is not None))
+        body = step_recorded(self._name, *self._tracked.changes(), raised is not None)
+        await shield(to_thread(self._journal.commit, body))

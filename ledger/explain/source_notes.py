@@ -1,7 +1,11 @@
 """The sentences that go with the evidence rules' codes. They are not recorded."""
 
-from ledger.api.evidence.results import Capture
+from typing import TYPE_CHECKING
+
 from projections.events.evidence import Basis, Failure, FindVerdict, Loss
+
+if TYPE_CHECKING:
+    from ledger import Capture
 
 _BASES = {
     Basis.VERBATIM: "The source has these words.",
@@ -45,7 +49,7 @@ def find_note(verdict: FindVerdict) -> str:
     return _BASES[Basis.INCOMPLETE if verdict.terms else Basis.NO_TERMS]
 
 
-def shortfall(capture: Capture) -> str | None:
+def shortfall(capture: "Capture") -> str | None:
     """What keeps a capture from being complete, and what to do about it."""
     if capture.failure:
         return f"{capture.failure}: {capture.error}. {_REMEDIES.get(capture.failure, '')}".rstrip()

@@ -1,16 +1,31 @@
-"""Filling an empty store from an export, to restore a backup or to move between databases."""
+"""The whole log as static files: writing them, and filling an empty store from them."""
 
 from collections.abc import Iterator
 
+from ledger.api.connection import Connection
 from ledger.audit.audited_paths import Audit, audited
 from ledger.audit.contents import LogContents
-from ledger.audit.trust import trust_from
+from ledger.audit.export import Exported, write_export
+from ledger.audit.trust import Trust, trust_from
 from ledger.audit.verification import Terms
-from ledger.errors import InputError
+from ledger.errors import DamageError, InputError
 from ledger.files import StrPath, name_of
 from ledger.progress import Progress, halves
 from ledger.store.directory import Directory
 from ledger.store.restore import Loaded, load_log
+
+
+def export(connection: Connection, path: StrPath, progress: Progress | None) -> Exported:
+    connection.store()
+    verifying, writing = halves(progress)
+
+    def write(audit: Audit) -> Exported:
+        if not isinstance(audit.contents, LogContents):
+            assert audit.verification.failure
+            raise DamageError(f"Nothing was exported. {audit.verification.failure.message}")
+        return write_export(audit.contents, path, writing)
+
+    return audited(connection.directory.path, Terms(Trust(), quick=True), write, progress=verifying)
 
 
 def load(

@@ -1,0 +1,72 @@
+"""Having the log's checkpoint cosigned."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+from ledger.api.connection import Connection
+from ledger.errors import DamageError, LimitError
+from ledger.files import StrPath
+from ledger.log.checkpoint import parse_checkpoint
+from ledger.log.cosignature import cosigned_at
+from ledger.log.note import MAX_SIGNATURES, Note, VerifierKey
+from ledger.log.witness_client import WitnessClient
+from ledger.log.witness_keys import read_witness_key
+from ledger.log.witness_protocol import Submission
+from ledger.store.tables import Tables, read_only
+from projections import merkle
+
+
+@dataclass(frozen=True, slots=True)
+class Cosigned:
+    """A witness's word that the log had these first `size` entries by `time`, on the witness's clock."""
+
+    witness: str
+    size: int
+    time: str
+    # With every cosignature that the ledger holds for this size.
+    checkpoint: str
+
+
+def cosign(connection: Connection, url: str, witness: StrPath, timeout: float) -> Cosigned:
+    key = read_witness_key(witness)
+    client = WitnessClient(url, key, timeout)
+    store = connection.store()
+    if connection.read_only:
+        raise read_only()
+    checkpoint, line = client.cosign(partial(_submission, connection))
+    with store.writing() as session:
+        note = _keep(Tables(session), checkpoint, line, key)
+    parsed, signed = parse_checkpoint(note)
+    time = datetime.fromtimestamp(cosigned_at(signed, key) or 0, UTC)
+    return Cosigned(str(key), parsed.size, f"{time:%Y-%m-%dT%H:%M:%SZ}", note.decode())
+
+
+def _submission(connection: Connection, old_size: int) -> Submission:
+    with connection.store().reading() as session:
+        tables = Tables(session)
+        note = tables.checkpoint() or b""
+        checkpoint, _ = parse_checkpoint(note)
+        if not 0 < old_size <= checkpoint.size:
+            return Submission(old_size, (), note)
+        proof = merkle.prove_consistency(tables.node, old_size, checkpoint.size)
+        old_root = merkle.root(tables.node, old_size)
+    # A proof spoiled by damage here would otherwise be reported as a fork.
+    if not merkle.check_consistency(proof, old_size, old_root, checkpoint.size, checkpoint.root):
+        raise DamageError("The stored tree does not match the checkpoint. Run verify to see the damage.")
+    return Submission(old_size, tuple(proof), note)
+
+
+def _keep(tables: Tables, checkpoint: bytes, line: bytes, key: VerifierKey) -> bytes:
+    """Add a cosignature to those of its size. Of two from one witness the first stays, as it says more."""
+    parsed, submitted = parse_checkpoint(checkpoint)
+    kept = tables.witnessed_at(parsed.size) or checkpoint
+    note = Note.parse(kept)
+    if note.text != submitted.text:
+        raise DamageError(f"The ledger holds another witnessed checkpoint of size {parsed.size}. Run verify.")
+    if cosigned_at(note, key) is not None:
+        return kept
+    if len(note.signatures) >= MAX_SIGNATURES:
+        raise LimitError(f"A checkpoint can carry at most {MAX_SIGNATURES} signatures.")
+    tables.store_witnessed(parsed.size, kept + line)
+    return kept + line

@@ -1,0 +1,95 @@
+"""Handing a run or one event to an outsider. None of it changes the ledger."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ledger.api import records
+from ledger.api.connection import Connection
+from ledger.audit.checkpoints import Signed, blaming
+from ledger.audit.documents import MAX_DOCUMENT, document_bytes
+from ledger.audit.ledger_source import LedgerReader
+from ledger.audit.proofs import Prover, too_large
+from ledger.errors import ConflictError, DamageError, InputError, NotFoundError, StorageError
+from ledger.files import StrPath, write_atomically
+from ledger.log.note import NoteSigner, VerifierKey
+from ledger.store.head import key_entries, key_in_force
+from ledger.store.history import entry_of, listed_row
+from ledger.store.tables import Session, Tables
+from ledger.store.views import Views
+
+
+@dataclass(frozen=True)
+class Bundled:
+    path: str
+    # The run's id.
+    run: str
+    events: int
+    # False if the private key was not at hand, so that nothing vouches for the run's end.
+    manifest: bool
+    vkey: str
+
+
+def write_bundle(connection: Connection, run: str, path: StrPath) -> Bundled:
+    document, key = bundle(connection, run)
+    data = document_bytes(document)
+    if len(data) > MAX_DOCUMENT:
+        raise too_large()
+    write_disclosure(connection, path, data)
+    return Bundled(os.fspath(path), run, len(document["events"]), "manifest" in document, str(key))
+
+
+def prove(connection: Connection, index: int) -> dict[str, Any]:
+    def work(session: Session) -> dict[str, Any]:
+        size = Tables(session).size()
+        if not 0 <= index < size:
+            raise NotFoundError(f"There is no event {index}. The log has {size}, counted from 0.")
+        run = Views(session).run(entry_of(listed_row(session, index)).run)
+        return _prover(session).proof(index, run.erased if run else None)
+
+    return connection.read(work)
+
+
+def bundle(connection: Connection, run: str) -> tuple[dict[str, Any], VerifierKey]:
+    def work(session: Session) -> tuple[dict[str, Any], VerifierKey]:
+        row, key = records.find_run(session, run), key_in_force(session)
+        if row.erased is not None:
+            raise ConflictError(f"Run {row.id} was erased. `prove {row.erased}` proves that.")
+        indexes = Views(session).indexes(row)
+        if indexes[-1:] != [row.last]:
+            raise DamageError("The read models do not match the log. Run verify, then rebuild.")
+        return _prover(session).bundle(indexes, _signer(connection, key)), key
+
+    return connection.read(work)
+
+
+def _signer(connection: Connection, key: VerifierKey) -> NoteSigner | None:
+    try:
+        return connection.keyring.signer_for(key)
+    except (InputError, StorageError):
+        return None
+
+
+def write_disclosure(connection: Connection, path: StrPath, data: bytes) -> None:
+    if path == "-":
+        sys.stdout.write(data.decode())
+        return
+    file = Path(path)
+    if file.is_dir() or not file.parent.is_dir():
+        raise InputError(f"{file} cannot be written. Name a file in a folder that exists.")
+    if file.exists() and file.parent.samefile(connection.directory.path):
+        raise InputError(f"{file} is one of the ledger's own files. Name another.")
+    if file.exists() and not file.is_file():
+        file.write_bytes(data)
+    else:
+        write_atomically(file, data)
+
+
+def _prover(session: Session) -> Prover:
+    tables = Tables(session)
+    with blaming("A stored checkpoint"):
+        signed = Signed.parse(tables.checkpoint() or b"")
+        witnessed = [Signed.parse(note) for _, note in tables.witnessed()]
+    return Prover(LedgerReader(tables), signed, [entry.position for entry in key_entries(session)], witnessed)

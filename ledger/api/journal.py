@@ -1,0 +1,126 @@
+"""A run as the rest of the API uses it: commit inputs, read its events, fold its state."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from ledger.api import records
+from ledger.api.connection import Connection
+from ledger.api.content import as_name
+from ledger.api.idempotency import next_attempt
+from ledger.errors import ConflictError, NotFoundError
+from ledger.log.entry import LOG_RUN
+from ledger.store.history import StoredHistory
+from ledger.store.tables import Session, Tables
+from ledger.store.views import RunRow, Tagger, Views
+from projections import versions
+from projections.events.base import Input, Verdict
+from projections.events.runs import VersionsRaised
+from projections.fold import Fold
+
+if TYPE_CHECKING:
+    from ledger.store.transaction import Recorded, Transaction
+
+T = TypeVar("T")
+V = TypeVar("V", bound=Verdict)
+
+
+class Journal:
+    def __init__(self, connection: Connection, name: str, run_id: str | None = None) -> None:
+        self.name = name
+        self.connection = connection
+        self._id = run_id
+
+    @classmethod
+    def named(cls, connection: Connection, name: str) -> Self:
+        """It need not have begun. One that has may be given by its id."""
+        name = as_name(name, "run's name")
+        like_id = name != LOG_RUN and re.fullmatch("[0-9a-f]{32}", name) and connection.directory.exists()
+        if like_id and connection.read(lambda session: Views(session).run(name)):
+            return cls.existing(connection, records.run_row(connection, name))
+        return cls(connection, name)
+
+    @classmethod
+    def existing(cls, connection: Connection, row: RunRow) -> Self:
+        opened = connection.read(lambda session: records.opening(session, row))
+        if opened is None:
+            raise ConflictError(f"Run {row.id} was erased.")
+        return cls(connection, opened.name, row.id)
+
+    @property
+    def id(self) -> str:
+        """Asking for it records a run that has not begun."""
+        if self._id is None:
+            self._id = self.connection.read(self._find) or self.connection.commit(self._opened)
+        return self._id
+
+    def commit(self, *bodies: Input) -> list["Recorded"]:
+        """Record inputs with their verdicts, all or none. A new run's `run.opened` goes with them."""
+        attempt = next_attempt()
+
+        def work(transaction: "Transaction") -> list["Recorded"]:
+            run = self._opened(transaction)
+            if attempt is None:
+                return [transaction.append(run, body) for body in bodies]
+            transaction.fold(run)
+            stamped = attempt.stamp(transaction, bodies)
+            return attempt.earlier(transaction, run, stamped) or [transaction.append(run, b) for b in stamped]
+
+        if not bodies:
+            return []
+        recorded = self.connection.commit(work)
+        self._id = recorded[0].run
+        return recorded
+
+    def append(self, body: Input) -> int:
+        """Commit one input, and give its index."""
+        return self.commit(body)[0].event.index
+
+    def verdict_on(self, body: Input, kind: type[V]) -> V:
+        """Commit one input, and give the verdict that it calls for."""
+        verdict = self.commit(body)[0].verdict
+        assert verdict and isinstance(verdict.body, kind)
+        return verdict.body
+
+    def read(self, work: Callable[[StoredHistory], T]) -> T:
+        """Read the run's recorded events, verdicts included. It needs no private key."""
+        return self.connection.read(lambda session: work(self._history(session)[0]))
+
+    def state(self, work: Callable[[Fold], T]) -> T:
+        """Read the run's state, folded afresh from its inputs. It needs no private key."""
+
+        def folded(session: Session) -> T:
+            history, run, last = self._history(session)
+            fold = Fold(run, history)
+            fold.catch_up(last)
+            return work(fold)
+
+        return self.connection.read(folded)
+
+    def row(self, session: Session) -> RunRow | None:
+        """None if the run has not begun."""
+        self._id = self._id or self._find(session)
+        return Views(session).run(self._id) if self._id else None
+
+    def _history(self, session: Session) -> tuple[StoredHistory, str, int]:
+        row = self.row(session)
+        if row is None:
+            raise NotFoundError(f"Nothing has been recorded in the run {self.name!r}.")
+        if row.erased is not None:
+            raise ConflictError(f"The run {self.name!r} was erased.")
+        return StoredHistory(row, lambda: session), row.id, row.last
+
+    def _find(self, session: Session) -> str | None:
+        found = Views(session).find(Tagger(Tables(session))("run", self.name))
+        return found[0].run if found else None
+
+    def _opened(self, transaction: "Transaction") -> str:
+        return self._id or transaction.run_named(self.name) or transaction.open_run(self.name)
+
+
+def raise_versions(journal: Journal) -> tuple[str, ...]:
+    pinned = journal.state(lambda fold: {f"{name}/{version}" for name, version in fold.versions.items()})
+    newer = tuple(rules for rules in versions.latest() if rules not in pinned)
+    if newer:
+        journal.commit(VersionsRaised(versions=newer))
+    return newer
