@@ -1,51 +1,96 @@
 """Records a conversation once, however often and at whatever length it is imported.
 
-A conversation is known by its content. Its items are hashed into a chain, and `import.marked` files a keyed
-hash of every link ("a run holds this much") and another of the last ("a run ended here"). So an equal or
-shorter copy finds the first, and one that has grown finds the second. Two conversations that only open alike
-find neither, since each has an end of its own.
+A conversation is known by its id, its subject and its content. Its items are hashed into a chain, and
+`import.marked` files a keyed hash of every link ("a run holds this much") and another of the last ("a run
+ended here"). So an equal or shorter copy finds the first, and one that has grown finds the second. Two
+conversations that only open alike find neither, since each has an end of its own.
 """
 
 import re
 from hashlib import sha256
 
-from ledger.importers.file_contents import Conversation
+from ledger.importers.first_release.reader import framed
+from ledger.importers.first_release.runs import FirstRuns, first_runs
+from ledger.importers.format import Conversation
+from ledger.importers.gathering import Transcript
 from ledger.importers.item_events import Appender, Written, file_name, short_name
 from ledger.importers.items import Answer, Call, Gap, Item, Omitted, Result, Said, timed
+from ledger.importers.labels import happened, label, merged
 from ledger.importers.spool import Origin
+from ledger.store.tables import Session
 from ledger.store.views import RunRow, Views
 from projections.events.conversation import Role
-from projections.events.encoding import bytes_of
 from projections.events.runs import Imported, ImportMarked
 
-_HOLDS, _ENDS = "import holds", "import ends"
-_SUFFIXES = re.compile(r"(\.(gz|jsonl?|ndjson|txt|log))+$", re.IGNORECASE)
+_HOLDS, _ENDS = "conversation holds", "conversation ends"
+_SUFFIXES = re.compile(r"(\.(gz|jsonl?|ndjson|txt|log|csv|tsv|eval|traj|zip))+$", re.IGNORECASE)
 
 
-def record_conversation(appender: Appender, conversation: Conversation) -> Written:
-    transaction, origin, items = appender.transaction, conversation.origin, conversation.items
-    links = _chain(origin, items)
+def has_imports(session: Session) -> bool:
+    """If not, there is no need to work out what release 1.0 made of a file."""
+    statement = (
+        "SELECT 1 FROM runs WHERE EXISTS"
+        " (SELECT 1 FROM run_events WHERE run = runs.first_idx AND type = ?) LIMIT 1"
+    )
+    return bool(session.query(statement, (ImportMarked.TYPE,)))
+
+
+def record_conversation(appender: Appender, transcript: Transcript, *, afresh: bool = False) -> Written:
+    """`afresh` makes a new run of a conversation that release 1.0 misread."""
+    links = _chain(transcript.conversation)
     if not links:
         return Written()
-    holders = [row for row, _ in appender.filed(transaction.tag(_HOLDS, links[-1][1]))]
+    holders = [row for row, _ in appender.filed(appender.transaction.tag(_HOLDS, links[-1][1]))]
     if any(row.erased is None and appender.under_these_rules(row) for row in holders):
         return Written()
     row, held = _earlier_copy(appender, links)
     if any(each and each.erased is not None for each in (row, *holders)):
         return Written(erased=True)
-    lookups = [transaction.tag(_HOLDS, link) for _, link in links[held:]]
-    if any(not (isinstance(item, Said) and item.role is Role.SYSTEM) for item in items):
+    items = transcript.conversation.items
+    first = first_runs(appender, transcript.first_readings, [items[position] for position, _ in links])
+    if first.erased:
+        return Written(erased=True)
+    if row:
+        return _record(appender, transcript, links, row, held, filed=held)
+    if first.sound and first.held == len(links):
+        return Written()
+    if first.sound and _goes_on(appender, transcript, first):
+        return _record(appender, transcript, links, first.sound, first.held)
+    if first.misread and not afresh:
+        return Written(misread=tuple(map(appender.name_of, first.misread)))
+    return _record(appender, transcript, links, replaces=first.misread)
+
+
+def _record(
+    appender: Appender,
+    transcript: Transcript,
+    links: list[tuple[int, bytes]],
+    row: RunRow | None = None,
+    held: int = 0,
+    *,
+    filed: int = 0,
+    replaces: list[RunRow] | None = None,
+) -> Written:
+    """Go on from the `held` links of a run, of which `filed` can be looked up; or open a run."""
+    transaction, origin, conversation = appender.transaction, transcript.origin, transcript.conversation
+    # The time of the whole is no part of the chain: it often moves on as the conversation grows.
+    items = timed(conversation.items, conversation.time)
+    lookups = [transaction.tag(_HOLDS, link) for _, link in links[filed:]]
+    if any(not isinstance(item, Omitted) and not _is_system(item) for item in items):
         lookups.append(transaction.tag(_ENDS, links[-1][1]))
     if row:
         run, name, start = row.id, appender.name_of(row), links[held - 1][0] + 1
         calls = _earlier_calls(appender, row, items[:start])
     else:
-        source = f"{file_name(origin.place.file)}, line {origin.place.line}, conversation {origin.number}"
-        run, name = appender.open(_name(origin), Imported(format=origin.format, source=source))
+        run, name = appender.open(_name(origin), Imported(format=origin.format, source=_source(origin)))
         start, calls = 0, {}
         lookups.append(appender.rules_tag(run))
-    # The time of the whole is no part of the chain: it often moves on as the conversation grows.
-    events = appender.append(run, timed(items, origin.time), start, calls)
+    events = appender.append(run, items, start, calls)
+    began = next((item.time for item in items if not isinstance(item, Omitted) and item.time), None)
+    labels = merged(conversation.labels, () if label(conversation.labels, "happened") else happened(began))
+    appender.label(run, merged(labels, [("replaces", old.id) for old in replaces or ()]), new=row is None)
+    for old in replaces or ():
+        appender.label(old.id, (("replaced_by", run),))
     written = Written(name, opened=row is None, events=events)
     written.skipped.update(item.what for item in items[start:] if isinstance(item, Omitted))
     transaction.append(run, ImportMarked(lookups=tuple(lookups), items=len(links)))
@@ -63,6 +108,17 @@ def _earlier_copy(appender: Appender, links: list[tuple[int, bytes]]) -> tuple[R
     return None, 0
 
 
+def _goes_on(appender: Appender, transcript: Transcript, first: FirstRuns) -> bool:
+    """Release 1.0 kept no user and few ids, so a run of its that opens alike may be another person's."""
+    assert first.sound
+    conversation, (reading, *_) = transcript.conversation, transcript.first_readings
+    if conversation.id == reading.id and (reading.id or not label(conversation.labels, "subject")):
+        return True
+    imported = appender.transaction.fold(first.sound.id).opened.imported
+    same_place = imported is not None and imported.source == _source(transcript.origin)
+    return same_place or any(step.time or step.kind == "call" for step in reading.steps[: first.held])
+
+
 def _earlier_calls(appender: Appender, run: RunRow, items: list[Item]) -> dict[int, int]:
     """The event of each call among the items that the run holds. It may also hold calls that others added."""
     thread, events = appender.recorded(run)
@@ -70,23 +126,27 @@ def _earlier_calls(appender: Appender, run: RunRow, items: list[Item]) -> dict[i
     found = {}
     for position, item in enumerate(items):
         if isinstance(item, Call):
-            same = (at for at, call in recorded if (call.tool, call.id) == (item.tool, item.id))
+            same = (at for at, call in recorded if call.tool == item.tool and call.id in (item.id, None))
             if (at := next(same, None)) is not None:
                 found[position] = events[at]
     return found
 
 
-def _chain(origin: Origin, items: list[Item]) -> list[tuple[int, bytes]]:
+def _chain(conversation: Conversation) -> list[tuple[int, bytes]]:
     """For each item that is recorded: its position, and the hash of the conversation up to there.
 
     Ledgers hold keyed hashes of these, so what goes into them must never change.
     """
-    digest, links = sha256(_framed(origin.id)), []
-    for position, item in enumerate(items):
+    digest, links = sha256(framed(conversation.id) + framed(_subject(conversation))), []
+    for position, item in enumerate(conversation.items):
         if fields := _identity(item):
-            digest.update(b"".join(map(_framed, fields)))
+            digest.update(b"".join(map(framed, fields)))
             links.append((position, digest.digest()))
     return links
+
+
+def _subject(conversation: Conversation) -> str | None:
+    return label(conversation.labels, "subject")
 
 
 def _identity(item: Item) -> tuple[str | None, ...]:
@@ -104,11 +164,14 @@ def _identity(item: Item) -> tuple[str | None, ...]:
     return ()
 
 
-def _framed(text: str | None) -> bytes:
-    data = bytes_of(text or "")
-    return b"-" if text is None else b"%d:" % len(data) + data
+def _is_system(item: Item) -> bool:
+    return isinstance(item, Said) and item.role is Role.SYSTEM
+
+
+def _source(origin: Origin) -> str:
+    return f"{file_name(origin.place.file)}, line {origin.place.line}, conversation {origin.number}"
 
 
 def _name(origin: Origin) -> str:
-    stem = _SUFFIXES.sub("", file_name(origin.place.file)).replace("standard input", "stdin")
-    return short_name(origin.id) if origin.id else f"{short_name(stem)}-{origin.number}"
+    stem = short_name(_SUFFIXES.sub("", file_name(origin.place.file)).replace("standard input", "stdin"))
+    return short_name(origin.id) if origin.id else f"{stem}-{origin.number}"

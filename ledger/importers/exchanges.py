@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from ledger.importers.items import Answer, Call, Gap, Item, Omitted, Result, Said
 from ledger.importers.jsonvalues import Malformed, Object, as_list, as_object, first, parsed, word
+from ledger.importers.labels import Labels, labels_in
 from ledger.importers.messages import REFERENCE, TIMES, format_of, items_of
 from ledger.importers.streams import reassembled
 from ledger.importers.thread import Thread, likeness
@@ -32,6 +33,7 @@ class Exchange:
     conversation: str | None = None
     # The provider keeps the history, so the request holds only what is new.
     stateful: bool = False
+    labels: Labels = ()
 
 
 def is_exchange(record: Object) -> bool:
@@ -67,6 +69,7 @@ def exchange_of(record: Object) -> Exchange:
         previous=previous,
         conversation=kept or word(record, *CONVERSATION_IDS),
         stateful=bool(kept or previous),
+        labels=labels_in(record, response, request),
     )
 
 

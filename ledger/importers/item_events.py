@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import PurePath
 
 from ledger.importers.items import UNKNOWN_TOOL, Answer, Call, Gap, Item, Result, Said, opens_as_error
 from ledger.importers.jsonvalues import parsed, written
+from ledger.importers.labels import Labels
 from ledger.importers.thread import Thread
 from ledger.rules.bodies import answer_served, call_requested
 from ledger.store.history import StoredHistory
 from ledger.store.transaction import Recorded, Transaction
 from ledger.store.views import RunRow, Views
+from projections import versions
 from projections.events.base import Input
-from projections.events.conversation import GapNoted, MessageRecorded, Missing, ResultServed
+from projections.events.conversation import GapNoted, MessageRecorded, Missing, ResultServed, Role
 from projections.events.encoding import bytes_of
-from projections.events.runs import Imported, RunOpened
+from projections.events.runs import Imported, Label, RunLabelled, RunOpened, VersionsRaised
 from projections.events.standing import AnswerServed, CallRequested, RulesDeclared
 
 _NO_RESULT = "a tool's result that was not captured"
@@ -31,18 +33,22 @@ class Written:
     name: str | None = None
     opened: bool = False
     erased: bool = False
+    # The runs in which release 1.0 holds another reading of it.
+    misread: tuple[str, ...] = ()
     events: list[Recorded] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
 
 
 class Appender:
-    """Works within one commit. `rules` are declared in each run that it opens."""
+    """Works within one commit. `rules` are declared in each run that it opens, and `system` is its prompt."""
 
-    def __init__(self, transaction: Transaction, rules: str | None = None) -> None:
+    def __init__(self, transaction: Transaction, rules: str | None = None, system: str | None = None) -> None:
         self.transaction = transaction
-        self._rules = rules
+        self._rules, self._system = rules, system
         # Spacing and the order of keys do not make other rules.
         self._rulebook = sha256(bytes_of(written(parsed(rules), sort=True))).hexdigest()
+        if system is not None:
+            self._rulebook += " " + sha256(bytes_of(system)).hexdigest()
 
     def filed(self, tag: str) -> list[tuple[RunRow, int]]:
         """The runs filed under a keyed hash, each with the index of the event that filed it."""
@@ -66,6 +72,8 @@ class Appender:
         run = self.transaction.open_run(free, imported)
         if self._rules is not None:
             self.transaction.append(run, RulesDeclared(rules=self._rules, retrospective=True))
+        if self._system is not None:
+            self.transaction.append(run, MessageRecorded(role=Role.SYSTEM, text=self._system))
         return run, free
 
     def name_of(self, run: RunRow) -> str:
@@ -76,6 +84,8 @@ class Appender:
         """Record the items from `start` on. `calls` has the event of each earlier call, by position."""
         events: list[Recorded] = []
         calls = dict(calls)
+        if start < len(items):
+            self._raise_versions(run)
         for position in range(start, len(items)):
             item = items[position]
             if body := _body(item, items, calls, self._rules):
@@ -89,6 +99,21 @@ class Appender:
                     events.append(self.transaction.append(run, gap))
         return events
 
+    def label(self, run: str, labels: Labels, *, new: bool = False) -> None:
+        """Give the run those of these labels that it lacks. It keeps the first time that it `happened`."""
+        row = None if new or not labels else Views(self.transaction.session()).run(run)
+        events = StoredHistory(row, self.transaction.session).events([RunLabelled.TYPE]) if row else ()
+        bodies = [event.body for event in events if isinstance(event.body, RunLabelled)]
+        held = {(each.key, each.value) for body in bodies for each in body.labels}
+        held |= {each for each in labels if each[0] == "happened" and "happened" in dict(held)}
+        if lacking := tuple(Label(key=key, value=value) for key, value in labels if (key, value) not in held):
+            self.transaction.append(run, RunLabelled(labels=lacking))
+
+    def _raise_versions(self, run: str) -> None:
+        pinned = {f"{name}/{version}" for name, version in self.transaction.fold(run).versions.items()}
+        if newer := tuple(rules for rules in versions.latest() if rules not in pinned):
+            self.transaction.append(run, VersionsRaised(versions=newer))
+
     def recorded(self, run: RunRow) -> tuple[Thread, dict[int, int]]:
         """The run's conversation as it stands, and the event of each call in it, by position."""
         thread, positions = Thread(), dict[int | None, int]()
@@ -96,13 +121,15 @@ class Appender:
         for event in StoredHistory(run, self.transaction.session).events([model.TYPE for model in models]):
             match body := event.body:
                 case MessageRecorded():
-                    thread.add(Said(body.role, body.text))
+                    thread.add(Said(body.role, body.text, scope=body.scope))
                 case AnswerServed():
-                    thread.add(Answer(body.text))
+                    thread.add(Answer(body.text, scope=body.scope))
                 case CallRequested():
-                    positions[event.index] = thread.add(Call(body.tool, body.arguments, body.call_id))
+                    call = Call(body.tool, body.arguments, body.call_id, scope=body.scope)
+                    positions[event.index] = thread.add(call)
                 case ResultServed():
-                    thread.add(Result(body.result, tool=body.tool, call=positions.get(body.call)))
+                    result = Result(body.result, tool=body.tool, scope=body.scope, from_scope=body.from_scope)
+                    thread.add(replace(result, call=positions.get(body.call)))
                 case GapNoted(detail=detail) if detail == _NO_RESULT:
                     thread.add(Result(None, tool=body.tool, call=positions.get(body.call)))
                 case GapNoted():
@@ -124,18 +151,23 @@ def file_name(path: str) -> str:
 def _body(item: Item, items: Sequence[Item], calls: dict[int, int], rules: str | None) -> Input | None:
     match item:
         case Said():
-            return MessageRecorded(role=item.role, text=item.text, source_time=item.time)
+            return MessageRecorded(role=item.role, text=item.text, source_time=item.time, scope=item.scope)
         case Answer():
-            return answer_served(rules, item.text, source_time=item.time)
+            return _scoped(answer_served(rules, item.text, source_time=item.time), item.scope)
         case Call():
             arguments = "{}" if item.arguments is None else item.arguments
-            return call_requested(rules, item.tool, arguments, call_id=item.id, source_time=item.time)
+            call = call_requested(rules, item.tool, arguments, call_id=item.id, source_time=item.time)
+            return _scoped(call, item.scope)
         case Gap():
             return GapNoted(missing=item.missing, detail=item.detail, tool=item.tool, source_time=item.time)
         case Result():
             made = None if item.call is None else items[item.call]
             return _result(item, made, None if item.call is None else calls.get(item.call))
     return None
+
+
+def _scoped(body: Input, scope: str | None) -> Input:
+    return body if scope is None else body.model_copy(update={"scope": scope})
 
 
 def _result(result: Result, made: Item | None, call: int | None) -> Input:
@@ -150,4 +182,6 @@ def _result(result: Result, made: Item | None, call: int | None) -> Input:
         failed=result.failed or opens_as_error(result.text),
         call=call,
         source_time=result.time,
+        scope=result.scope,
+        from_scope=result.from_scope,
     )

@@ -33,12 +33,15 @@ class Said:
     role: Role
     text: str
     time: str | None = None
+    # The sub-agent whose work this is, as in `projections.events.conversation.Scope`.
+    scope: str | None = None
 
 
 @dataclass(frozen=True)
 class Answer:
     text: str
     time: str | None = None
+    scope: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,12 @@ class Call:
     arguments: str | None
     id: str | None = None
     time: str | None = None
+    scope: str | None = None
 
     @cached_property
     def request(self) -> tuple[str, str | None]:
         """The same for every copy of the call, though clients space, order and quote its arguments anew."""
-        return self.tool, None if self.arguments is None else _canonical(self.arguments)
+        return self.tool, None if self.arguments is None else canonical(self.arguments)
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,9 @@ class Result:
     time: str | None = None
     # The position of its call among the conversation's items, once a `Thread` has found it.
     call: int | None = None
+    scope: str | None = None
+    # It is the reply of the sub-agent in this scope: a model's words, and so no evidence.
+    from_scope: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,12 +103,26 @@ def timed(items: Iterable[Item], time: str | None) -> list[Item]:
     ]
 
 
+def scoped(items: Iterable[Item], scope: str) -> list[Item]:
+    """As the work of a sub-agent. Scopes that they have already come to lie within this one."""
+
+    def within(inner: str | None) -> str:
+        return f"{scope}/{inner}" if inner else scope
+
+    def moved(item: Item) -> Item:
+        if isinstance(item, Result) and item.from_scope:
+            item = replace(item, from_scope=within(item.from_scope))
+        return item if isinstance(item, Gap | Omitted) else replace(item, scope=within(item.scope))
+
+    return [moved(item) for item in items]
+
+
 def opens_as_error(text: str) -> bool:
     """True of "Error: no such flight", and not of "Error rate: 2%"."""
     return _ERROR.match(text) is not None
 
 
-def _canonical(arguments: str) -> str:
+def canonical(arguments: str) -> str:
     value = parsed(arguments.strip() or "{}")
     if isinstance(value, str) and value.startswith("{'") and len(value) < _LONGEST_LITERAL:
         # Some tracers write Python's repr of the arguments.

@@ -28,12 +28,14 @@ _LINE_END = re.compile(r"[ \t]*(\n\s*+(?![\]},])|\Z)")
 @dataclass(frozen=True, slots=True)
 class Place:
     file: str
+    # 0 stands for the whole file.
     line: int
     # Its position in an array, from 1.
     element: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}" + (f", element {self.element}" if self.element else "")
+        line = f", line {self.line}" if self.line else ""
+        return self.file + line + (f", element {self.element}" if self.element else "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,8 @@ class Broken:
     place: Place
     problem: str
     array: int = 0
+    # The file began as JSON or as an archive does, so it is more likely damaged than of another kind.
+    damaged: bool = False
 
 
 def records(path: StrPath) -> Iterator[Record | Broken]:
@@ -79,11 +83,13 @@ class _Cutter:
         self._source, self._name = source, name
         self._text, self._at, self._arrays = "", 0, 0
         self._line, self._column = 1, 0
+        self._opens_as_json = False
 
     def _place(self, element: int | None = None) -> Place:
         return Place(self._name, self._line, element)
 
     def records(self) -> Iterator[Record | Broken]:
+        self._opens_as_json = self._peek() in ("[", "{")
         while opener := self._peek():
             if len(self._text) - self._at < _CHUNK // 2:
                 self._read()
@@ -103,7 +109,7 @@ class _Cutter:
                 while self._peek() and (self._column or self._peek() in "]}"):
                     self._skip_line()
         if self._source.damage:
-            yield Broken(self._place(), self._source.damage)
+            yield Broken(self._place(), self._source.damage, damaged=True)
 
     def _refuse_a_cut_line(self) -> None:
         """In JSON Lines, a line that was cut short must not swallow the whole one that follows it."""
@@ -199,7 +205,7 @@ class _Cutter:
     def _broken(self, error: json.JSONDecodeError, record: Place, array: int) -> Broken:
         if self._source.damage and self._text.find("\n", error.pos) < 0:
             damage, self._source.damage = self._source.damage, None
-            return Broken(record, damage, array)
+            return Broken(record, damage, array, damaged=True)
         line = self._line + self._text.count("\n", self._at, error.pos)
         newline = self._text.rfind("\n", self._at, error.pos)
         column = error.pos - newline if newline >= 0 else self._column + error.pos - self._at + 1
@@ -207,7 +213,8 @@ class _Cutter:
         if self._text[error.pos : error.pos + 1] == "\n" and "control character" in fault:
             fault = "The line ends inside a string"
         where = f"column {column}" if line == record.line else f"line {line}, column {column}"
-        return Broken(record, f"this is not JSON ({fault[0].lower()}{fault[1:]}, at {where})", array)
+        problem = f"this is not JSON ({fault[0].lower()}{fault[1:]}, at {where})"
+        return Broken(record, problem, array, damaged=self._opens_as_json)
 
     def _take(self, mark: str) -> None:
         if self._peek() != mark:

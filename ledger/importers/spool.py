@@ -24,9 +24,8 @@ class Origin:
     format: str
     # Its position among the file's conversations, from 1.
     number: int
-    # The id and the time that the source gives the whole of it.
+    # The id that the source gives the whole of it.
     id: str | None = None
-    time: str | None = None
 
 
 class Spool:
@@ -37,6 +36,8 @@ class Spool:
             "PRAGMA journal_mode = OFF;"
             "CREATE TABLE groups (id INTEGER PRIMARY KEY, origin BLOB);"
             "CREATE TABLE parts (owner INTEGER, part BLOB); CREATE INDEX by_owner ON parts (owner);"
+            "CREATE TABLE marks (owner INTEGER, mark TEXT, PRIMARY KEY (owner, mark)) WITHOUT ROWID;"
+            "CREATE INDEX by_mark ON marks (mark);"
             "CREATE TABLE keys (key BLOB, owner INTEGER, PRIMARY KEY (key, owner)) WITHOUT ROWID;"
             "CREATE INDEX keys_by_owner ON keys (owner);"
         )
@@ -46,8 +47,30 @@ class Spool:
         self._database.execute("INSERT INTO groups VALUES (?, ?)", (self.groups, pickle.dumps(origin)))
         return self.groups
 
-    def add(self, group: int, part: object) -> None:
+    def add(self, group: int, part: object, *marks: str | None) -> None:
+        """`marks` say where in the files the part was read."""
         self._database.execute("INSERT INTO parts VALUES (?, ?)", (group, pickle.dumps(part)))
+        if rows := [(group, mark) for mark in marks if mark]:
+            self._database.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", rows)
+
+    def replace(self, group: int, parts: Iterable[object]) -> None:
+        self._database.execute("DELETE FROM parts WHERE owner = ?", (group,))
+        for part in parts:
+            self.add(group, part)
+
+    def move(self, group: int, to: int) -> None:
+        for table in ("parts", "marks"):
+            self._database.execute(f"UPDATE OR IGNORE {table} SET owner = ? WHERE owner = ?", (to, group))
+
+    def marks(self, group: int) -> list[str]:
+        return [
+            mark for (mark,) in self._database.execute("SELECT mark FROM marks WHERE owner = ?", (group,))
+        ]
+
+    def marked(self, marks: Iterable[str]) -> list[int]:
+        """The groups that have any of these marks."""
+        statement = "SELECT owner FROM marks WHERE mark = ?"
+        return sorted({group for mark in marks for (group,) in self._database.execute(statement, (mark,))})
 
     def file(self, group: int, keys: Iterable[str]) -> None:
         """From now on the group is found under these keys, and no others."""
@@ -63,11 +86,19 @@ class Spool:
                 return int(group)
         return None
 
+    # Only this process ever wrote to the file, so it is safe to unpickle.
+
+    def origin(self, group: int) -> Origin:
+        (stored,) = self._database.execute("SELECT origin FROM groups WHERE id = ?", (group,)).fetchone()
+        origin: Origin = pickle.loads(stored)
+        return origin
+
+    def parts(self, group: int) -> Iterator[Any]:
+        rows = self._database.execute("SELECT part FROM parts WHERE owner = ? ORDER BY rowid", (group,))
+        return (pickle.loads(part) for (part,) in rows)
+
     def __iter__(self) -> Iterator[tuple[Origin, Iterator[Any]]]:
-        # Only this process ever wrote to the file, so it is safe to unpickle.
-        for group, origin in self._database.execute("SELECT id, origin FROM groups ORDER BY id"):
-            rows = self._database.execute("SELECT part FROM parts WHERE owner = ? ORDER BY rowid", (group,))
-            yield pickle.loads(origin), (pickle.loads(part) for (part,) in rows)
+        return ((self.origin(group), self.parts(group)) for group in range(1, self.groups + 1))
 
 
 @contextmanager

@@ -9,9 +9,9 @@ from projections.events.conversation import Role
 
 # The ways in which a copy of a call is recognised, the surest first.
 _LIKENESSES: tuple[Callable[[Call], Hashable], ...] = (
-    lambda call: (call.id, call.request),
-    lambda call: call.id and (call.id, call.tool),
-    lambda call: call.request,
+    lambda call: (call.scope, call.id, call.request),
+    lambda call: call.id and (call.scope, call.id, call.tool),
+    lambda call: (call.scope, call.request),
 )
 
 
@@ -19,13 +19,13 @@ def likeness(item: Item) -> Hashable:
     """What stays the same when a client sends an item again as history."""
     match item:
         case Said():
-            return item.role.value, "".join(item.text.split())
+            return item.role.value, "".join(item.text.split()), item.scope
         case Answer():
-            return "answer", "".join(item.text.split())
+            return "answer", "".join(item.text.split()), item.scope
         case Call():
-            return "call", item.request
+            return "call", item.request, item.scope
         case Result():
-            return "result", item.call_id, item.text
+            return "result", item.call_id, item.text, item.scope
         case Gap():
             return "gap", item.missing.value, item.detail, item.tool
         case Omitted():
@@ -53,7 +53,7 @@ class Thread:
         elif isinstance(item, Result):
             call = self._call_of(item) if item.call is None else item.call
             if call is not None:
-                item = replace(item, call=call, tool=self.calls[call].tool)
+                item = replace(item, call=call, tool=self.calls[call].tool, scope=self.calls[call].scope)
                 self.results[call] = position
                 self._waiting.pop(call, None)
         self._held[likeness(item)] += 1
@@ -80,7 +80,9 @@ class Thread:
         Unless it is `whole` it may have lost its start. If it is, it has each held call in some form.
         """
         told = Thread(history)
-        places = self._places(told.calls, (*_LIKENESSES, lambda call: call.tool) if whole else _LIKENESSES)
+        places = self._places(
+            told.calls, (*_LIKENESSES, lambda call: (call.scope, call.tool)) if whole else _LIKENESSES
+        )
         seen: Counter[Hashable] = Counter()
         for position, item in enumerate(told.items):
             if isinstance(item, Call):
@@ -105,7 +107,9 @@ class Thread:
 
     def _held_as_answer(self, item: Item) -> int:
         spoken = isinstance(item, Said) and item.role is Role.ASSISTANT
-        return self._held[likeness(Answer(item.text))] if spoken and isinstance(item, Said) else 0
+        if spoken and isinstance(item, Said):
+            return self._held[likeness(Answer(item.text, scope=item.scope))]
+        return 0
 
     def _places(
         self, told: dict[int, Call], likenesses: Sequence[Callable[[Call], Hashable]]
@@ -127,7 +131,7 @@ class Thread:
 
     def _call_of(self, result: Result) -> int | None:
         """Ids repeat in real files, so it is the first that fits among the calls that were made last."""
-        waiting = [(position, self.calls[position]) for position in self._waiting]
+        waiting = [(at, self.calls[at]) for at in self._waiting if self.calls[at].scope == result.scope]
         fitting = [position for position, call in waiting if call.id == result.call_id]
         fitting = fitting or [position for position, call in waiting if not (call.id and result.call_id)]
         named = [position for position in fitting if result.tool in (None, self.calls[position].tool)]

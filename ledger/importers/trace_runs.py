@@ -6,7 +6,7 @@ conversation that all its stored spans show is worked out, and the part that the
 
 from collections.abc import Callable, Sequence
 
-from ledger.importers.file_contents import Spans
+from ledger.importers.gathering import Spans
 from ledger.importers.item_events import Appender, Written, file_name, short_name
 from ledger.importers.items import Omitted
 from ledger.importers.traces import Trace

@@ -48,7 +48,7 @@ def test_json_counts_only_what_is_new(cli):
         ),
         ('{"messages": [{"role": "wizard"}]}', "not a role"),
         ('{"messages": [{"role": "assistant", "tool_calls": [{}]}]}', '"name"'),
-        ('{"weather": "fine"}', "a list of messages"),
+        ('{"weather": "fine"}', "not a conversation"),
         ("nonsense", "not JSON"),
     ],
 )

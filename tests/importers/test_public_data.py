@@ -39,6 +39,10 @@ def test_tau_bench(log, data):
     assert log.import_files(file).unchanged == 100
 
 
+def is_output(block):
+    return block.get("name") == "final_result" and block.get("type") in ("tool_use", "function_call")
+
+
 def test_anthropic_exchanges(log, data):
     file = data / "transcripts/anthropic-exchanges.jsonl"
     log.import_files(file)
@@ -51,6 +55,9 @@ def test_anthropic_exchanges(log, data):
         texts = sum(
             kind == "text" for turn in turns for kind, _ in groupby(b["type"] for b in turn["content"])
         )
+        for output in {each["id"] for each in blocks if is_output(each)}:
+            texts += 1
+            del made[output]
         calls = bodies(log, "call.requested", run.id)
         assert {call.call_id: json.loads(call.arguments) for call in calls} == made
         assert (len(calls), run.results, run.answers) == (len(made), len(served), texts)
@@ -65,8 +72,12 @@ def test_openai_responses_exchanges(log, data):
         made = {i.get("call_id") or i["id"] for i in items if i.get("type") in ("function_call", "mcp_call")}
         served = {i.get("call_id") or i["id"]: i["output"] for i in items if isinstance(i.get("output"), str)}
         served |= {i["id"]: i["error"] for i in items if i.get("type") == "mcp_call" and i["error"]}
+        made -= {i["call_id"] for i in items if is_output(i)}
+        answered = objects([e["response"] for e in exchanges])
         texts = [
-            i["text"] for i in objects([e["response"] for e in exchanges]) if i.get("type") == "output_text"
+            i.get("text") or i["arguments"]
+            for i in answered
+            if i.get("type") == "output_text" or is_output(i)
         ]
         assert sorted(call.call_id for call in bodies(log, "call.requested", run.id)) == sorted(made)
         results = bodies(log, "result.served", run.id)

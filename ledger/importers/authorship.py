@@ -1,0 +1,68 @@
+"""Tool calls that carry a model's words: an answer in a schema, and work handed to a sub-agent."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ledger.importers.items import Answer, Call, Gap, Item, Omitted, Result
+from ledger.importers.jsonvalues import as_object, parsed, word
+from ledger.importers.thread import Thread
+from projections.events.conversation import Missing
+
+# What Pydantic AI and LangChain's ToolStrategy tell the model when they take its output, and when they don't.
+_TAKEN = ("Final result processed.", "Returning structured response:")
+_TURNED_DOWN = (
+    "Error: Failed to parse structured output",
+    "Error: Model incorrectly returned multiple structured responses",
+    "Output tool not used",
+)
+_OUTPUT_TOOL = re.compile(r"final_result(_\w+)?")
+_UNSEEN_WORK = "a sub-agent's work, of which there is only its reply"
+
+
+def attributed(items: Sequence[Item]) -> list[Item]:
+    """The same conversation, with each result tied to its call and the model's words marked as its own."""
+    thread = Thread(items)
+    scopes = {item.scope for item in items if not isinstance(item, Gap | Omitted)}
+    instead: dict[int, list[Item]] = {}
+    for position, call in thread.calls.items():
+        result = thread.result_of(position)
+        if (output := _output(call, result)) is not None:
+            instead[position] = output
+            if result:
+                instead[thread.results[position]] = []
+        elif result and result.text and not (result.failed or result.from_scope) and (agent := _agent(call)):
+            scope = f"{call.scope}/{agent}" if call.scope else agent
+            # Where a source shows the work of any sub-agent, its format has said which reply is whose.
+            unseen: list[Item] = [] if scopes - {None} else [Gap(Missing.RESULT, _UNSEEN_WORK, call.tool)]
+            instead[thread.results[position]] = [replace(result, from_scope=scope), *unseen]
+    if not instead:
+        return thread.items
+    kept: list[Item] = []
+    moved: dict[int | None, int] = {}
+    for position, item in enumerate(thread.items):
+        moved[position] = len(kept)
+        for each in instead.get(position, [item]):
+            kept.append(replace(each, call=moved.get(each.call)) if isinstance(each, Result) else each)
+    return kept
+
+
+def _output(call: Call, result: Result | None) -> list[Item] | None:
+    """What stands for a call that is structured output. None for any other call."""
+    reply = (result.text or "").lstrip('"') if result else ""
+    named = _OUTPUT_TOOL.fullmatch(call.tool)
+    if reply.startswith(_TURNED_DOWN) or (named and result and (result.failed or "Fix the errors" in reply)):
+        # The complaint quotes the output, and so must not become evidence.
+        return [Omitted("structured output that the framework turned down")]
+    if not (reply.startswith(_TAKEN) or (named and not reply)):
+        return None
+    if call.arguments is None:
+        return [Gap(Missing.ANSWER, "structured output that was not captured", time=call.time)]
+    return [Answer(call.arguments, call.time, call.scope)]
+
+
+def _agent(call: Call) -> str | None:
+    """The kind of sub-agent that a call starts, as Claude's agent SDK and LangChain's deep agents name it."""
+    arguments = call.arguments or ""
+    kind = word(as_object(parsed(arguments)), "subagent_type") if "subagent_type" in arguments else None
+    return kind and kind.replace("/", "-")

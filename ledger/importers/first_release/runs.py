@@ -1,0 +1,81 @@
+"""What a ledger holds of a conversation that release 1.0 imported."""
+
+from dataclasses import dataclass, field
+
+from ledger.importers.first_release.reader import FirstReading
+from ledger.importers.first_release.steps import Step
+from ledger.importers.item_events import Appender
+from ledger.importers.items import Answer, Call, Gap, Item, Result, Said
+from ledger.store.views import RunRow, Views
+from projections.events.runs import ImportMarked
+
+_HOLDS, _ENDS = "import holds", "import ends"
+
+
+@dataclass
+class FirstRuns:
+    erased: bool = False
+    # A run that holds the conversation as it is read today, or a start of it, and how many of its items.
+    sound: RunRow | None = None
+    held: int = 0
+    # The runs that hold another reading of it.
+    misread: list[RunRow] = field(default_factory=list)
+
+
+def first_runs(appender: Appender, readings: list[FirstReading], items: list[Item]) -> FirstRuns:
+    """`items` are today's reading of the same records, without what is omitted."""
+    found = FirstRuns()
+    today = [_step(item) for item in items]
+    # Where 1.0 cut one conversation into several, a small piece may be the start of any number of others.
+    for piece, reading in enumerate(sorted(readings, key=lambda each: -len(each.steps))):
+        for row, held in _holders(appender, reading.links(), longer=not piece):
+            if row.erased is not None:
+                return FirstRuns(erased=True)
+            if not appender.under_these_rules(row):
+                continue
+            whole = len(today) if held == len(reading.steps) else held
+            if [_bare(step) for step in reading.steps[:held]] == today[:whole]:
+                found.sound, found.held = (found.sound, found.held) if found.held >= held else (row, held)
+            elif row not in found.misread:
+                found.misread.append(row)
+    return found
+
+
+def _holders(appender: Appender, links: list[bytes], *, longer: bool) -> list[tuple[RunRow, int]]:
+    """The runs that hold all of these links, and those that end with the most of them; with how many."""
+    tag = appender.transaction.tag
+    whole = appender.filed(tag(_HOLDS if longer else _ENDS, links[-1]))
+    found = [(row, len(links)) for row, _ in whole]
+    if any(row.erased is None and appender.under_these_rules(row) for row, _ in whole):
+        return [(row, held) for row, held in found if row.erased is None]
+    views = Views(appender.transaction.session())
+    for held in range(len(links) - 1, 0, -1):
+        ending = [
+            (row, held)
+            for row, mark in appender.filed(tag(_ENDS, links[held - 1]))
+            if row.erased is not None
+            or (mark == views.latest(row, ImportMarked.TYPE) and appender.under_these_rules(row))
+        ]
+        if ending:
+            return found + ending
+    return found
+
+
+def _bare(step: Step) -> Step:
+    """What the step says, apart from the ids and times that only tell it from others."""
+    return Step(step.kind, step.text, step.tool if step.kind == "call" else None)
+
+
+def _step(item: Item) -> Step | None:
+    match item:
+        case Said(scope=None):
+            return Step(item.role.value, item.text)
+        case Answer(scope=None):
+            return Step("answer", item.text)
+        case Call(scope=None):
+            return Step("call", item.arguments, item.tool)
+        case Result(scope=None, from_scope=None):
+            return Step("result", item.text)
+        case Gap():
+            return Step("gap", item.missing.value)
+    return None

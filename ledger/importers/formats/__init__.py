@@ -1,0 +1,1 @@
+"""One module for each format that people save. `table.py` lists them."""

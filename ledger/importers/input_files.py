@@ -1,0 +1,40 @@
+"""The files that a path stands for, and the records in each, whatever holds them."""
+
+import os
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from ledger.files import StrPath, name_of
+from ledger.importers.formats.table import FORMATS
+from ledger.importers.jsonvalues import Malformed
+from ledger.importers.records import Broken, Place, Record, records
+
+
+def files_in(path: StrPath) -> Iterator[StrPath] | None:
+    """Those of a folder and the folders within it, by name, without the hidden ones. None for a file."""
+    return _walk(Path(path)) if path != "-" and os.path.isdir(path) else None
+
+
+def records_of(path: StrPath) -> Iterator[Record | Broken]:
+    if path != "-" and os.path.isfile(path) and zipfile.is_zipfile(path):
+        return _unpacked(path)
+    return records(path)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        yield from filter(Path.is_file, paths)
+
+
+def _unpacked(path: StrPath) -> Iterator[Record | Broken]:
+    name = name_of(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = (each.unpack(archive) for each in FORMATS if each.unpack)
+            for number, value in enumerate(next((each for each in unpacked if each is not None), ()), 1):
+                yield Record(Place(name, 1, number), value)
+    except (zipfile.BadZipFile, Malformed, EOFError, NotImplementedError, RuntimeError) as error:
+        yield Broken(Place(name, 0), f"the archive cannot be read ({error})", damaged=True)

@@ -1,0 +1,82 @@
+"""What a source says about a conversation: whose it was, with which model, in which thread, and when."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from decimal import Decimal
+from email.utils import parsedate_to_datetime
+from typing import TypeAlias
+
+from ledger.importers.jsonvalues import Object, as_object, word
+
+# Keys and values, as in `projections.events.runs.Label`.
+Labels: TypeAlias = tuple[tuple[str, str], ...]
+
+THREADS = ("conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId", "chat_id")
+
+_SUBJECTS = ("customer_id", "customerId", "user_id", "userId", "end_user_id", "safety_identifier")
+_KEYS = {
+    "subject": _SUBJECTS,
+    "model": ("model", "model_name", "modelName", "model_id", "modelId", "modelVersion", "model_version"),
+    "agent": ("agent_name", "agentName", "agent_id", "assistant_id"),
+    "environment": ("environment",),
+    "thread": THREADS,
+}
+_NESTS = ("metadata", "meta", "response_metadata", "configurable")
+# A longer value, or one of several lines, is content under a key that only sounds like a label's.
+_NAME = re.compile(r"[^\n]{1,200}")
+_EPOCH = re.compile(r"[0-9]{9,19}(\.[0-9]{1,12})?")
+
+
+def labelled(**values: str | None) -> Labels:
+    """As in `labelled(subject=user, model=None)`. Those with no value are left out."""
+    return tuple((key, value) for key, value in values.items() if value and _NAME.fullmatch(value))
+
+
+def labels_in(*holders: Object) -> Labels:
+    """Those that these objects, or their metadata, have under the usual keys."""
+    found: list[tuple[str, str]] = []
+    for holder in holders:
+        places = [holder, *(nest for key in _NESTS if (nest := as_object(holder.get(key))))]
+        for place in places:
+            found += labelled(**{label: word(place, *keys) for label, keys in _KEYS.items()})
+        if not any(word(place, *_SUBJECTS) for place in places):
+            found += labelled(subject=next(filter(None, map(_person, places)), None))
+    return merged(found)
+
+
+def merged(*labels: Iterable[tuple[str, str]]) -> Labels:
+    """Each once, in the order in which they first came."""
+    return tuple(dict.fromkeys(label for each in labels for label in each))
+
+
+def label(labels: Labels, key: str) -> str | None:
+    return next((value for each, value in labels if each == key), None)
+
+
+def happened(time: str | None) -> Labels:
+    """The label for a source's time: ISO 8601, a mail date, or seconds to nanoseconds since 1970.
+
+    A time with no zone is taken as UTC. One that cannot be read gives no label.
+    """
+    if time is None:
+        return ()
+    try:
+        if _EPOCH.fullmatch(time):
+            seconds = Decimal(time)
+            while seconds > 10**11:
+                seconds /= 1000
+            moment = datetime.fromtimestamp(int(seconds), UTC)
+        else:
+            moment = datetime.fromisoformat(time) if time[:4].isdigit() else parsedate_to_datetime(time)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return ()
+    return labelled(happened=moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z")
+
+
+def _person(holder: Object) -> str | None:
+    for key in ("customer", "user"):
+        if person := word(holder, key) or word(as_object(holder.get(key)), "id", "email", "name"):
+            return person
+    return None

@@ -1,0 +1,59 @@
+"""Finds the records within a list, or within an object that is not itself one, as an export's envelope is."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from ledger.importers.exchanges import is_exchange
+from ledger.importers.format import Conversation, Format
+from ledger.importers.formats import message_lines, message_list
+from ledger.importers.jsonvalues import Object, as_object
+from ledger.importers.labels import label, labels_in, merged
+from projections.exactjson import Json
+
+_DEEPEST = 6
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Wrapped:
+    format: Format
+    record: Object
+    # The record as the file has it: a bare list is given to its format within an object.
+    source: Json
+    # The objects around it, the nearest first.
+    around: tuple[Object, ...] = ()
+
+    def within(self, found: _T) -> _T | Conversation:
+        """A conversation takes from its wrappers the labels that it lacks, such as whose export it is."""
+        if not self.around or not isinstance(found, Conversation):
+            return found
+        lacking = [each for each in labels_in(*self.around) if label(found.labels, each[0]) is None]
+        return replace(found, labels=merged(found.labels, lacking))
+
+
+def unwrapped(
+    value: Json,
+    format_for: Callable[[Object], Format | None],
+    around: tuple[Object, ...] = (),
+    depth: int = 0,
+) -> Iterator[Wrapped]:
+    if depth > _DEEPEST:
+        return
+    if isinstance(value, dict):
+        own = format_for(value)
+        # One message alone, deep in something else, is no conversation.
+        if own and own is not message_lines.FORMAT:
+            yield Wrapped(own, value, value, around)
+        elif not own:
+            for member in value.values():
+                yield from unwrapped(member, format_for, (value, *around), depth + 1)
+    elif isinstance(value, list):
+        owners = (format_for(each) for each in value if isinstance(each, dict))
+        own = next(filter(None, owners), None)
+        logged = own and any(is_exchange(as_object(each)) for each in value[:1])
+        if own is message_lines.FORMAT or logged or (value == [] and not depth):
+            yield Wrapped(message_list.FORMAT, {"messages": value}, value, around)
+        else:
+            for each in value:
+                yield from unwrapped(each, format_for, around, depth + 1)
