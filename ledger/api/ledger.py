@@ -181,15 +181,19 @@ class Ledger:
         rules: object = None,
         keep_going: bool = False,
         progress: Progress | None = None,
+        system: str | None = None,
+        afresh: bool = False,
     ) -> ledger.ImportReport:
-        """Record the conversations in transcripts, request logs and trace exports, and judge each answer.
+        """Record the conversations in these files or folders, and judge each answer.
 
         Only what the ledger lacks is added, so an interrupted import is finished by running it again.
         `rules`, as `Run.declare` takes them, are applied to each conversation after the fact. All is
         read before anything is written: a broken record is an InputError or, with `keep_going`, is reported
         and passed over. `progress` is given (done, total), and no total while the files are being read.
+        `system` is the text of a system prompt that the files do not hold. `afresh` makes a new run of each
+        conversation that release 1.0 misread.
         """
-        return transcripts.import_files(self._connection, files, rules, keep_going, progress)
+        return transcripts.import_files(self._connection, files, rules, keep_going, progress, system, afresh)
 
     def receive_spans(self, request: str | bytes) -> ledger.SpansReceived:
         """Store the spans of one OTLP export request, given as JSON. They are durable when this returns.

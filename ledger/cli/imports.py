@@ -7,6 +7,7 @@ import typer
 from ledger.cli.options import JsonOption, LedgerOption, for_recording
 from ledger.cli.output import counted, one_line, print_json, progress, say, warn
 from ledger.errors import InputError
+from ledger.files import read_text
 
 if TYPE_CHECKING:
     from ledger.api.imports.report import ImportReport
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
 def import_files(
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="Transcripts, request logs or traces; - for standard input."),
+        typer.Argument(
+            metavar="FILE...", help="Transcripts, logs, traces, or folders of them; - for standard input."
+        ),
     ],
     rules: Annotated[
         str | None, typer.Option(metavar="FILE", help="Rules to hold each conversation to, after the fact.")
@@ -23,18 +26,27 @@ def import_files(
     keep_going: Annotated[
         bool, typer.Option("--keep-going", help="Report broken records, and import the rest.")
     ] = False,
+    system: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The system prompt, where the files do not hold it.")
+    ] = None,
+    afresh: Annotated[
+        bool, typer.Option("--afresh", help="Make a new run of each conversation that release 1.0 misread.")
+    ] = False,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Record transcripts or traces, and judge each answer on what had been served by then.
 
-    The format is detected: OpenAI chat and Responses, Anthropic messages, logs of requests and responses,
-    and OTLP, Tempo or Jaeger traces. Only what the ledger lacks is added, so it is safe to run again.
+    The format is detected: providers' and frameworks' messages, logs of requests or of coding agents, rows
+    of an evaluation, and traces. Only what the ledger lacks is added, so it is safe to run again.
     """
-    if [*files, rules].count("-") > 1:
+    if [*files, rules, system].count("-") > 1:
         raise InputError("Standard input can be read only once. Give - for one file at most.")
+    prompt = None if system is None else read_text(system)
     with for_recording(ledger) as log, progress("Importing") as tell:
-        report = log.import_files(*files, rules=rules, keep_going=keep_going, progress=tell)
+        report = log.import_files(
+            *files, rules=rules, keep_going=keep_going, progress=tell, system=prompt, afresh=afresh
+        )
     _print_remarks(report)
     if as_json:
         print_json(report)
@@ -44,7 +56,18 @@ def import_files(
 
 def _print_remarks(report: "ImportReport") -> None:
     for record in report.broken:
-        warn(f"Skipped {record.file}, line {record.line}: {one_line(record.problem)}.")
+        place = f"{record.file}, line {record.line}" if record.line else record.file
+        warn(f"Skipped {one_line(place, 1000)}: {one_line(record.problem, 1000)}.")
+    if report.misread:
+        names = one_line(", ".join(report.misread), 200)
+        warn(
+            f"Release 1.0 misread what it recorded as {counted(len(report.misread), 'run')}: {names}."
+            " Nothing was added there. Pass --afresh to import each again as a new run, linked to the old."
+        )
+    if report.unanswered and not report.answers:
+        warn("No answer was judged: these conversations hold no words of the model to its user.")
+    elif report.unanswered:
+        warn(f"No answer was judged in {counted(report.unanswered, 'run')}, for want of any.")
     if report.erased:
         warn(f"Skipped {counted(report.erased, 'conversation')} that had been erased from this ledger.")
     for what, count in report.skipped.items():

@@ -18,6 +18,7 @@ class FlaggedAnswer:
 @dataclass(frozen=True)
 class BrokenRecord:
     file: str
+    # 0 where the fault is of the whole file.
     line: int
     problem: str
 
@@ -45,3 +46,7 @@ class ImportReport:
     gaps: dict[str, int]
     skipped: dict[str, int]
     broken: tuple[BrokenRecord, ...]
+    # The runs in which release 1.0 recorded another reading of these files. `afresh` imports them again.
+    misread: tuple[str, ...] = ()
+    # How many of the new runs hold no answer, and so have had nothing judged.
+    unanswered: int = 0

@@ -25,13 +25,21 @@ class Totals:
     gaps: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     unsupported: list[FlaggedAnswer] = field(default_factory=list)
+    misread: dict[str, None] = field(default_factory=dict)
+    unanswered: set[str] = field(default_factory=set)
 
     def add(self, written: Written) -> None:
-        if written.name is None:
+        if written.misread:
+            self.misread.update(dict.fromkeys(written.misread))
+        elif written.name is None:
             self.outcomes["erased" if written.erased else "unchanged"] += 1
         elif written.name not in self.runs:
             self.runs.add(written.name)
             self.outcomes["runs" if written.opened else "extended"] += 1
+        if written.name and any(isinstance(each.event.body, AnswerServed) for each in written.events):
+            self.unanswered.discard(written.name)
+        elif written.name and written.opened:
+            self.unanswered.add(written.name)
         self.skipped += written.skipped
         for recorded in written.events:
             body, verdict = recorded.event.body, recorded.verdict and recorded.verdict.body
@@ -62,6 +70,8 @@ class Totals:
             gaps=dict(self.gaps),
             skipped=dict(+self.skipped),
             broken=broken,
+            misread=tuple(self.misread),
+            unanswered=len(self.unanswered),
         )
 
 

@@ -8,10 +8,12 @@ from ledger.api.connection import Connection
 from ledger.api.imports.report import BrokenRecord, ImportReport
 from ledger.api.imports.totals import Totals
 from ledger.errors import InputError
-from ledger.files import StrPath
-from ledger.importers.conversation_runs import record_conversation
-from ledger.importers.file_contents import Conversation, Reader, Spans
+from ledger.files import StrPath, name_of
+from ledger.importers.conversation_runs import has_imports, record_conversation
+from ledger.importers.first_release.reader import FirstReader
+from ledger.importers.gathering import Gathering, Spans, Transcript
 from ledger.importers.item_events import Appender, Written
+from ledger.importers.reader import Reader
 from ledger.importers.spool import spooling
 from ledger.importers.trace_runs import record_trace
 from ledger.progress import Progress
@@ -28,39 +30,43 @@ def import_files(
     rules: object,
     keep_going: bool,
     progress: Progress | None,
+    system: str | None = None,
+    afresh: bool = False,
 ) -> ImportReport:
     if not files or not all(isinstance(file, str | os.PathLike) for file in files):
         raise InputError("Give the path of each file to import, as an argument of its own.")
+    if system is not None and not (isinstance(system, str) and system.strip()):
+        raise InputError("The system prompt is empty, or is not text. Give the prompt that the model had.")
     declared = None if rules is None else rules_text(rules)
     tell = progress or (lambda done, total: None)
     totals = Totals()
-    with spooling() as spool:
-        reader = Reader(spool, keep_going, lambda: tell(spool.groups, None))
-        for file in files:
-            reader.read(file)
-        for done, batch in _batches(reader.gathered()):
-            for written in connection.commit(partial(_record, batch, declared)):
+    with spooling() as spool, spooling() as first_spool:
+        earlier = connection.directory.exists() and connection.read(has_imports)
+        gathering = Gathering(spool, FirstReader(first_spool) if earlier else None)
+        reader = Reader(gathering, keep_going, lambda: tell(spool.groups, None))
+        reader.read(*files)
+        for done, batch in _batches(gathering):
+            for written in connection.commit(partial(_record, batch, declared, system, afresh)):
                 totals.add(written)
             totals.formats.update(each.origin.format for each in batch)
             tell(done, spool.groups)
     broken = reader.broken
     if broken and not totals.formats:
         raise InputError(f"Nothing could be imported. {broken[0].place}: {broken[0].problem}.")
-    totals.skipped += reader.skipped
+    if not totals.formats:
+        raise InputError(f"{name_of(files[0])}: there is no conversation here, only empty ones.")
+    totals.skipped += gathering.skipped
     return totals.report(tuple(BrokenRecord(b.place.file, b.place.line, b.problem) for b in broken))
 
 
-def _batches(
-    gathered: Iterable[Conversation | Spans | None],
-) -> Iterator[tuple[int, list[Conversation | Spans]]]:
-    """Each with how many have been taken so far."""
-    batch: list[Conversation | Spans] = []
+def _batches(groups: Iterable[list[Transcript | Spans]]) -> Iterator[tuple[int, list[Transcript | Spans]]]:
+    """Each with how many groups have been taken so far."""
+    batch: list[Transcript | Spans] = []
     size = done = 0
-    for each in gathered:
+    for group in groups:
         done += 1
-        if each:
-            batch.append(each)
-            size += each.size
+        batch += group
+        size += sum(each.size for each in group)
         if size >= _BATCH:
             yield done, batch
             batch, size = [], 0
@@ -68,9 +74,17 @@ def _batches(
         yield done, batch
 
 
-def _record(batch: list[Conversation | Spans], rules: str | None, transaction: Transaction) -> list[Written]:
-    appender = Appender(transaction, rules)
+def _record(
+    batch: list[Transcript | Spans],
+    rules: str | None,
+    system: str | None,
+    afresh: bool,
+    transaction: Transaction,
+) -> list[Written]:
+    appender = Appender(transaction, rules, system)
     return [
-        record_trace(appender, each) if isinstance(each, Spans) else record_conversation(appender, each)
+        record_trace(appender, each)
+        if isinstance(each, Spans)
+        else record_conversation(appender, each, afresh=afresh)
         for each in batch
     ]
