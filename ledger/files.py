@@ -20,8 +20,8 @@ MAX_CONTENT = 64 * 1024 * 1024
 
 StrPath = str | os.PathLike[str]
 
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+_CODE_PAGES = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"),
     *("cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
 )
@@ -57,11 +57,15 @@ def read_bytes(path: StrPath, *, limit: int = MAX_CONTENT, unzip: bool = True) -
 
 def encoding_of(data: bytes) -> str:
     """The codec that these bytes were written in."""
+    if (form := json.detect_encoding(data)) in _MARKED:
+        return form
     if data.isascii() and b"\0" not in data:
         return "utf-8"  # Every command reads the ledger's settings, and chardet is slow to load.
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False)
+    # Offered every form of Unicode, chardet takes a short text with one zero byte for UTF-16.
+    candidates = (form, *_CODE_PAGES)
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=candidates, compat_names=False)
     # A score this low is chance: `£40` fits a dozen code pages equally well.
     return "cp1252" if found["confidence"] < 0.15 else found["encoding"] or "utf-8"
 

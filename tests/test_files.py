@@ -25,6 +25,7 @@ RUSSIAN = "Совет директоров утвердил отчёт о при
         ),
         ("東京は日本の首都です。", "cp932"),
         ("北京是中国的首都，人口众多。", "gbk"),
+        ("The café fare is £40.\0\n\nMüller paid 5 €.\n", "utf-8"),
         ("BMI rose in Malmö", "utf-8"),
         ("a" * 300_000 + "é.", "utf-8"),
     ],
@@ -40,9 +41,10 @@ def test_text_is_read_however_it_was_saved(tmp_path, text, encoding, pack):
     ("data", "cause"),
     [
         (b"a\n\xff\x00\x81", "file, line 2: this is not utf-8"),
+        (b"\xef\xbb\xbfcaf\xc3\xa9\n\xff.", "this is not utf-8"),
         (gzip.compress(b"x" * 99)[:-9], "gzip data is damaged"),
     ],
-    ids=["binary", "cut"],
+    ids=["binary", "marked", "cut"],
 )
 def test_what_cannot_be_read_is_named(tmp_path, data, cause):
     (tmp_path / "file").write_bytes(data)
