@@ -73,7 +73,7 @@ def notes(verdict: StatusGiven, asked: StatementAssessed, captured: SourceCaptur
 def _rejection(rejected: Rejected, asked: StatementAssessed) -> str:
     name = assessor_name(rejected.assessor, asked)
     if rejected.fault is Fault.UNREACHABLE:
-        return f"No reply came from {name} ({asked.exchange and asked.exchange.error})."
+        return f"No opinion came from {name} ({asked.exchange and asked.exchange.error})."
     if rejected.fault is Fault.MALFORMED_REPLY:
         is_json = reply_object(asked.exchange.reply or "") is not None if asked.exchange else False
         why = (

@@ -1,9 +1,10 @@
 """One guarded HTTP GET, with its redirects. Whatever goes wrong is a result, never an exception."""
 
 import zlib
+from contextlib import closing
 from dataclasses import dataclass, field
-from http.cookiejar import CookieJar
 
+import httpcore
 import httpx
 
 from ledger.inflater import inflated
@@ -41,41 +42,37 @@ class _Failed(Exception):
 def download(url: str, limits: CaptureLimits) -> Download:
     got = Download()
     try:
-        with GuardedTransport(limits.allowed_networks(), Deadline(limits.timeout)) as transport:
-            _follow(transport, url, limits, got)
+        transport = GuardedTransport(limits.allowed_networks(), Deadline(limits.timeout))
+        # Some sites set a cookie and redirect to themselves. The client keeps it, for this fetch alone.
+        with httpx.Client(transport=transport, headers=_HEADERS, timeout=None, trust_env=False) as client:
+            _follow(client, url, limits, got)
     except _Failed as failed:
         got.failure, got.error = failed.failure, failed.error
     except AddressRefused as refused:
         got.failure, got.error = Failure.ADDRESS_REFUSED, f"{refused} is not a public address"
-    except (TimeoutError, httpx.TimeoutException):
+    except (TimeoutError, httpcore.TimeoutException):
         got.failure, got.error = Failure.TIMEOUT, f"not done within {limits.timeout:g} s"
     except (httpx.InvalidURL, ValueError) as error:
         got.failure, got.error = Failure.BAD_URL, str(error)
-    except (httpx.HTTPError, OSError) as error:
+    except (httpcore.NetworkError, httpcore.ProtocolError, httpx.HTTPError, OSError) as error:
         got.failure, got.error = Failure.UNREACHABLE, str(error) or type(error).__name__
     except zlib.error as error:
         got.failure, got.error = Failure.UNREADABLE, f"its compression is damaged: {error}"
     return got
 
 
-def _follow(transport: httpx.BaseTransport, url: str, limits: CaptureLimits, got: Download) -> None:
-    # Some sites set a cookie and redirect to themselves. None outlives the fetch.
-    cookies = httpx.Cookies(CookieJar())
+def _follow(client: httpx.Client, url: str, limits: CaptureLimits, got: Download) -> None:
+    request: httpx.Request | None = None
     for _ in range(limits.max_redirects + 1):
         got.final_url, got.status = without_credentials(url), None
         if problem := url_problem(url):
             raise _Failed(Failure.BAD_URL, problem)
-        request = httpx.Request("GET", url, headers=_HEADERS, cookies=cookies)
-        response = transport.handle_request(request)
-        try:
-            response.request, got.status = request, response.status_code
-            if not response.has_redirect_location:
+        with closing(client.send(request or client.build_request("GET", url), stream=True)) as response:
+            got.status, request = response.status_code, response.next_request
+            if request is None:
                 _receive(response, limits.max_bytes, got)
                 return
-            cookies.extract_cookies(response)
-            url = str(request.url.join(response.headers["location"]))
-        finally:
-            response.close()
+        url = str(request.url)
     raise _Failed(Failure.TOO_MANY_REDIRECTS, f"over {limits.max_redirects} redirects")
 
 
@@ -98,7 +95,7 @@ def _receive(response: httpx.Response, max_bytes: int, got: Download) -> None:
                 del got.data[max_bytes:]
                 got.loss = Loss.SIZE_CAP
                 return
-    except (httpx.RemoteProtocolError, httpx.ReadError, EOFError):
+    except (httpcore.RemoteProtocolError, httpcore.ReadError, EOFError):
         got.loss = Loss.CUT_SHORT
     if response.status_code == httpx.codes.PARTIAL_CONTENT:
         got.loss = Loss.CUT_SHORT

@@ -6,7 +6,8 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from ledger.errors import MissingExtraError
-from ledger.sources.decoding import decoded
+from ledger.files import encoding_of
+from ledger.sources.charsets import decoded
 from ledger.sources.extraction import Extraction, Full, Unextractable
 from projections.events.evidence import Failure, Loss
 
@@ -19,8 +20,8 @@ _EXTRACTORS = {
     PDF: "pdf:extract_pdf",
     "text/markdown": "markdown:extract_markdown",
     "text/x-markdown": "markdown:extract_markdown",
-    "text/csv": "plain:extract_separated",
-    "text/tab-separated-values": "plain:extract_separated",
+    "text/csv": "separated:extract_separated",
+    "text/tab-separated-values": "separated:extract_separated",
     PLAIN: "plain:extract_plain",
 }
 _SUFFIXES = {
@@ -34,7 +35,7 @@ _SUFFIXES = {
 _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
 _TEXTUAL = re.compile(r"text/|application/(?:.*\+)?(?:json|xml|x-ndjson|yaml|javascript)$")
 _LOOKS_HTML = re.compile(
-    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|html|head|body|div|p>|h1|table)", re.I
+    r"[\s\ufeff]*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|html|head|meta|title|body|div|p>|h1|table)", re.I
 )
 
 
@@ -52,8 +53,12 @@ def extract(source: bytes | str, content_type: str | None, name: str, into: Extr
     if media_type == PDF:
         source = source if isinstance(source, bytes) else source.encode("utf-8", "replace")
     elif isinstance(source, bytes):
+        if not media_type:
+            start = source[:1024].decode(encoding_of(source[:1024]), "replace")
+            into.media_type = (
+                HTML if _LOOKS_HTML.match(start) else "application/xml" if start[:5] == "<?xml" else PLAIN
+            )
         source = decoded(source, charset, into)
-        into.media_type = media_type or (HTML if _LOOKS_HTML.match(source[:1024]) else PLAIN)
     module, _, function = _EXTRACTORS.get(into.media_type or PLAIN, _EXTRACTORS[PLAIN]).partition(":")
     try:
         extractor = getattr(import_module(f"ledger.sources.{module}"), function)

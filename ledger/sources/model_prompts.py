@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from ledger.sources.model_endpoint import Chat
 from projections.events.lifecycle import DeviationType, Exchange, Severity
+
+if TYPE_CHECKING:
+    from ledger.sources.chat import Chat
 
 # How many characters of a source are shown with each claim.
 SOURCE_BUDGET = 12_000
@@ -81,12 +84,12 @@ _OPINION = _object(opinion={"anyOf": _FORMS})
 _ADVICE = _object(fit=_one_of("fits", "does_not_fit", "cannot_judge"), explanation=_TEXT)
 
 
-def assess(chat: Chat, statement: str, passages: Sequence[str], today: str) -> Exchange:
+def assess(chat: "Chat", statement: str, passages: Sequence[str], today: str) -> Exchange:
     data = {"today": today, "passages": list(passages), "claim": statement}
     return chat.ask(_ASSESS, json.dumps(data, ensure_ascii=False, indent=1), _OPINION)
 
 
-def advise(chat: Chat, sentence: str, formula: str) -> Exchange:
+def advise(chat: "Chat", sentence: str, formula: str) -> Exchange:
     """`formula` is JSON text."""
     return chat.ask(
         _ADVISE, f'{{"formula": {formula}, "sentence": {json.dumps(sentence, ensure_ascii=False)}}}', _ADVICE

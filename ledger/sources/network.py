@@ -8,7 +8,7 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import cache
 from typing import Any
@@ -36,13 +36,34 @@ class Deadline:
         return seconds
 
 
-class GuardedTransport(httpx.HTTPTransport):
-    """It takes no proxy from the environment, since a proxy would connect on our behalf unchecked."""
+class GuardedTransport(httpx.BaseTransport):
+    """It sends no body, raises httpcore's errors, and takes no proxy, which would connect unchecked.
+
+    httpx's own transport has no argument for the network backend of its pool.
+    """
 
     def __init__(self, allowed: Sequence[Network], deadline: Deadline) -> None:
-        super().__init__(verify=_trust())
-        # httpx has no argument for the network backend of its pool.
         self._pool = httpcore.ConnectionPool(_trust(), network_backend=_Backend(allowed, deadline))
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        url = request.url
+        target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
+        got = self._pool.handle_request(httpcore.Request(request.method, target, headers=request.headers.raw))
+        return httpx.Response(got.status, headers=got.headers, stream=_Body(got))
+
+    def close(self) -> None:
+        self._pool.close()
+
+
+class _Body(httpx.SyncByteStream):
+    def __init__(self, response: httpcore.Response) -> None:
+        self._response = response
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self._response.iter_stream()
+
+    def close(self) -> None:
+        self._response.close()
 
 
 @cache

@@ -1,12 +1,10 @@
-"""Plain text, and tables of separated values. These need no extra."""
+"""Plain text, which needs no extra."""
 
-import csv
 import io
 import re
 from collections.abc import Iterator
 
 from ledger.sources.extraction import Extraction
-from ledger.sources.tables import likeliest_table
 from projections.events.evidence import BlockKind
 
 _BULLET = re.compile(r"\s*(?:[-*+•◦▪‣]|(?P<number>[0-9]{1,3})[.)])\s+\S")
@@ -45,17 +43,6 @@ def _opens(line: str, within: BlockKind | None) -> BlockKind | None:
     if _HEADING.match(line):
         return BlockKind.HEADING
     return BlockKind.TABLE_ROW if _ROW.match(line) else None
-
-
-def extract_separated(text: str, into: Extraction) -> None:
-    """CSV or TSV, a block for each row."""
-    into.extractor = "csv/1"
-    try:
-        for line, cells in likeliest_table(text).rows():
-            into.add(BlockKind.TABLE_ROW, f"line {line}", table_row(cells))
-    except csv.Error:
-        into.blocks.clear()
-        extract_plain(text, into)
 
 
 def table_row(cells: list[str]) -> str:

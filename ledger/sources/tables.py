@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -58,7 +57,7 @@ def find_header(text: str, is_header: Callable[[list[str]], bool]) -> Header | N
     """The first such row. One of a single cell may be a title, so it counts only if there is no other."""
     found = [
         Header(table, row, cells)
-        for table in _readings(text)
+        for table in readings(text)
         for row, cells in enumerate(table.opening(), 1)
         if is_header(cells)
     ]
@@ -67,16 +66,8 @@ def find_header(text: str, is_header: Callable[[list[str]], bool]) -> Header | N
     )
 
 
-def likeliest_table(text: str) -> Table:
-    """By the delimiter that gives the most rows of one width."""
-
-    def regularity(table: Table) -> int:
-        return max(Counter(len(cells) for cells in table.opening() if len(cells) > 1).values(), default=0)
-
-    return max(_readings(text), key=regularity)
-
-
-def _readings(text: str) -> list[Table]:
+def readings(text: str) -> list[Table]:
+    """The text under each delimiter that it may have."""
     if declared := _DECLARED.match(text):
         return [Table(text[declared.end() :], declared[1], 1)]
     return [Table(text, delimiter, 0) for delimiter in _DELIMITERS]

@@ -164,3 +164,23 @@ def test_a_certificate_is_checked_against_the_name_asked_for(monkeypatch):
         monkeypatch.setattr(network, "_trust", lambda: client)
         assert fetch(f"https://site.test:{site.port}/").captured.complete
         assert fetch(f"https://other.test:{site.port}/").captured.failure == "unreachable"
+
+
+def test_a_cookie_set_by_a_redirect_is_sent_back_within_that_fetch_alone(site):
+    def gate(handler):
+        sent.append(handler.headers["Cookie"])
+        handler.send_response(200 if sent[-1] else 302)
+        for name, value in {"Set-Cookie": "seen=1", "Location": "/", "Content-Length": "2"}.items():
+            handler.send_header(name, value)
+        handler.end_headers()
+        handler.wfile.write(b"in")
+
+    sent, url = [], site.route("/", gate)
+    assert fetch(url).captured.complete and fetch(url).captured.complete
+    assert sent == [None, "seen=1", None, "seen=1"]
+
+
+def test_a_redirect_to_an_address_with_a_password_is_refused(site):
+    target = site.page("/b", "x").replace("//", "//me:secret@")
+    captured = fetch(site.page("/a", status=302, location=target)).captured
+    assert (captured.failure, site.requests) == ("bad_url", ["/a"]) and "secret" not in captured.final_url

@@ -170,3 +170,41 @@ def test_only_text_can_be_captured_without_the_extra(monkeypatch):
         capture_text("<p>a", media_type="text/html")
     with pytest.raises(MissingExtraError):
         capture_url("no address")
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("<meta charset='x-cp1251'><p>Цена 75".encode("cp1251"), "Цена 75"),
+        ("<!-- <meta charset='koi8-r'> --><meta charset='utf-8'><p>Quai: 9 €".encode(), "Quai: 9 €"),
+        ("<meta charset='iso-8859-1'><p>Quai: 9 €".encode(), "Quai: 9 €"),
+        ("<meta charset='iso-8859-1'><p>Quai: 9 €".encode("cp1252"), "Quai: 9 €"),
+        ("<meta charset='koi8-r'><p>Цена 75".encode("utf-8-sig"), "Цена 75"),
+        ("<meta charset='utf-16'><p>Цена 75".encode(), "Цена 75"),
+        ("<meta charset='utf-8'><p>Цена 75".encode("utf-32"), "Цена 75"),
+        ("<?xml version='1.0' encoding='koi8-r'?><html><p>Цена 75".encode("koi8-r"), "Цена 75"),
+    ],
+    ids=["alias", "comment", "mislabelled", "Latin-1", "mark", "not UTF-16", "UTF-32", "XML"],
+)
+@pytest.mark.parametrize("name", ["page.html", "page"])
+def test_a_page_is_read_in_the_encoding_that_it_has(page, text, name):
+    content, captured = saved(name, page)
+    assert ([block.text for block in content.blocks], captured.complete) == ([text], True)
+
+
+@pytest.mark.parametrize(
+    ("table", "last"),
+    [
+        ("Harbour dues\n\nport;range\nAvon;14,5\nWye;3,2\n", "Wye | 3,2"),
+        ("port,low,high\nAvon,1\nUsk\nWye,1,2\n", "Wye | 1 | 2"),
+        ("port;note\nWye;x\nAvon;ships, 'big', boats\n", "Avon | ships, 'big', boats"),
+        ("port\trange\nAvon, UK\t14\n", "Avon, UK | 14"),
+        ("port\nAvon\nWye\n", "Wye"),
+    ],
+)
+def test_a_tables_delimiter_is_found_whatever_its_shape(table, last):
+    assert blocks(table, "text/csv")[-1] == ("table_row", last)
+
+
+def test_a_nul_in_a_cell_does_not_stop_a_table_being_read():
+    assert blocks("port;note\nAvon;a\0\nWye;b\n", "text/csv")[-1] == ("table_row", "Wye | b")

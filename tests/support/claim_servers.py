@@ -46,6 +46,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.headers = self.headers
         self.server.asked.append({"path": self.path, "key": self.headers["Authorization"], **request})
         replies = self.server.replies
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
@@ -59,7 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", media_type)
         self.send_header("Content-Length", str(len(text.encode())))
-        self.send_header("Retry-After", "0")
+        self.send_header("Retry-After", "0.001")
         self.end_headers()
         self.wfile.write(text.encode())
 
