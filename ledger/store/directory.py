@@ -12,6 +12,8 @@ from pathlib import Path
 from ledger.errors import InputError, MissingExtraError, NotFoundError, StorageError
 from ledger.files import StrPath, read_text, sync_directory, write_atomically
 from ledger.log.note import FormatError, VerifierKey
+from ledger.store.sqlite import SQLiteStore
+from ledger.store.sqlite_snapshot import SQLiteSnapshot
 from ledger.store.tables import Store
 
 FORMAT = 1
@@ -93,13 +95,7 @@ class Directory:
             except ImportError:
                 raise MissingExtraError("postgres") from None
             return PostgresStore(database, read_only=read_only)
-        if read_only:
-            from ledger.store.sqlite_snapshot import SQLiteSnapshot
-
-            return SQLiteSnapshot(self.path / DATABASE)
-        from ledger.store.sqlite import SQLiteStore
-
-        return SQLiteStore(self.path / DATABASE)
+        return (SQLiteSnapshot if read_only else SQLiteStore)(self.path / DATABASE)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

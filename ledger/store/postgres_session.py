@@ -8,7 +8,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from ledger.errors import DamageError, InputError, LedgerError, StorageError
-from ledger.store.tables import NewRow, read_only
+from ledger.store.tables import SEQUENCE, NewRow
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -18,6 +18,17 @@ _FETCH_BYTES = 4 << 20
 _SETTINGS = """
 SET enable_seqscan = off; SET enable_mergejoin = off; SET enable_hashjoin = off; SET jit = off;
 SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+"""
+_INSERT = f"""
+WITH new (idx, type, entry, body, hashes) AS (
+    SELECT * FROM unnest(%b::bigint[], %b::text[], %b::bytea[], %b::bytea[], %b::bytea[])
+), entries AS (
+    INSERT INTO stored_events (originator_id, originator_version, topic, state)
+    SELECT '{SEQUENCE}', idx, type, entry FROM new
+), kept AS (
+    INSERT INTO bodies SELECT idx, body FROM new WHERE body IS NOT NULL
+)
+INSERT INTO tree SELECT idx, hashes FROM new
 """
 
 
@@ -52,14 +63,17 @@ def failure(error: psycopg.Error) -> LedgerError:
 
 
 class PostgresSession:
-    """Reads. The recorder's own session adds the writes."""
-
     blob = "bytea"
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.cursor = connection.cursor(binary=True)
         self._streams = count()
+        # The last row that `insert` was given.
+        self.last: NewRow | None = None
+        if self.query("SELECT current_schema()") == [(None,)]:
+            connection.close()
+            raise InputError("The database has no schema on this user's search path. Create one.")
 
     def query(self, statement: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         self.cursor.execute(_placed(statement), parameters)
@@ -82,10 +96,20 @@ class PostgresSession:
             self.cursor.executemany(_placed(statement), listed)
 
     def insert(self, rows: Sequence[NewRow]) -> None:
-        raise read_only()
+        self.query(_INSERT, [list(column) for column in zip(*rows, strict=True)])
+        self.last = rows[-1]
 
-    def track(self, size: int) -> None:
-        raise read_only()
+    def triggers(self) -> list[str]:
+        statement = "SELECT tgname::text FROM pg_trigger WHERE tgrelid = to_regclass('checkpoint')"
+        return [name for (name,) in self.query(statement)]
+
+    def forbid(self, trigger: str, event: str, message: str) -> None:
+        statements = (
+            f"CREATE OR REPLACE FUNCTION {trigger}() RETURNS trigger LANGUAGE plpgsql"
+            f" AS $$BEGIN RAISE '{message}'; END$$;"
+            f" CREATE TRIGGER {trigger} {event} EXECUTE FUNCTION {trigger}()"
+        )
+        self.connection.execute(statements.encode(), prepare=False)
 
 
 def _placed(statement: str) -> bytes:

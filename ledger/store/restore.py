@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from ledger.errors import ConflictError, DamageError
 from ledger.log.checkpoint import parse_checkpoint
+from ledger.store import writer_level
 from ledger.store.directory import Directory, Settings
 from ledger.store.head import key_in_force
 from ledger.store.seen import Seen
@@ -38,7 +39,8 @@ def load_log(
             tables = Tables(session)
             if tables.size():
                 raise ConflictError("The database already holds a log. Load into an empty one.")
-            if _insert(session, events).root() != checkpoint.root:
+            frontier, level = _insert(session, events)
+            if frontier.root() != checkpoint.root:
                 raise DamageError("The export changed while it was being loaded. Nothing was written.")
             tables.store_checkpoint(note)
             for size, cosigned in witnessed.items():
@@ -46,18 +48,21 @@ def load_log(
             Views(session).clear()
             project(session)
             key = key_in_force(session)
+            writer_level.require(session, level)
         Seen(directory.path).advance(checkpoint.size, note)
         directory.complete(key, database=settings.database)
 
 
-def _insert(session: Session, events: Iterable[Loaded]) -> Frontier:
-    frontier, rows, buffered = Frontier(), [], 0
+def _insert(session: Session, events: Iterable[Loaded]) -> tuple[Frontier, int]:
+    """Gives the tree's frontier, and the writer level that the events need."""
+    frontier, level, rows, buffered = Frontier(), writer_level.FIRST, [], 0
     for index, (event_type, entry, body) in enumerate(events):
         rows.append(NewRow(index, event_type, entry, body, b"".join(frontier.append(leaf_hash(entry)))))
+        level = writer_level.with_stored(level, event_type, body)
         buffered += len(entry) + len(body or b"")
         if buffered > _BUFFERED_BYTES:
             session.insert(rows)
             rows, buffered = [], 0
     if rows:
         session.insert(rows)
-    return frontier
+    return frontier, level

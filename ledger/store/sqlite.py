@@ -1,78 +1,36 @@
-"""A ledger in SQLite, on the recorders of `eventsourcing`."""
+"""A ledger in SQLite."""
 
 import fcntl
 import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from eventsourcing.persistence import StoredEvent, Tracking
-from eventsourcing.sqlite import SQLiteAggregateRecorder, SQLiteCursor, SQLiteDatastore, SQLiteProcessRecorder
-
 from ledger.errors import DamageError, StorageError
-from ledger.store import forks
-from ledger.store.sqlite_session import SQLiteSession, address, failure
-from ledger.store.tables import SEQUENCE, NewRow, Session, log_schema
-from ledger.store.views import VIEW_TABLES, VIEWS, Views, view_schema
+from ledger.store import forks, writer_level
+from ledger.store.sqlite_session import POLL_SECONDS, SQLiteSession, address, failure
+from ledger.store.tables import Session, log_schema
+from ledger.store.views import VIEW_TABLES, Views, view_schema
 
 _BUSY_SECONDS = 600
-
-
-class LogRecorder(SQLiteProcessRecorder):
-    """Puts bodies, tree hashes and the read models' position in the same transaction as the entries.
-
-    The caller owns that transaction. The stock one begins deferred, and fails at once when a reader turns
-    writer.
-    """
-
-    def construct_create_table_statements(self) -> list[str]:
-        return [
-            *super().construct_create_table_statements(),
-            *log_schema("INTEGER", "BLOB"),
-            *view_schema("INTEGER", "BLOB", " WITHOUT ROWID"),
-        ]
-
-    def create_within(self, cursor: SQLiteCursor) -> None:
-        for statement in self.create_table_statements:
-            cursor.execute(statement)
-
-    def insert_within(self, cursor: SQLiteCursor, rows: Sequence[NewRow]) -> None:
-        entries = [StoredEvent(SEQUENCE, row.position, row.type, row.entry) for row in rows]
-        # The application recorder inserts row by row to learn notification ids, which we never use.
-        SQLiteAggregateRecorder._insert_events(self, cursor, entries)
-        bodies = [(row.position, row.body) for row in rows if row.body is not None]
-        cursor.executemany("INSERT INTO bodies VALUES (?, ?)", bodies)
-        cursor.executemany("INSERT INTO tree VALUES (?, ?)", [(row.position, row.hashes) for row in rows])
-
-    def track_within(self, cursor: SQLiteCursor, size: int) -> None:
-        self._insert_tracking(cursor, Tracking(VIEWS, size))
-
-
-class _RecorderSession(SQLiteSession):
-    def __init__(self, connection: sqlite3.Connection, recorder: LogRecorder) -> None:
-        self.connect(connection)
-        self._recorder = recorder
-
-    def connect(self, connection: sqlite3.Connection) -> None:
-        self.connection = connection
-        self.cursor = SQLiteCursor(connection.cursor())
-
-    def insert(self, rows: Sequence[NewRow]) -> None:
-        self._recorder.insert_within(self.cursor, rows)
-
-    def track(self, size: int) -> None:
-        self._recorder.track_within(self.cursor, size)
+# The first two are laid out as the recorders of `eventsourcing` expect, so that those can read the log.
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS stored_events (originator_id TEXT, originator_version INTEGER, topic TEXT,"
+    " state BLOB, PRIMARY KEY (originator_id, originator_version))",
+    "CREATE TABLE IF NOT EXISTS tracking (application_name TEXT, notification_id INTEGER,"
+    " PRIMARY KEY (application_name)) WITHOUT ROWID",
+    *log_schema("INTEGER", "BLOB"),
+    *view_schema("INTEGER", "BLOB", " WITHOUT ROWID"),
+)
 
 
 class SQLiteStore:
     def __init__(self, path: Path) -> None:
         self._path = path
-        # Connections are our own: the datastore's keep one prepared statement, and we run a dozen a commit.
-        self._recorder = LogRecorder(SQLiteDatastore(address(path, "mode=rw"), originator_id_type="text"))
-        self._idle: list[_RecorderSession] = []
+        self._idle: list[SQLiteSession] = []
         self._threads = threading.Lock()
         self._processes: int | None = None
         forks.register(self)
@@ -84,16 +42,17 @@ class SQLiteStore:
             yield session
 
     @contextmanager
-    def writing(self) -> Iterator[_RecorderSession]:
+    def writing(self) -> Iterator[SQLiteSession]:
         with self._session() as session, self._write_lock():
             self._begin_writing(session)
             try:
+                writer_level.admit(session)
                 yield session
                 session.connection.commit()
             finally:
                 session.connection.rollback()
 
-    def _begin_writing(self, session: _RecorderSession) -> None:
+    def _begin_writing(self, session: SQLiteSession) -> None:
         deadline = time.monotonic() + _BUSY_SECONDS
         while True:
             try:
@@ -109,7 +68,7 @@ class SQLiteStore:
             session.connection.close()
             self._close_idle()
             time.sleep(0.02)
-            session.connect(self._connect())
+            session.connection = self._connect()
 
     def create(self) -> None:
         try:
@@ -121,7 +80,10 @@ class SQLiteStore:
             session.query("PRAGMA journal_mode = WAL")
         with self.writing() as session:
             present = {name for (name,) in session.query("SELECT name FROM sqlite_master")}
-            self._recorder.create_within(session.cursor)
+            for statement in _SCHEMA:
+                session.query(statement)
+            if "tracking" not in present:
+                writer_level.guard_views(session)
             if not present.issuperset((*VIEW_TABLES, "tracking")):
                 Views(session).clear()
 
@@ -148,6 +110,9 @@ class SQLiteStore:
                 session.query(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
         return not busy
 
+    def wait(self, size: int) -> None:
+        time.sleep(POLL_SECONDS)
+
     def _close_idle(self) -> None:
         with suppress(IndexError):
             while True:
@@ -164,13 +129,13 @@ class SQLiteStore:
             self.disconnect()
 
     @contextmanager
-    def _session(self) -> Iterator[_RecorderSession]:
+    def _session(self) -> Iterator[SQLiteSession]:
         with forks.gate:
             session = None
             try:
                 with suppress(IndexError):
                     session = self._idle.pop()
-                session = session or _RecorderSession(self._connect(), self._recorder)
+                session = session or SQLiteSession(self._connect())
                 yield session
             except sqlite3.Error as error:
                 raise failure(self._path, error) from None

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ledger.errors import DamageError, LedgerError, StorageError
-from ledger.store.tables import NewRow, read_only
+from ledger.store.tables import SEQUENCE, NewRow
 
+# SQLite tells no other process of a commit, so a follower looks this often.
+POLL_SECONDS = 0.05
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
 
@@ -28,8 +30,6 @@ def address(path: Path, options: str) -> str:
 
 
 class SQLiteSession:
-    """Reads. The recorder's own session adds the writes."""
-
     blob = "BLOB"
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -45,7 +45,18 @@ class SQLiteSession:
         self.connection.executemany(statement, rows)
 
     def insert(self, rows: Sequence[NewRow]) -> None:
-        raise read_only()
+        entries = [(SEQUENCE, row.position, row.type, row.entry) for row in rows]
+        bodies = [(row.position, row.body) for row in rows if row.body is not None]
+        self.execute_many("INSERT INTO stored_events VALUES (?, ?, ?, ?)", entries)
+        self.execute_many("INSERT INTO bodies VALUES (?, ?)", bodies)
+        self.execute_many("INSERT INTO tree VALUES (?, ?)", [(row.position, row.hashes) for row in rows])
 
-    def track(self, size: int) -> None:
-        raise read_only()
+    def triggers(self) -> list[str]:
+        statement = "SELECT name FROM sqlite_master WHERE type = 'trigger' AND tbl_name = 'checkpoint'"
+        return [name for (name,) in self.query(statement)]
+
+    def forbid(self, trigger: str, event: str, message: str) -> None:
+        # Release 1.0 puts "ledger.db is damaged:" before whatever a trigger says.
+        self.query(
+            f"CREATE TRIGGER {trigger} {event} BEGIN SELECT RAISE(ABORT, 'no, it is whole. {message}'); END"
+        )

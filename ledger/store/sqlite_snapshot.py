@@ -8,13 +8,14 @@ way is chosen by which files are there.
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
 from ledger.errors import DamageError, StorageError
 from ledger.store import forks
-from ledger.store.sqlite_session import SQLiteSession, address, failure
+from ledger.store.sqlite_session import POLL_SECONDS, SQLiteSession, address, failure
 from ledger.store.tables import LOG_TABLES, Session, read_only
 
 _ATTEMPTS = 5
@@ -106,6 +107,9 @@ class SQLiteSnapshot:
 
     def scrub(self, patience: float) -> None:
         raise read_only()
+
+    def wait(self, size: int) -> None:
+        time.sleep(POLL_SECONDS)
 
     def close(self) -> None:
         """Each read has a connection of its own, so there is nothing to close."""

@@ -56,10 +56,13 @@ class Session(Protocol):
     def execute_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None: ...
 
     def insert(self, rows: Sequence[NewRow]) -> None:
-        """Append entries, with their bodies and hashes, through the recorder."""
+        """Append entries, with their bodies and hashes."""
 
-    def track(self, size: int) -> None:
-        """Note that the read models cover this many entries."""
+    def triggers(self) -> list[str]:
+        """The names of the triggers on the table `checkpoint`."""
+
+    def forbid(self, trigger: str, event: str, message: str) -> None:
+        """Make a trigger that fails with this message. `event` is its SQL from BEFORE up to the action."""
 
 
 class Store(Protocol):
@@ -69,13 +72,19 @@ class Store(Protocol):
         """A consistent view that blocks no writer."""
 
     def writing(self) -> AbstractContextManager[Session]:
-        """Holds the write lock throughout. Leaving it without an error commits, durably."""
+        """Holds the write lock throughout. Leaving it without an error commits, durably.
+
+        It refuses a database whose writer level is above this release's.
+        """
 
     def create(self) -> None:
         """Make whichever tables are missing."""
 
     def scrub(self, patience: float) -> None:
         """Remove what the database still holds of deleted rows, waiting this many seconds for readers."""
+
+    def wait(self, size: int) -> None:
+        """Return when the log may have grown beyond this size, and within a moment in any case."""
 
     def close(self) -> None: ...
 
@@ -84,14 +93,14 @@ def read_only() -> InputError:
     return InputError("This ledger is open for reading only.")
 
 
-def _select_rows(blob: str, condition: str) -> str:
+def _select_rows(blob: str, condition: str, ending: str = "") -> str:
     # The casts give bytes whatever a tampered database has put in a column.
     return (
         f"SELECT e.originator_version, CAST(COALESCE(e.state, '') AS {blob}), CAST(b.body AS {blob}),"
         f" CAST(t.hashes AS {blob}) FROM stored_events e"
         " LEFT JOIN bodies b ON b.idx = e.originator_version"
         " LEFT JOIN tree t ON t.idx = e.originator_version"
-        f" WHERE e.originator_id = ? AND {condition} ORDER BY e.originator_version"
+        f" WHERE e.originator_id = ? AND {condition} ORDER BY e.originator_version {ending}"
     )
 
 
@@ -104,10 +113,9 @@ class Tables:
         return rows[0][0] if rows else None
 
     def store_checkpoint(self, note: bytes) -> None:
-        self.session.query(
-            "INSERT INTO checkpoint VALUES (0, ?) ON CONFLICT (id) DO UPDATE SET note = excluded.note",
-            (note,),
-        )
+        # Never an upsert: that is how `writer_level` tells release 1.0.
+        if not self.session.query("UPDATE checkpoint SET note = ? WHERE id = 0 RETURNING id", (note,)):
+            self.session.query("INSERT INTO checkpoint VALUES (0, ?)", (note,))
 
     def size(self) -> int:
         """One more than the highest index of an entry."""
@@ -128,6 +136,13 @@ class Tables:
         """The entries from `start` up to `stop` that exist, in order."""
         statement = _select_rows(self.session.blob, "e.originator_version >= ? AND e.originator_version < ?")
         return map(Row._make, self.session.stream(statement, (SEQUENCE, start, stop)))
+
+    def page(self, start: int, stop: int, limit: int, types: Sequence[str] = ()) -> list[Row]:
+        """The first few of `rows`, or of those among them that have one of these types."""
+        among = f" AND e.topic IN ({', '.join('?' * len(types))})" if types else ""
+        condition = f"e.originator_version >= ? AND e.originator_version < ?{among}"
+        statement = _select_rows(self.session.blob, condition, "LIMIT ?")
+        return [Row(*row) for row in self.session.query(statement, (SEQUENCE, start, stop, *types, limit))]
 
     def rows_at(self, indexes: Sequence[int]) -> Iterator[Row]:
         """The entries at these indexes that exist, in order. Give a few hundred at most."""

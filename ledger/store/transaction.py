@@ -8,6 +8,7 @@ from hashlib import sha256
 from ledger.errors import ConflictError, LedgerError, NotFoundError
 from ledger.log.entry import LOG_RUN, Entry, now
 from ledger.log.note import NoteSigner
+from ledger.store import writer_level
 from ledger.store.head import Head
 from ledger.store.history import StoredHistory
 from ledger.store.tables import NewRow, Session, Tables
@@ -83,6 +84,10 @@ class Transaction:
         """The keyed hash under which `value` is filed."""
         return self._tag()(purpose, value)
 
+    def require_level(self, level: int) -> None:
+        """From this commit on, shut out the releases below a writer level. Appending does so as needed."""
+        writer_level.require(self._session, level)
+
     def run_named(self, name: str) -> str | None:
         """The id of the run with this name, erased or not."""
         tag = self.tag("run", name)
@@ -115,6 +120,7 @@ class Transaction:
             raise ConflictError(str(error)) from None
         except NewerRelease as error:
             raise LedgerError(f"This run cannot be written to: {error}.") from None
+        self.require_level(writer_level.needed_by(body))
         self._changes.file(run, event.index, event.body, self._tag())
         self._sign(opened.row, body.TYPE, stored)
         if verdict is None:
@@ -126,6 +132,7 @@ class Transaction:
         """Append to the log's own run, and give the event's index."""
         index = self.size
         own = Views(self.session()).run(LOG_RUN) or RunRow(LOG_RUN, index)
+        self.require_level(writer_level.needed_by(body))
         if index:
             self._changes.file(LOG_RUN, index, body, self._tag())
         key, target = getattr(body, "key", None), getattr(body, "target", None)
@@ -157,7 +164,7 @@ class Transaction:
         signers = (self._retiring, self.head.signer) if self._retiring else (self.head.signer,)
         self.head.note = text + b"\n" + b"".join([signer.line(text) for signer in signers])
         Tables(session).store_checkpoint(self.head.note)
-        session.track(self.size)
+        Views(session).track(self.size)
         return True
 
     def _sign(

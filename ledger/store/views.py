@@ -77,12 +77,17 @@ class Views:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    def position(self) -> int:
-        """How many entries the read models cover."""
-        rows = self._session.query(
-            "SELECT notification_id FROM tracking WHERE application_name = ?", (VIEWS,)
-        )
+    def position(self, name: str = VIEWS) -> int:
+        """How many entries these read models cover, or the tracked view of this name."""
+        rows = self._session.query("SELECT notification_id FROM tracking WHERE application_name = ?", (name,))
         return rows[0][0] if rows else 0
+
+    def track(self, size: int, name: str = VIEWS) -> None:
+        self._session.query(
+            "INSERT INTO tracking VALUES (?, ?)"
+            " ON CONFLICT (application_name) DO UPDATE SET notification_id = excluded.notification_id",
+            (name, size),
+        )
 
     def run(self, run: str) -> RunRow | None:
         rows = self._session.query(f"SELECT {_RUN_COLUMNS} FROM runs WHERE id = ?", (run,))
@@ -126,7 +131,8 @@ class Views:
     def clear(self) -> None:
         for table in VIEW_TABLES:
             self._session.query(f"DELETE FROM {table}")
-        self._session.query("DELETE FROM tracking WHERE application_name = ?", (VIEWS,))
+        # The row is never deleted: that is how `writer_level` tells a rebuild by release 1.0.
+        self.track(0)
 
 
 class ViewChanges:
@@ -207,6 +213,6 @@ def project(session: Session, progress: Progress | None = None) -> None:
                 except BadBody as error:
                     raise DamageError(f"The body of entry {row.position} is damaged: {error}.") from None
         changes.flush()
-        session.track(position := stop)
+        views.track(position := stop)
         if progress:
             progress(position, size)
