@@ -13,8 +13,8 @@ from jsonschema_specifications import REGISTRY  # type: ignore[import-untyped]
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012, specification_with
 
+from ledger.explain.entailment.path_text import spell
 from projections import exactjson
-from projections.entailment.v1 import spell
 from projections.events.standing import SchemaOutcome
 from projections.exactjson import Json, Number, Unreadable
 from projections.standing.v1 import Schema

@@ -7,6 +7,7 @@ from typing import cast
 from ledger.explain.entailment.claim_text import operand_text
 from ledger.explain.entailment.decimals import Bounds, plain
 from ledger.explain.entailment.nearest_paths import nearest_paths
+from ledger.explain.entailment.path_text import spell
 from ledger.explain.entailment.suggestions import passing_claims
 from projections.entailment.v1 import (
     MAX_NESTING,
@@ -19,7 +20,6 @@ from projections.entailment.v1 import (
     descend,
     parse_claim,
     parse_path,
-    spell,
 )
 from projections.events.claims import Cause, ClaimVerdict, Ruling
 from projections.exactjson import Json, NotJson, Number, Unreadable, loads

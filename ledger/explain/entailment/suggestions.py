@@ -4,12 +4,14 @@ A candidate is only a guess until the judge has found it entailed.
 """
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import reduce
 from itertools import islice
 
 from ledger.explain.entailment.decimals import Bounds, bounds_of
 from projections import exactjson
 from projections.entailment.v1 import (
+    Budget,
     Claim,
     Comparison,
     FlagTest,
@@ -17,11 +19,12 @@ from projections.entailment.v1 import (
     Judge,
     LabelTest,
     Lineage,
+    Operation,
     OutOfSteps,
     Quantity,
-    extent,
+    Term,
     formula_of,
-    hull,
+    least,
     parse_claim,
 )
 from projections.events.claims import ClaimVerdict
@@ -47,7 +50,7 @@ def sides(judge: Judge, claim: Claim) -> tuple[Bounds, Bounds] | None:
             if not all(isinstance(each.declared, Quantity) for each in found.values()):
                 return None
             left, right, box = formula_of(test, found, budget)
-            spans.append((extent(left, box, budget), extent(right, box, budget)))
+            spans.append((_extent(left, box, budget), _extent(right, box, budget)))
     except OutOfSteps:
         return None
     finally:
@@ -55,7 +58,21 @@ def sides(judge: Judge, claim: Claim) -> tuple[Bounds, Bounds] | None:
     if not spans:
         return None
     lefts, rights = zip(*spans, strict=True)
-    return bounds_of(reduce(hull, lefts)), bounds_of(reduce(hull, rights))
+    return bounds_of(reduce(_hull, lefts)), bounds_of(reduce(_hull, rights))
+
+
+def _extent(term: Term, box: list[Interval], budget: Budget) -> Interval:
+    """An interval that holds every value of the term. Raises OutOfSteps."""
+    low = least(term, box, budget, by_parts=True)[1].low
+    negated = least(Operation("-", Fraction(0), term), box, budget, by_parts=True)[1].low
+    return Interval(low, None if negated is None else -negated)
+
+
+def _hull(a: Interval, b: Interval) -> Interval:
+    return Interval(
+        None if a.low is None or b.low is None else min(a.low, b.low),
+        None if a.high is None or b.high is None else max(a.high, b.high),
+    )
 
 
 def passing_claims(judge: Judge, written: Json) -> list[Json]:

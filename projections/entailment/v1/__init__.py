@@ -4,7 +4,7 @@
 `solver` decides the comparison. `rules` is what the fold calls.
 """
 
-from projections.entailment.v1.budget import OutOfSteps
+from projections.entailment.v1.budget import Budget, OutOfSteps
 from projections.entailment.v1.declaration import Precision, parse_declaration
 from projections.entailment.v1.grammar import (
     MAX_CLAIMS,
@@ -22,16 +22,17 @@ from projections.entailment.v1.grammar import (
     parse_claim,
     submitted_claims,
 )
-from projections.entailment.v1.intervals import Interval, hull
+from projections.entailment.v1.intervals import Interval
 from projections.entailment.v1.judge import Judge, formula_of
-from projections.entailment.v1.paths import Steps, descend, members, parse_path, spell
+from projections.entailment.v1.paths import Steps, descend, members, parse_path
 from projections.entailment.v1.rules import Entailment, judge_document, judge_for
-from projections.entailment.v1.solver import extent
+from projections.entailment.v1.solver import Operation, Term, least
 from projections.entailment.v1.world import Quantity, World
 
 __all__ = [
     "MAX_CLAIMS",
     "MAX_NESTING",
+    "Budget",
     "Claim",
     "Comparison",
     "Entailment",
@@ -41,6 +42,7 @@ __all__ = [
     "LabelTest",
     "Lineage",
     "Malformed",
+    "Operation",
     "OutOfSteps",
     "OverLimit",
     "Precision",
@@ -49,17 +51,16 @@ __all__ = [
     "Scope",
     "Segment",
     "Steps",
+    "Term",
     "World",
     "descend",
-    "extent",
     "formula_of",
-    "hull",
     "judge_document",
     "judge_for",
+    "least",
     "members",
     "parse_claim",
     "parse_declaration",
     "parse_path",
-    "spell",
     "submitted_claims",
 ]

@@ -80,11 +80,4 @@ def divide(a: Interval, b: Interval) -> Interval:
     return multiply(a, Interval(ZERO if b.high is None else 1 / b.high, ZERO if b.low is None else 1 / b.low))
 
 
-def hull(a: Interval, b: Interval) -> Interval:
-    return Interval(
-        None if a.low is None or b.low is None else min(a.low, b.low),
-        None if a.high is None or b.high is None else max(a.high, b.high),
-    )
-
-
 OPERATIONS = {"+": add, "-": subtract, "*": multiply, "/": divide}

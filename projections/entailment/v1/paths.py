@@ -17,7 +17,6 @@ Pattern: TypeAlias = tuple[str | None, ...]
 _STEP = re.compile(r'\.([^.\[\]]++)|\[([0-9]++|\*)\]|\[("(?:[^"\\]++|\\.)*+")\]', re.DOTALL)
 _PLAIN = re.compile(r"[^.\[\]*$]++(?:\.[^.\[\]*$]++|\[[0-9]++\])*+")
 _INDEX = re.compile(r"0|[1-9][0-9]{0,17}")
-_BARE_KEY = re.compile(r'[^.\[\]"\x00-\x20]+')
 
 
 def parse_pattern(text: str) -> Pattern | None:
@@ -50,19 +49,6 @@ def parse_path(text: str) -> Steps | None:
         return tuple(text.replace("[", ".").replace("]", "").split("."))
     pattern = parse_pattern(text)
     return None if pattern is None or None in pattern else cast(Steps, pattern)
-
-
-def spell(steps: Iterable[str | int]) -> str:
-    """A path that `parse_path` reads back as these steps."""
-    parts = []
-    for step in steps:
-        if isinstance(step, int):
-            parts.append(f"[{step}]")
-        elif _BARE_KEY.fullmatch(step) and step not in ("*", "$"):
-            parts.append("." + step)
-        else:
-            parts.append(f"[{json.dumps(step, ensure_ascii=False)}]")
-    return "".join(parts).removeprefix(".") or "$"
 
 
 def descend(node: Json, steps: Steps) -> Json:

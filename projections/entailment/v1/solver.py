@@ -73,13 +73,6 @@ def decide(op: str, left: Term, right: Term, box: Box, budget: Budget) -> ClaimV
     return VERDICTS[op, *_signs(difference, box, budget)]
 
 
-def extent(term: Term, box: Box, budget: Budget) -> Interval:
-    """An interval that holds every value of the term. Raises OutOfSteps."""
-    low = _least(term, box, budget, by_parts=True)[1].low
-    negated = _least(Operation("-", ZERO, term), box, budget, by_parts=True)[1].low
-    return Interval(low, None if negated is None else -negated)
-
-
 def _order(a: Fraction | None, b: Fraction | None, unbounded: int) -> int:
     """The sign of a - b, or `unbounded` if either is a missing wall."""
     if a is None or b is None:
@@ -109,7 +102,7 @@ def _signs(term: Term, box: Box, budget: Budget) -> tuple[int, int]:
 
 
 def _lowest_sign(term: Term, box: Box, budget: Budget) -> int:
-    box, span = _least(term, box, budget, by_parts=len(_unknowns(term)) > _SMALL)
+    box, span = least(term, box, budget, by_parts=len(_unknowns(term)) > _SMALL)
     if span.positive or span.negative or span.point is not None:
         return 1 if span.positive else -1 if span.negative else 0
     numerator, denominator = _quotient(term, box, budget)
@@ -139,7 +132,7 @@ def _apply(op: str, a: Interval, b: Interval, budget: Budget) -> Interval:
     return intervals.OPERATIONS[op](a, b)
 
 
-def _least(term: Term, box: Box, budget: Budget, *, by_parts: bool) -> tuple[Box, Interval]:
+def least(term: Term, box: Box, budget: Budget, *, by_parts: bool) -> tuple[Box, Interval]:
     """A part of the box in which the term still has its least value, and the term's interval there."""
     budget.spend(len(box))
     narrowed = list(box)

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projections.entailment.v1.paths import descend, parse_path, parse_pattern, spell
+from ledger.explain.entailment.path_text import spell
+from projections.entailment.v1.paths import descend, parse_path, parse_pattern
 
 
 @pytest.mark.parametrize("path", ["a[0].b", "a.0.b", "$.a[0].b", '["a"][0]["b"]', '$["a"].0.b'])
