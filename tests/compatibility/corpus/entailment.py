@@ -26,22 +26,25 @@ def region(low, high):
     return {"lower_end": low, "upper_end": high}
 
 
+# Each COSTLY takes 2,000 steps. A GAUGE takes 4 for each case, so where it stops shows how many were left.
+COSTLY = {"rel": "feeds", "reaches": ["hub", "far"], "scope": "marginal"}
+GAUGE = claim("n", ">", 0, "per_case")
+
+
+def gauged(book, **figures):
+    result = {"links": [["hub", n] for n in range(2000)], "rows": [{"n": 1}] * 400, **figures}
+    return book.scene().serve(result, declare={"relations": {"feeds": "links"}, "cases": "rows"})
+
+
 def entailment_budget(book):
     scene = book.scene().serve({"a": int("7" * 1000)})
-    for factors in range(14, 34):
+    for factors in range(20, 28):
         scene.check(claim(reduce(lambda left, _: of(left, "*", "a"), range(factors), "a"), ">", 0))
-    # Once the steps are spent, the case at which a claim stops shows how many the claim before it took.
-    result = {"links": [["hub", n] for n in range(2000)], "rows": [{"n": 1}] * 400, "x": 2.5}
-    result |= {f"d{digits}": int("7" * digits) for digits in around(40)}
-    scene.serve(result, declare={"relations": {"feeds": "links"}, "cases": "rows"})
-    costly, gauge = (
-        {"rel": "feeds", "reaches": ["hub", "far"], "scope": "marginal"},
-        claim("n", ">", 0, "per_case"),
-    )
-    formulas = [joined("+", ["x"] * 2**depth) for depth in around(3)] + [
-        of(f"d{n}", "+", 1) for n in around(40)
-    ]
-    scene.check(*[costly] * 700, gauge, *(each for left in formulas for each in (claim(left, ">", 0), gauge)))
+    # The shortcut gives the verdicts of the general path, but spends no steps.
+    formulas = [joined("+", ["x"] * 2**depth) for depth in around(3)]
+    formulas += [of(f"d{digits}", "+", 1) for digits in around(40)]
+    scene = gauged(book, x=2.5, **{f"d{digits}": int("7" * digits) for digits in around(40)})
+    scene.check(*[COSTLY] * 670, *(each for left in formulas for each in (claim(left, ">", 0), GAUGE)))
 
 
 def entailment_declaration(book):
@@ -84,14 +87,11 @@ def entailment_precision(book):
 
 
 def entailment_solver(book):
-    scene = book.scene().serve({"a": [region(1, 3)] * 4, "b": [region(1, 3)] * 4})
-    for repeats in (4, 5, 6):
-        # Each share is a / (a + b), with its unknowns named 2 * repeats + 1 times or so.
-        def share(n, repeats=repeats):
-            a, b = f"a[{n}]", f"b[{n}]"
-            return of(joined("+", [a] * repeats), "/", joined("+", [a] * repeats + [of(b, "*", repeats)]))
-
-        scene.check(claim(joined("+", [share(n) for n in range(4)]), ">=", 1))
+    shares = [of(f"a[{n}]", "/", of(f"a[{n}]", "+", f"b[{n}]")) for n in range(3)]
+    # They name unknowns 10 and 11 times, and the bound is their least value.
+    sums = [claim(joined("+", shares + ["c"] * more), ">=", 0.75 + more) for more in (1, 2)]
+    scene = gauged(book, a=[region(1, 3)] * 3, b=[region(1, 3)] * 3, c=region(1, 3))
+    scene.check(*sums, *[COSTLY] * 655, *[GAUGE] * 18)
 
 
 def exactjson(book):
