@@ -91,7 +91,8 @@ def _hashes(root: Path, versions: Collection[str]) -> dict[str, str]:
 def _imported(source: bytes) -> set[tuple[str, str]]:
     """The file and the name of all that a module may take from another: `from m import x`, or `m.x`."""
     nodes = list(ast.walk(ast.parse(source)))
-    modules, taken = {}, set()
+    modules: dict[str, str] = {}
+    taken = set()
     for node in nodes:
         if isinstance(node, ast.ImportFrom) and node.module:
             package = node.module.replace(".", "/")

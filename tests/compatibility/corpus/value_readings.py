@@ -49,7 +49,7 @@ def values_plain(book):
 def values_quantities(book):
     for digits in around(9):
         number = "30123456789"[:digits]
-        book.scene().serve(f"Call +49 {number}.").answer(f"Call {number}.")
+        book.scene().serve(f"Call +49 {number[:2]} {number[2:]}.").answer(f"Call {number}.")
 
 
 def values_readings(book):
