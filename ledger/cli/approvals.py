@@ -8,6 +8,7 @@ from ledger.cli.calls import print_call
 from ledger.cli.options import JsonOption, LedgerOption, RunArgument, for_reading, for_writing
 from ledger.cli.output import print_json, say
 from ledger.errors import ConflictError, InputError
+from projections import exactjson
 
 if TYPE_CHECKING:
     from ledger.api.run import Run
@@ -73,8 +74,6 @@ def _only(run: "Run") -> int:
 
 
 def _answer(option: str) -> tuple[str, object]:
-    from projections import exactjson
-
     name, equals, value = option.partition("=")
     if not name or not equals:
         raise InputError(f"--answer {option[:80]!r} names no argument. Write it as NAME=VALUE.")

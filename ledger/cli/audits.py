@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ledger.api import audits
 from ledger.cli.options import JsonOption, LedgerOption, ledger_path
 from ledger.cli.output import counted, one_line, print_json, progress, say
+from ledger.jsonwrite import public_fields
 
 if TYPE_CHECKING:
     from ledger.audit.results import AuditAnswer, AuditFailure, Replay, Verification
@@ -52,8 +54,6 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Check that nothing was altered. It needs no private key, and changes nothing."""
-    from ledger.api import audits
-
     with progress("Verifying") as advance:
         result = audits.verify(
             ledger_path(ledger) if path is None else path,
@@ -88,8 +88,6 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Verify, then recompute every verdict from the recorded inputs and compare."""
-    from ledger.api import audits
-
     with progress("Replaying") as advance:
         result = audits.replay(
             ledger_path(ledger) if path is None else path,
@@ -167,8 +165,6 @@ def _print_answer(question: str, answer: "AuditAnswer") -> None:
 
 
 def _print_citation(citation: object) -> None:
-    from ledger.jsonwrite import public_fields
-
     for name, value in public_fields(citation).items():
         if value is not None:
             say(f"  {name.replace('_', ' ')}: {one_line(str(value))}")

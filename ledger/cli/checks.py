@@ -8,6 +8,7 @@ from ledger.cli.options import JsonOption, LedgerOption, for_writing
 from ledger.cli.output import counted, one_line, print_json, say
 from ledger.errors import InputError
 from ledger.files import name_of, read_text
+from ledger.jsonwrite import json_text
 
 if TYPE_CHECKING:
     from ledger.api.entailment.checked import Checked
@@ -42,8 +43,6 @@ def check(
 
 
 def _print(checked: "Checked") -> None:
-    from ledger.jsonwrite import json_text
-
     width = len(str(len(checked.claims)))
     indent = " " * (width + 2)
     for number, claim in enumerate(checked.claims, 1):

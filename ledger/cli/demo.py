@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ledger.api.audits import replay, verify
+from ledger.api.ledger import Ledger
+from ledger.cli.demo_runs import record_others
 from ledger.cli.options import JsonOption
 from ledger.cli.output import counted, print_json, say
 from ledger.errors import ConflictError
+from ledger.report.report_file import write_report
 
 if TYPE_CHECKING:
-    from ledger.api.ledger import Ledger
     from ledger.api.standing.answers import Answer
 
 FREEZER = (
@@ -31,11 +34,6 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Record an agent with one sound answer and one invented figure, audit it, and write its report."""
-    from ledger.api.audits import replay, verify
-    from ledger.api.ledger import Ledger
-    from ledger.cli.demo_runs import record_others
-    from ledger.report.report_file import write_report
-
     root = _empty_folder(folder)
 
     def tell(text: str = "", style: str | None = None) -> None:
@@ -91,7 +89,7 @@ def _empty_folder(folder: str | None) -> Path:
     return path
 
 
-def _record(log: "Ledger") -> list["Answer"]:
+def _record(log: Ledger) -> list["Answer"]:
     run = log.run("freezer-audit")
 
     @run.tool

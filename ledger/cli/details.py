@@ -9,6 +9,8 @@ import typer
 from ledger.cli.options import JsonOption, LedgerOption, for_reading
 from ledger.cli.output import counted, one_line, print_json, print_table, say
 from ledger.errors import NotFoundError
+from ledger.jsonwrite import json_text
+from projections.events.base import Verdict
 
 if TYPE_CHECKING:
     from ledger.api.ledger import Ledger
@@ -60,9 +62,6 @@ def _show_run(log: "Ledger", name: str) -> None:
 
 
 def _gist(event: "EventRecord") -> str:
-    from ledger.jsonwrite import json_text
-    from projections.events.base import Verdict
-
     if event.body is None:
         return "(erased)"
     if isinstance(event.body, Verdict):
@@ -73,8 +72,6 @@ def _gist(event: "EventRecord") -> str:
 
 
 def _show_event(event: "EventRecord") -> None:
-    from ledger.jsonwrite import json_text
-
     say(event.entry, "dim")
     if event.body is None:
         say("The body was erased.", "note")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ledger.audit.documents import document_bytes
 from ledger.cli.options import JsonOption, LedgerOption, RunArgument, for_reading
 from ledger.cli.output import counted, print_json, progress, say, warn
 
@@ -57,8 +58,6 @@ def prove(
     as_json: JsonOption = False,
 ) -> None:
     """Print the proof of one event, as JSON. Save it to a file that a stranger can verify."""
-    from ledger.audit.documents import document_bytes
-
     with for_reading(ledger) as log:
         proof = log.prove(int(event) if re.fullmatch("[0-9]{1,30}", event) else event)
     sys.stdout.write(document_bytes(proof).decode())

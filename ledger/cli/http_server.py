@@ -9,9 +9,11 @@ from typing import Annotated
 
 import typer
 
+from ledger.api.ledger import connection_of
 from ledger.cli.options import JsonOption, LedgerOption, for_recording
 from ledger.cli.output import print_json, say, warn
 from ledger.errors import InputError
+from ledger.sources.limits import CaptureLimits
 
 
 class _Warnings(logging.Handler):
@@ -42,10 +44,8 @@ def serve(
     as_json: JsonOption = False,
 ) -> None:
     """Serve the ledger over HTTP, and print its address. Callers need a token from `token make`."""
-    from ledger.api.ledger import connection_of
     from ledger.http.server import Server, listen
     from ledger.http.service import Service, Settings
-    from ledger.sources.limits import CaptureLimits
 
     if no_fetch and allow_private:
         raise InputError("Give --no-fetch or --allow-private, not both.")

@@ -9,6 +9,9 @@ from ledger.cli.mcp_options import IgnoredJsonOption, RulesOption
 from ledger.cli.options import LedgerOption, for_recording
 from ledger.cli.output import warn
 from ledger.errors import InputError
+from ledger.mcp.proxy import run_proxy
+from ledger.mcp.session import Session, fresh_name
+from ledger.mcp.wire import claim_stdio
 
 
 def proxy(
@@ -28,10 +31,6 @@ def proxy(
     Each result gets its receipt, and claim_check and quote_check are offered beside the server's tools. A
     call that cannot be recorded fails. Exits with the server's code.
     """
-    from ledger.mcp.proxy import run_proxy
-    from ledger.mcp.session import Session, fresh_name
-    from ledger.mcp.wire import claim_stdio
-
     if not shutil.which(command[0]):
         raise InputError(f"{command[0]}: there is no such program. Give the server's command after --.")
     with for_recording(ledger) as log:

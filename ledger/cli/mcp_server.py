@@ -7,6 +7,13 @@ import typer
 from ledger.cli.mcp_options import IgnoredJsonOption, RulesOption
 from ledger.cli.options import DEFAULT_RUN, LedgerOption, for_recording
 from ledger.cli.output import warn
+from ledger.mcp.check_tools import answer_tool, check_tools
+from ledger.mcp.claim_tools import claim_tools
+from ledger.mcp.folders import Folders
+from ledger.mcp.session import Session
+from ledger.mcp.source_tools import SourceTools
+from ledger.mcp.wire import claim_stdio
+from ledger.sources.limits import CaptureLimits
 
 
 def mcp(
@@ -32,14 +39,7 @@ def mcp(
 
     No tool resolves, approves or erases, and none reads a file outside the folders named here.
     """
-    from ledger.mcp.check_tools import answer_tool, check_tools
-    from ledger.mcp.claim_tools import claim_tools
-    from ledger.mcp.folders import Folders
     from ledger.mcp.server import serve
-    from ledger.mcp.session import Session
-    from ledger.mcp.source_tools import SourceTools
-    from ledger.mcp.wire import claim_stdio
-    from ledger.sources.limits import CaptureLimits
 
     folders, limits = Folders(allow_dir or (), output), CaptureLimits(allow_private=allow_private or None)
     with for_recording(ledger) as log:

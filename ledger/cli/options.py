@@ -1,4 +1,7 @@
-"""The options that commands share, and the ledger that they lead to."""
+"""The options that commands share, and the ledger that they lead to.
+
+The API is imported when a ledger is opened, so that `--help` and `verify` start without it.
+"""
 
 import os
 import sys

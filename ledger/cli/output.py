@@ -1,9 +1,13 @@
 """Printing. Recorded text stays text: it cannot move a terminal's cursor or start a spreadsheet's formula."""
 
+import csv
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+
+from ledger.jsonwrite import json_text
 
 # Control characters, those that reorder or hide text, and bytes that were not UTF-8.
 _UNSAFE = re.compile(
@@ -31,8 +35,6 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def say(text: str = "", style: str | None = None) -> None:
     """A result, on standard output. `style` is good, bad, note, dim or bold."""
-    import os
-
     coloured = style and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     print(f"\x1b[{_COLOURS[style]}m{inert(text)}\x1b[0m" if coloured and style else inert(text))
 
@@ -47,15 +49,11 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 
 def print_json(value: object) -> None:
-    from ledger.jsonwrite import json_text
-
     print(json_text(value, ascii_only=True))
 
 
 def print_json_list(values: Iterable[object]) -> None:
     """A JSON array, written as it comes, one element a line."""
-    from ledger.jsonwrite import json_text
-
     opener = "[\n"
     for value in values:
         sys.stdout.write(opener + json_text(value, ascii_only=True))
@@ -80,8 +78,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    import csv
-
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(header)
     writer.writerows([_cell(cell) for cell in row] for row in rows)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ledger.api.content import as_json as checked_json
 from ledger.cli.options import (
     DEFAULT_RUN,
     JsonOption,
@@ -59,8 +60,6 @@ def record(
     as_json: JsonOption = False,
 ) -> None:
     """Record a tool's result, and print its receipt."""
-    from ledger.api.content import as_json as checked_json
-
     if arguments is not None and call is not None:
         raise InputError("A call has its own arguments. Give --call or --args, not both.")
     if arguments is not None:

@@ -8,6 +8,7 @@ from ledger.cli.audits import JobsOption, KeyOption, QuorumOption, SinceOption, 
 from ledger.cli.options import JsonOption, LedgerOption, ledger_path
 from ledger.cli.output import counted, one_line, print_json, progress, say, warn
 from ledger.errors import InputError
+from ledger.report.report_file import write_report
 
 
 def report(
@@ -36,8 +37,6 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Replay, then write one HTML page that an auditor reads offline and that checks its own signatures."""
-    from ledger.report.report_file import write_report
-
     if file == "-" and as_json:
         raise InputError("The page and --json cannot both go to standard output. Name a file.")
     with progress("Auditing") as advance:

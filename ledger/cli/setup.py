@@ -1,13 +1,17 @@
 """`init` and `checkpoint`."""
 
 import sys
+from base64 import b64encode
 from typing import Annotated
 
 import typer
 
+from ledger.api.ledger import Ledger
 from ledger.cli.options import DatabaseOption, JsonOption, LedgerOption, for_reading, ledger_path
 from ledger.cli.output import print_json, say
 from ledger.errors import ConflictError
+from ledger.log.checkpoint import parse_checkpoint
+from ledger.store.directory import Directory
 
 
 def init(
@@ -19,9 +23,6 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """Make a new ledger, with a new key. Set CLAIMLEDGER_PASSPHRASE to encrypt the key file."""
-    from ledger.api.ledger import Ledger
-    from ledger.store.directory import Directory
-
     path = ledger_path(ledger)
     if Directory(path).exists():
         raise ConflictError(f"{path} is already a ledger. Name another folder with --ledger.")
@@ -35,10 +36,6 @@ def init(
 
 def checkpoint(ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
     """Print the latest signed checkpoint. Keep it elsewhere, and give it to `verify --since` later."""
-    from base64 import b64encode
-
-    from ledger.log.checkpoint import parse_checkpoint
-
     with for_reading(ledger) as log:
         note = log.checkpoint()
     parsed, _ = parse_checkpoint(note.encode())

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ledger.api.evidence.captures import checked_claim
 from ledger.cli.options import (
     DEFAULT_RUN,
     JsonOption,
@@ -20,8 +21,11 @@ from ledger.cli.output import counted, one_line, print_json, print_table, progre
 from ledger.cli.source_list import read_sources, source_of
 from ledger.cli.source_options import AllowPrivate, MaxBlocks, MaxBytes, Timeout, limits_of
 from ledger.errors import InputError
+from ledger.explain.source_notes import shortfall
 from ledger.files import MAX_CONTENT
+from ledger.jsonwrite import public_fields
 from ledger.sources.limits import MAX_BLOCKS, CaptureLimits
+from projections.events.evidence import capture_index
 
 if TYPE_CHECKING:
     from ledger.api.evidence.results import Capture, Match
@@ -82,8 +86,6 @@ def capture(
 @app.command()
 def show(source: CaptureId, ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
     """List the blocks of a capture."""
-    from ledger.jsonwrite import public_fields
-
     with for_reading(ledger) as log:
         captured = log.source(source)
     if as_json:
@@ -206,16 +208,12 @@ def dataset(
 
 def _claim(source: str, claim: str) -> str:
     """It is checked before the source is captured, so that a refusal leaves nothing written."""
-    from ledger.api.evidence.captures import checked_claim
-
     if source == claim == "-":
         raise InputError("Only one of the source and the claim can come from standard input.")
     return checked_claim(text_argument(claim))
 
 
 def _is_id(source: str) -> bool:
-    from projections.events.evidence import capture_index
-
     return capture_index(source) is not None and not os.path.exists(source)
 
 
@@ -239,8 +237,6 @@ def _resolved(
 
 
 def _describe(captured: "Capture") -> None:
-    from ledger.explain.source_notes import shortfall
-
     source = one_line(captured.final_url or captured.name or "the text", 200)
     if not captured.failure:
         warn(f"Captured {counted(captured.count, 'block')} of {source}.")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ledger.api.standing import lint
 from ledger.cli.options import JsonOption, LedgerOption
 from ledger.cli.output import counted, one_line, print_json, say
 
@@ -21,8 +22,6 @@ def lint_tools(
 
     It uses no ledger. Exits 1 on an error, and with --strict on a warning.
     """
-    from ledger.api.standing import lint
-
     linted = lint.lint_tools(rules, samples, strict=strict)
     if as_json:
         print_json(linted)

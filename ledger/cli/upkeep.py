@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ledger.api.ledger import Ledger
 from ledger.cli.audits import KeyOption
 from ledger.cli.options import DatabaseOption, JsonOption, LedgerOption, for_writing, ledger_path
 from ledger.cli.output import counted, print_json, progress, say, warn
@@ -27,8 +28,6 @@ def load(
     as_json: JsonOption = False,
 ) -> None:
     """Verify an export and put it into an empty store, with the same checkpoint."""
-    from ledger.api.ledger import Ledger
-
     path = ledger_path(ledger)
     with (
         progress("Loading") as advance,

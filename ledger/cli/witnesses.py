@@ -11,6 +11,9 @@ import typer
 from ledger.cli.options import JsonOption, LedgerOption, for_reading, for_writing
 from ledger.cli.output import counted, print_json, say, warn
 from ledger.errors import InputError
+from ledger.log.witness import Witness
+from ledger.log.witness_keys import read_vkeys
+from ledger.log.witness_server import WitnessServer
 
 app = typer.Typer(help="Run a witness, or have one cosign the log.")
 
@@ -37,10 +40,6 @@ def serve(
     as_json: JsonOption = False,
 ) -> None:
     """Run a witness for the given logs, and print its address and its vkey."""
-    from ledger.log.witness import Witness
-    from ledger.log.witness_keys import read_vkeys
-    from ledger.log.witness_server import WitnessServer
-
     sources = list(logs or ())
     if ledger:
         with for_reading(ledger) as log:

@@ -7,7 +7,9 @@ from collections.abc import Callable
 
 from ledger.api.ledger import Ledger, connection_of
 from ledger.api.run import Run, journal_of
+from ledger.api.standing.declarations import rules_in_force
 from ledger.errors import ConflictError, InputError, NotFoundError
+from ledger.rules.rules_file import rulebook, rules_text
 
 Warn = Callable[[str], None]
 
@@ -57,9 +59,6 @@ class Session:
         return run
 
     def _declare(self, text: str) -> None:
-        from ledger.api.standing.declarations import rules_in_force
-        from ledger.rules.rules_file import rulebook
-
         self.run.declare(text)
         # MCP carries no user's message, so rules that wait for the next turn might never gate a call.
         if rules_in_force(journal_of(self.run)) != rulebook(text):
@@ -74,8 +73,6 @@ def fresh_name(prefix: str) -> str:
 
 
 def _read_rules(rules: str) -> str:
-    from ledger.rules.rules_file import rules_text
-
     if rules == "-":
         raise InputError("Standard input carries the protocol. Give --rules a file.")
     return rules_text(os.path.expanduser(rules))

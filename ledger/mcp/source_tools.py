@@ -19,7 +19,7 @@ from ledger.mcp.session import Session
 from ledger.mcp.tools import Arguments, Tool, string
 from ledger.sources.limits import CaptureLimits
 from projections.events.encoding import bytes_of
-from projections.events.evidence import MAX_MATCHES
+from projections.events.evidence import MAX_MATCHES, capture_index
 
 MAX_SOURCES = 200
 # Opens the name of a text that the model passed in. A citation discloses the name.
@@ -126,8 +126,6 @@ class SourceTools:
         return run.attest(source, claim, limits=self.limits)
 
     def _source(self, source: str) -> tuple[Run, Capture | str]:
-        from projections.events.evidence import capture_index
-
         if capture_index(source.strip()) is not None:
             return self.session.run_of_capture(source), source
         return self.session.run, source if "://" in source else self._capture_file(source)

@@ -11,6 +11,8 @@ from starlette.responses import HTMLResponse, Response
 from ledger.http.access import ANY_TOKEN, BROWSERS, EVERYONE
 from ledger.http.bodies import MAX_INDEX
 from ledger.http.endpoints import LedgerRoute, Visit
+from ledger.report.selection import Selection
+from ledger.report.served_pages import report_page
 
 router = APIRouter(tags=["Service"], route_class=LedgerRoute)
 
@@ -46,9 +48,6 @@ async def report(
     page: Annotated[int, Query(ge=1, le=MAX_INDEX)] = 1,
 ) -> Response:
     """Show the auditor's report, newest runs first. In a browser, give the token as the password."""
-    from ledger.report.selection import Selection
-    from ledger.report.served_pages import report_page
-
     selection = Selection.parse(runs=list(run), from_date=from_date or None, to_date=to_date or None)
     kept = [(name, value) for name, value in visit.request.query_params.multi_items() if name != "page"]
 
