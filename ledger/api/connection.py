@@ -4,20 +4,20 @@ import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ledger.errors import ConflictError, DamageError, InputError, NotFoundError
 from ledger.files import StrPath
 from ledger.log.note import Signer, VerifierKey
+from ledger.store.creation import create_ledger
 from ledger.store.directory import Directory
 from ledger.store.keyring import Keyring, Passphrase
+from ledger.store.seen import Seen
 from ledger.store.sqlite_snapshot import ChangedWhileReading
 from ledger.store.tables import Session, Store, Tables, read_only
+from ledger.store.transaction import Transaction
 from ledger.store.views import Views
-
-if TYPE_CHECKING:
-    from ledger.store.transaction import Transaction
-    from ledger.store.writer import Writer
+from ledger.store.writer import Writer
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ class Connection:
             raise InputError("This ledger has been closed.")
         return self._store or self._connect()
 
-    def commit(self, work: Callable[["Transaction"], T], *, alone: bool = False) -> T:
+    def commit(self, work: Callable[[Transaction], T], *, alone: bool = False) -> T:
         """See `Writer.commit`."""
         self.store()
         if self._writer is None:
@@ -101,16 +101,11 @@ class Connection:
             )
             store = self.directory.store(read_only=self.read_only)
             if not self.read_only:
-                from ledger.store.seen import Seen
-                from ledger.store.writer import Writer
-
                 self._writer = Writer(store, self.keyring, Seen(self.directory.path))
             self._store = store
             return store
 
     def _create(self, creation: Creation) -> None:
-        from ledger.store.creation import create_ledger
-
         self.created = create_ledger(self.directory, self.keyring, creation.origin, creation.database)
         if self.created and creation.announce:
             creation.announce()

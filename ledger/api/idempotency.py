@@ -8,18 +8,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
+from ledger.api.connection import Connection
 from ledger.errors import ConflictError
 from ledger.store.history import entry_of, event_of, listed_row
 from ledger.store.tables import Session, Tables
+from ledger.store.transaction import Recorded, Transaction
 from ledger.store.views import Tagger, Views
 from projections.events.base import VERDICT, Body, Event, Input, Verdict
 from projections.events.encoding import encode
-
-if TYPE_CHECKING:
-    from ledger.api.connection import Connection
-    from ledger.store.transaction import Recorded, Transaction
 
 # These hold only what the caller gave. Other inputs can hold a fresh id, a fetch or a model's reply.
 _SAID = frozenset(
@@ -41,13 +39,12 @@ class Attempt:
     key: str
     request: bytes
 
-    def stamp(self, transaction: "Transaction", bodies: Sequence[Input]) -> list[Input]:
+    def stamp(self, transaction: Transaction, bodies: Sequence[Input]) -> list[Input]:
         once = f"{transaction.tag('once', self.key)}:{transaction.tag('request', self.request)}"
         return [body.model_copy(update={"once": once}) for body in bodies]
 
-    def earlier(self, transaction: "Transaction", run: str, bodies: Sequence[Input]) -> list["Recorded"]:
+    def earlier(self, transaction: Transaction, run: str, bodies: Sequence[Input]) -> list[Recorded]:
         """What the first attempt recorded, if there was one. The bodies are those that `stamp` gave."""
-        from ledger.store.transaction import Recorded
 
         session = transaction.session()
         events = self.inputs(session, run)
@@ -98,7 +95,7 @@ def next_attempt() -> Attempt | None:
     return attempt
 
 
-def resume(connection: "Connection", run: str) -> list[Event[Body]]:
+def resume(connection: Connection, run: str) -> list[Event[Body]]:
     """The inputs that earlier attempts committed from here on, so that this one can do only the rest.
 
     It passes over all of their commits, so it is for the last operation under a key.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import Self, TypeVar
 
 from ledger.api import records
 from ledger.api.connection import Connection
@@ -12,14 +12,12 @@ from ledger.errors import ConflictError, NotFoundError
 from ledger.log.entry import LOG_RUN
 from ledger.store.history import StoredHistory
 from ledger.store.tables import Session, Tables
+from ledger.store.transaction import Recorded, Transaction
 from ledger.store.views import RunRow, Tagger, Views
 from projections import versions
 from projections.events.base import Input, Verdict
 from projections.events.runs import VersionsRaised
 from projections.fold import Fold
-
-if TYPE_CHECKING:
-    from ledger.store.transaction import Recorded, Transaction
 
 T = TypeVar("T")
 V = TypeVar("V", bound=Verdict)
@@ -54,11 +52,11 @@ class Journal:
             self._id = self.connection.read(self._find) or self.connection.commit(self._opened)
         return self._id
 
-    def commit(self, *bodies: Input) -> list["Recorded"]:
+    def commit(self, *bodies: Input) -> list[Recorded]:
         """Record inputs with their verdicts, all or none. A new run's `run.opened` goes with them."""
         attempt = next_attempt()
 
-        def work(transaction: "Transaction") -> list["Recorded"]:
+        def work(transaction: Transaction) -> list[Recorded]:
             run = self._opened(transaction)
             if attempt is None:
                 return [transaction.append(run, body) for body in bodies]
@@ -114,7 +112,7 @@ class Journal:
         found = Views(session).find(Tagger(Tables(session))("run", self.name))
         return found[0].run if found else None
 
-    def _opened(self, transaction: "Transaction") -> str:
+    def _opened(self, transaction: Transaction) -> str:
         return self._id or transaction.run_named(self.name) or transaction.open_run(self.name)
 
 

@@ -3,7 +3,6 @@
 import getpass
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ledger.api.connection import Connection
 from ledger.api.content import as_name, as_text
@@ -12,11 +11,9 @@ from ledger.log.note import Signer, VerifierKey
 from ledger.progress import Progress
 from ledger.store.head import key_entries
 from ledger.store.tables import Tables
+from ledger.store.transaction import Transaction
 from ledger.store.views import RunRow, Views, project
 from projections.events.log import HoldPlaced, HoldReleased
-
-if TYPE_CHECKING:
-    from ledger.store.transaction import Transaction
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ def set_passphrase(connection: Connection, passphrase: str | None) -> None:
 def hold(connection: Connection, target: str, reason: str, by: str | None) -> int:
     order = HoldPlaced(target=target, by=_person(by), reason=_reason(reason))
 
-    def place(transaction: "Transaction") -> int:
+    def place(transaction: Transaction) -> int:
         row = _current(transaction, target)
         if row.erased is not None:
             raise ConflictError(f"Run {target} was erased, so there is nothing to hold.")
@@ -83,7 +80,7 @@ def hold(connection: Connection, target: str, reason: str, by: str | None) -> in
 def release(connection: Connection, target: str, reason: str, by: str | None) -> int:
     order = HoldReleased(target=target, by=_person(by), reason=as_text(reason, "reason"))
 
-    def lift(transaction: "Transaction") -> int:
+    def lift(transaction: Transaction) -> int:
         if _current(transaction, target).held is None:
             raise ConflictError("The run is not under a hold.")
         return transaction.append_own(order)
@@ -94,7 +91,7 @@ def release(connection: Connection, target: str, reason: str, by: str | None) ->
 def erase(connection: Connection, target: str, reason: str, by: str | None, wait: float) -> Erasure:
     person, why = _person(by), _reason(reason)
 
-    def end(transaction: "Transaction") -> int:
+    def end(transaction: Transaction) -> int:
         row = _current(transaction, target)
         if row.held is not None:
             raise ConflictError(f"The run is under the hold of event {row.held}. Release it first.")
@@ -114,7 +111,7 @@ def rebuild(connection: Connection, progress: Progress | None) -> int:
         return Tables(session).size()
 
 
-def _current(transaction: "Transaction", run: str) -> RunRow:
+def _current(transaction: Transaction, run: str) -> RunRow:
     row = Views(transaction.session()).run(run)
     assert row is not None, "a run that has been found is never removed"
     return row

@@ -8,7 +8,6 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ledger.audit import verification as verifying
 from ledger.audit.contents import Contents, ExcerptContents, LogContents
 from ledger.audit.documents import BUNDLE, PROOF, Document, parts_of, read_document
 from ledger.audit.excerpt import Excerpt, check_excerpt
@@ -17,7 +16,7 @@ from ledger.audit.ledger_source import LedgerSource
 from ledger.audit.results import Verification
 from ledger.audit.run_index import RunIndex
 from ledger.audit.source import Kind, Source, read
-from ledger.audit.verification import Terms
+from ledger.audit.verification import Terms, damaged, of_excerpt, of_log
 from ledger.audit.whole_log import check_log, root_at
 from ledger.audit.workers import Shared, Workers
 from ledger.errors import DamageError, InputError, NotFoundError, StorageError
@@ -147,9 +146,9 @@ def _audit_log(
         def earlier_root(size: int) -> bytes:
             return read(source, lambda reader: root_at(reader, size, log.signed.checkpoint))
 
-        verification = verifying.of_log(source.kind, log, terms, named, earlier_root)
+        verification = of_log(source.kind, log, terms, named, earlier_root)
     except DamageError as error:
-        return Audit(verifying.damaged(source.kind, top and top.checkpoint, error, terms))
+        return Audit(damaged(source.kind, top and top.checkpoint, error, terms))
     return Audit(verification, LogContents(log, shared, index) if verification.ok else None, workers)
 
 
@@ -167,9 +166,9 @@ def _audit_file(path: StrPath, terms: Terms) -> Audit:
         parts = parts_of(document)
         checkpoint = parts.checkpoint
         excerpt = check_excerpt(parts, terms.quick)
-        verification = verifying.of_excerpt(excerpt, terms, _citation(document, excerpt))
+        verification = of_excerpt(excerpt, terms, _citation(document, excerpt))
     except DamageError as error:
-        return Audit(verifying.damaged(kind, checkpoint, error, terms))
+        return Audit(damaged(kind, checkpoint, error, terms))
     return Audit(verification, ExcerptContents(excerpt, document) if verification.ok else None)
 
 

@@ -4,7 +4,7 @@ from base64 import b64decode, b64encode
 from dataclasses import dataclass
 
 from ledger.errors import DamageError
-from projections.events.encoding import BadBody, decode
+from ledger.store.bodies import sound_body
 from projections.events.evidence import Block, BlockKind, SourceCaptured
 from projections.evidence.v1 import RecordedCapture, block_leaf
 from projections.merkle import HASH_SIZE, check_inclusion
@@ -35,10 +35,7 @@ def citation_member(capture: RecordedCapture, number: int) -> dict[str, object]:
 
 def check_citation(member: object, body: bytes) -> CitedBlock:
     """`body` is that of a `source.captured` whose proof has been verified. Raises DamageError."""
-    try:
-        captured = decode(SourceCaptured.TYPE, body)
-    except BadBody as error:
-        raise DamageError(f"The citation's capture is malformed: {error}.") from None
+    captured = sound_body(SourceCaptured.TYPE, body, "The citation's capture is malformed")
     assert isinstance(captured, SourceCaptured)
     if not isinstance(member, dict) or {key: type(value) for key, value in member.items()} != _MEMBERS:
         raise DamageError(f"The citation is malformed: it must have exactly {', '.join(_MEMBERS)}.")

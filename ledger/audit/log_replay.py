@@ -21,9 +21,10 @@ from ledger.audit.workers import Shared
 from ledger.errors import InputError
 from ledger.log.entry import KEY_TYPES, LOG_RUN, TARGET_TYPES
 from ledger.progress import Progress
+from ledger.store.bodies import body_from
 from projections import versions
 from projections.events.catalogue import NewerRelease
-from projections.events.encoding import BadBody, decode
+from projections.events.encoding import BadBody
 from projections.merkle import HASH_SIZE
 from projections.ruleset import Refused
 
@@ -132,7 +133,7 @@ def _own_run(contents: LogContents) -> tuple[Tally, int]:
     for row in contents.rows(contents.index.run(LOG_RUN)):
         events += 1
         try:
-            decode(row.type, body_of(row))
+            body_from(row.type, body_of(row))
             if row.type not in KEY_TYPES | TARGET_TYPES:
                 raise Refused("it does not belong in the log's own run")
         except (BadBody, NewerRelease, Refused) as error:

@@ -6,8 +6,8 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterator
 
 from ledger.audit.contents import Rows, VerifiedRow, body_of
+from ledger.store.bodies import body_from
 from projections.events.base import VERDICT, Body, Event
-from projections.events.encoding import decode
 
 _CACHED_BYTES = 16 << 20
 # Roughly what a decoded event takes beyond its text.
@@ -52,7 +52,7 @@ class RunHistory:
 
     def _decoded(self, row: VerifiedRow) -> Event[Body]:
         body = body_of(row)
-        event = Event(row.position, row.time, decode(row.type, body))
+        event = Event(row.position, row.time, body_from(row.type, body))
         self._kept[row.position] = event, len(body) + _EVENT_BYTES
         self._bytes += len(body) + _EVENT_BYTES
         while self._bytes > _CACHED_BYTES and len(self._kept) > 4:

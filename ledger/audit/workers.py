@@ -12,13 +12,11 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
+from subprocess import DEVNULL, PIPE, Popen
 from threading import Event, Thread
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from ledger.audit.source import Source
-
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -101,8 +99,6 @@ class Workers:
         self._running = []
 
     def _start(self) -> None:
-        from subprocess import DEVNULL, PIPE, Popen
-
         # A frozen or embedding program would be started again in Python's place.
         if getattr(sys, "frozen", False) or "python" not in os.path.basename(sys.executable or "").lower():
             return
@@ -119,7 +115,7 @@ class Workers:
                 self._running.append((process, thread))
                 unless_started.pop_all()
 
-    def _feed(self, process: "Popen[bytes]") -> None:
+    def _feed(self, process: Popen[bytes]) -> None:
         assert process.stdout
         while order := self._orders.get():
             try:
@@ -132,7 +128,7 @@ class Workers:
                 order.done.set()
 
 
-def _send(process: "Popen[bytes]", message: object) -> None:
+def _send(process: Popen[bytes], message: object) -> None:
     assert process.stdin
     process.stdin.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
     process.stdin.flush()

@@ -240,7 +240,7 @@ def _describe(captured: "Capture") -> None:
     source = one_line(captured.final_url or captured.name or "the text", 200)
     if not captured.failure:
         warn(f"Captured {counted(captured.count, 'block')} of {source}.")
-    if problem := shortfall(captured):
+    if problem := shortfall(captured.failure, captured.error, captured.losses):
         warn(f"The capture of {source} {'failed:' if captured.failure else 'is'} {one_line(problem)}")
     for change in captured.cited:
         warn(f"Cited block {change.block} of {change.capture}: {change.state}.")

@@ -1,13 +1,13 @@
 """The account of an answer: what was asked, checked, not checked and found, and on whose word.
 
-It is made from a run's recorded events and verdicts alone, by the templates of `wording.TEMPLATES`.
+It is made from a run's recorded events and verdicts alone, by the templates of `reasons.TEMPLATES`.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ledger.explain import reasons as wording
-from ledger.explain.reasons import StatedReason, Word, listed
+from ledger.explain import reasons
+from ledger.explain.reasons import TEMPLATES, StatedReason, Word, listed
 from projections.events.base import Body, Event
 from projections.events.conversation import GapNoted, MessageRecorded, ResultServed, Role
 from projections.events.quotes import Finding, ValueStatus
@@ -95,7 +95,7 @@ class Account:
     checked: tuple[Statement, ...]
     not_checked: tuple[Statement, ...]
     found: tuple[Statement, ...]
-    templates: str = wording.TEMPLATES
+    templates: str = TEMPLATES
 
 
 @dataclass
@@ -193,7 +193,7 @@ def _account(story: _Story, answer: Event[AnswerServed], verdict: AnswerVerdict)
         done.insert(0, Statement(f"{len(story.done) - _MAX_DONE} earlier items are left out.", Word.CODE))
     found = [
         *(
-            Statement(wording.sentence(r), wording.word_of(r), r.events)
+            Statement(reasons.sentence(r), reasons.word_of(r), r.events)
             for r in verdict.reasons + verdict.notes
         ),
         *dict.fromkeys(_value(finding, story) for finding in verdict.values if finding.status in _VALUES),
@@ -206,8 +206,8 @@ def _account(story: _Story, answer: Event[AnswerServed], verdict: AnswerVerdict)
         text=answer.body.text,
         standing=verdict.standing,
         action=verdict.action,
-        line=wording.standing_line(verdict),
-        reasons=wording.stated(verdict.reasons),
+        line=reasons.standing_line(verdict),
+        reasons=reasons.stated(verdict.reasons),
         asked=tuple(story.asked),
         rules=(*story.origin, *_rules(story, verdict)),
         done=tuple(done),
@@ -236,7 +236,7 @@ def _rules(story: _Story, verdict: AnswerVerdict) -> Iterator[Statement]:
 
 
 def _checked(verdict: AnswerVerdict) -> Iterator[Statement]:
-    for check, disposition in wording.dispositions(verdict).items():
+    for check, disposition in reasons.dispositions(verdict).items():
         if disposition in (Disposition.PASS, Disposition.FAIL):
             result = "Passed" if disposition is Disposition.PASS else "Failed"
             word = Word.MODEL if check is CheckName.JUDGE else Word.CODE

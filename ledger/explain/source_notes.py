@@ -1,11 +1,6 @@
 """The sentences that go with the evidence rules' codes. They are not recorded."""
 
-from typing import TYPE_CHECKING
-
 from projections.events.evidence import Basis, Failure, FindVerdict, Loss
-
-if TYPE_CHECKING:
-    from ledger import Capture
 
 _BASES = {
     Basis.VERBATIM: "The source has these words.",
@@ -49,8 +44,8 @@ def find_note(verdict: FindVerdict) -> str:
     return _BASES[Basis.INCOMPLETE if verdict.terms else Basis.NO_TERMS]
 
 
-def shortfall(capture: "Capture") -> str | None:
+def shortfall(failure: Failure | None, error: str | None, losses: tuple[Loss, ...]) -> str | None:
     """What keeps a capture from being complete, and what to do about it."""
-    if capture.failure:
-        return f"{capture.failure}: {capture.error}. {_REMEDIES.get(capture.failure, '')}".rstrip()
-    return f"incomplete: {'; '.join(_LOSSES[loss] for loss in capture.losses)}." if capture.losses else None
+    if failure:
+        return f"{failure}: {error}. {_REMEDIES.get(failure, '')}".rstrip()
+    return f"incomplete: {'; '.join(_LOSSES[loss] for loss in losses)}." if losses else None

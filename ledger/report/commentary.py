@@ -3,22 +3,20 @@
 They are in no event, so no signature covers them, and the page marks each as worded for the report.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ledger.api.entailment.checked import describe_check
 from ledger.audit.contents import VerifiedRow
 from ledger.errors import DamageError
-from ledger.explain import claim_sentences as lifecycle
-from ledger.explain import reasons
+from ledger.explain import claim_sentences, reasons
 from ledger.explain.accounts import Account, accounts
+from ledger.store.bodies import readable
 from projections.entailment.v1 import submitted_claims
-from projections.events.base import Body, Event
-from projections.events.catalogue import NewerRelease
+from projections.events.base import Body
 from projections.events.claims import ClaimsJudged, ClaimsSubmitted
 from projections.events.conversation import ResultServed, receipt_id, receipt_index
-from projections.events.encoding import BadBody, decode
 from projections.events.evidence import SourceCaptured
 from projections.events.lifecycle import StatementAssessed, StatusGiven
 from projections.events.standing import AnswerServed, AnswerVerdict, Checked
@@ -37,7 +35,7 @@ class Commentary:
 
     def add(self, rows: Sequence[VerifiedRow]) -> None:
         """Take one run. What cannot be read gets no remark: replay has reported it."""
-        events = list(_readable(rows))
+        events = list(readable(rows))
         bodies = {event.index: event.body for event in events}
         results = {
             receipt_id(rows[0].run, index): body
@@ -68,12 +66,6 @@ class Commentary:
         }
 
 
-def _readable(rows: Iterable[VerifiedRow]) -> Iterator[Event[Body]]:
-    for row in rows:
-        with suppress(BadBody, NewerRelease):
-            yield Event(row.position, row.time, decode(row.type, row.body or b""))
-
-
 def _remarks(
     verdict: Checked | ClaimsJudged | StatusGiven, bodies: dict[int, Body], results: dict[str, ResultServed]
 ) -> _Remarks:
@@ -88,10 +80,10 @@ def _remarks(
         remarks["claims"] = list(_attached(asked, verdict, results))
     if isinstance(verdict, StatusGiven) and isinstance(asked, StatementAssessed):
         source = None if verdict.source is None else bodies.get(verdict.source)
-        remarks["line"] = lifecycle.notes(
+        remarks["line"] = claim_sentences.notes(
             verdict, asked, source if isinstance(source, SourceCaptured) else None
         )
-        remarks["deviations"] = [lifecycle.explanation(each) for each in verdict.deviations]
+        remarks["deviations"] = [claim_sentences.explanation(each) for each in verdict.deviations]
     return {name: remark for name, remark in remarks.items() if remark}
 
 

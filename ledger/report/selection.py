@@ -9,8 +9,7 @@ from datetime import date, datetime
 from ledger.audit.contents import Contents, Rows
 from ledger.audit.run_index import IndexedRun
 from ledger.errors import InputError, NotFoundError
-from projections.events.catalogue import NewerRelease
-from projections.events.encoding import BadBody, decode
+from ledger.store.bodies import readable
 from projections.events.runs import RunOpened
 
 _BATCH = 1024
@@ -53,14 +52,13 @@ class Selection:
         """As for other commands, a name comes before an id."""
         wanted = set(self.runs)
         found = {run.id: run.id for run in runs if run.id in wanted}
-        readable = [run for run in runs if run.erased is None]
-        for at in range(0, len(readable), _BATCH):
+        whole = [run for run in runs if run.erased is None]
+        for at in range(0, len(whole), _BATCH):
             with contents.reading() as rows:
-                for row in rows.at([run.indexes[0] for run in readable[at : at + _BATCH]]):
-                    with suppress(BadBody, NewerRelease):
-                        opened = decode(row.type, row.body or b"")
-                        if isinstance(opened, RunOpened) and opened.name in wanted:
-                            found[opened.name] = row.run
+                by_first = {run.indexes[0]: run.id for run in whole[at : at + _BATCH]}
+                for event in readable(rows.at(list(by_first))):
+                    if isinstance(event.body, RunOpened) and event.body.name in wanted:
+                        found[event.body.name] = by_first[event.index]
         for reference in self.runs:
             if reference not in found:
                 raise NotFoundError(

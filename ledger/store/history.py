@@ -6,11 +6,12 @@ from hashlib import sha256
 from ledger.errors import DamageError, LedgerError
 from ledger.log.entry import Entry, parse_entry
 from ledger.log.note import FormatError
+from ledger.store.bodies import body_from
 from ledger.store.tables import Row, Session, Tables
 from ledger.store.views import RunRow, Views
 from projections.events.base import Body, Event
 from projections.events.catalogue import NewerRelease
-from projections.events.encoding import BadBody, decode
+from projections.events.encoding import BadBody
 
 
 def entry_of(row: Row) -> Entry:
@@ -26,7 +27,7 @@ def event_of(row: Row, entry: Entry) -> Event[Body]:
     if sha256(row.body).digest() != entry.body_hash:
         raise _damaged(row.position, "its body does not match its hash")
     try:
-        return Event(row.position, entry.time, decode(entry.type, row.body))
+        return Event(row.position, entry.time, body_from(entry.type, row.body))
     except BadBody as error:
         raise _damaged(row.position, f"its body is malformed: {error}") from None
     except NewerRelease as error:

@@ -9,6 +9,7 @@ from ledger.errors import ConflictError, LedgerError, NotFoundError
 from ledger.log.entry import LOG_RUN, Entry, now
 from ledger.log.note import NoteSigner
 from ledger.store import writer_level
+from ledger.store.bodies import body_from
 from ledger.store.head import Head
 from ledger.store.history import StoredHistory
 from ledger.store.tables import NewRow, Session, Tables
@@ -16,7 +17,7 @@ from ledger.store.views import RunRow, Tagger, ViewChanges, Views
 from projections import versions
 from projections.events.base import VERDICT, Body, Event, Input, Verdict
 from projections.events.catalogue import NewerRelease
-from projections.events.encoding import decode, encode, salted
+from projections.events.encoding import encode, salted
 from projections.events.log import KeyRotated, RunErased
 from projections.events.runs import Imported, RunOpened
 from projections.fold import Fold
@@ -113,7 +114,7 @@ class Transaction:
         stored = salted(encode(body), os.urandom(16))
         # Fold from the bytes that are stored, which are all that replay will have.
         judged = opened.fold.judges(body)
-        event = Event(self.size, self.head.time, decode(body.TYPE, stored) if judged else body)
+        event = Event(self.size, self.head.time, body_from(body.TYPE, stored) if judged else body)
         try:
             verdict = opened.fold.step(event)
         except Refused as error:

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from ledger.errors import DamageError
 from ledger.log.entry import NO_HASH, parse_entry
 from ledger.progress import Progress
+from ledger.store.bodies import body_from, sound_body
 from ledger.store.tables import Session, Tables
 from projections.events.base import Body, Input
-from projections.events.encoding import BadBody, bytes_of, decode
+from projections.events.encoding import bytes_of
 from projections.events.log import HoldPlaced, HoldReleased, LogOpened, RunErased
 from projections.events.runs import ImportMarked, RunOpened
 from projections.merkle import leaf_hash
@@ -62,7 +63,7 @@ class Tagger:
     def __init__(self, tables: Tables) -> None:
         row = tables.row(0)
         try:
-            opened = decode(LogOpened.TYPE, row.body if row and row.body else b"")
+            opened = body_from(LogOpened.TYPE, row.body if row else None)
             assert isinstance(opened, LogOpened)
             self._key = bytes.fromhex(opened.lookup_key)
         except ValueError:
@@ -208,10 +209,8 @@ def project(session: Session, progress: Progress | None = None) -> None:
                 runs[entry.run] = views.run(entry.run) or RunRow(entry.run, row.position)
             changes.add(runs[entry.run], row.position, entry.type, leaf_hash(row.entry))
             if row.body and (entry.type in _FILED_TYPES or b'"once":' in row.body):
-                try:
-                    changes.file(entry.run, row.position, decode(entry.type, row.body), tag)
-                except BadBody as error:
-                    raise DamageError(f"The body of entry {row.position} is damaged: {error}.") from None
+                body = sound_body(entry.type, row.body, f"The body of entry {row.position} is damaged")
+                changes.file(entry.run, row.position, body, tag)
         changes.flush()
         views.track(position := stop)
         if progress:

@@ -10,11 +10,12 @@ commits stores the checkpoint with an INSERT, and its rebuild starts with a DELE
 import re
 
 from ledger.errors import LedgerError
+from ledger.store.bodies import body_from
 from ledger.store.tables import Session
 from ledger.store.views import VIEWS
 from projections.events import catalogue
 from projections.events.base import VERDICT, Body
-from projections.events.encoding import BadBody, decode
+from projections.events.encoding import BadBody
 from projections.versions import known_to_first_release
 
 # The level of release 1.0, and of a database with no mark.
@@ -66,7 +67,7 @@ def with_stored(level: int, event_type: str, body: bytes | None) -> int:
     if level >= LEVEL or body is None:
         return level
     try:
-        return max(level, needed_by(decode(event_type, body)))
+        return max(level, needed_by(body_from(event_type, body)))
     except BadBody:
         # A field that this release lacks, or damage. Either way no older one can do better with it.
         return LEVEL

@@ -5,7 +5,6 @@ import pytest
 
 import ledger
 from ledger import Ledger
-from ledger.api import pages as paging
 from ledger.api.live_tiles import read_tile
 from projections.events.conversation import MessageRecorded
 from tests.support.http_service import served
@@ -48,8 +47,8 @@ def test_an_auditor_reads_what_the_command_line_shows_and_can_check_it(busy, cli
     assert auditor.ask("/v1/key") == cli("key", "show", "--json").json
     assert all(event["body"] is None for event in everything(auditor, "/v1/runs/gone/events"))
 
-    monkeypatch.setattr(paging, "PAGE_SCAN", 3)
-    monkeypatch.setattr(paging, "PAGE_BYTES", 1)
+    monkeypatch.setattr("ledger.api.pages.PAGE_SCAN", 3)
+    monkeypatch.setattr("ledger.api.pages.PAGE_BYTES", 1)
     assert pages(auditor, "/v1/runs/a/events") == [[event] for event in shown["events"]]
     for query, options in {
         "limit=2": (),

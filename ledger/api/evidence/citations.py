@@ -103,8 +103,16 @@ def dataset(
         if isinstance(fetched, InputError):
             return DatasetRow(row, os.fspath(source), False, None, 0, False, str(fetched))
         got = captures.record(journal, fetched)
-        shown = got.url or os.fspath(source)
-        return DatasetRow(row, shown, not got.failure, got.id, got.count, got.complete, shortfall(got))
+        shown, problem = got.url or os.fspath(source), shortfall(got.failure, got.error, got.losses)
+        return DatasetRow(
+            row,
+            shown,
+            not got.failure,
+            got.id,
+            got.count,
+            got.complete,
+            problem,
+        )
 
     rows: list[DatasetRow] = []
     with closing(ahead(fetch, listed, _AT_ONCE)) as results:
