@@ -10,6 +10,7 @@ from projections.events.quotes import ValueKind
 from projections.values.v1 import derivation, tables, units, wider
 from projections.values.v1.cues import Cue, cues, part
 from projections.values.v1.equations import Equation, equations
+from projections.values.v1.families import families
 from projections.values.v1.hedges import step_of
 from projections.values.v1.index import Index
 from projections.values.v1.lookup import Match
@@ -53,7 +54,7 @@ class Working:
 
         One that the budget left untried is missing.
         """
-        terms = [_term(text, value, match) for value, match in zip(values, matches, strict=True)]
+        terms = [term_of(text, value, match) for value, match in zip(values, matches, strict=True)]
         missing = [at for at, value in enumerate(values) if not (matches[at] or value.slight)]
         formulas: dict[int, str | None] = {at: None for at in missing if terms[at] is None}
         if wanted := [(at, term) for at in missing if (term := terms[at])][:MAX_SEARCHES]:
@@ -82,7 +83,7 @@ class Working:
             for at, term in wanted:
                 value, column = values[at], columns.get(at)
                 said = cues(text, value, column.heading if column else "")
-                step, hedged = _step(text, value)
+                step, hedged = precision(text, value)
                 # "$231K" claims no more than its three digits.
                 scaled = term.factor < step <= term.size / 100
                 before, after = reversed(terms[max(0, at - REACH) : at]), terms[at + 1 : at + 1 + REACH]
@@ -105,10 +106,12 @@ class Working:
                 if at in written and _follows(written[at], text, values, terms):
                     derived = written[at].formula
                 elif not derived and at not in miscalculated:
-                    derived = self._formula(search) or self.moments.formula(text, value, offsets)
+                    derived = short_formula(search, self.results) or self.moments.formula(
+                        text, value, offsets
+                    )
                     if not derived and wider_left:
                         wider_left -= 1
-                        derived = wider.formula(search, self.results.sheets, self._asked)
+                        derived = wider.formula(search, families(search, self.results.sheets, self._asked))
                 formulas[at] = derived
                 if derived:
                     terms[at] = term._replace(supported=True, formula=derived)
@@ -119,23 +122,24 @@ class Working:
             wanted = left if len(left) < len(wanted) else []
         return formulas
 
-    def _formula(self, search: Search) -> str | None:
-        found = derivation.formula(search) or self.results.formula(search)
-        sides = search.before[:4], search.after[:2], search.above
-        if found or not any(term.unrounded for side in sides for term in side):
-            return found
-        # The answer rounds its operands, and may have worked with the figures as they were served.
-        before, after, above = (list(map(_unrounded, side)) for side in sides)
-        rough = bool(search.cues & Cue.WORKED_OUT)
-        return derivation.formula(
-            replace(search, before=before, after=after, earlier=(), above=above, rough=rough)
-        )
+
+def short_formula(search: Search, results: RecentResults) -> str | None:
+    found = derivation.formula(search) or results.formula(search)
+    sides = search.before[:4], search.after[:2], search.above
+    if found or not any(term.unrounded for side in sides for term in side):
+        return found
+    # The answer rounds its operands, and may have worked with the figures as they were served.
+    before, after, above = (list(map(_unrounded, side)) for side in sides)
+    rough = bool(search.cues & Cue.WORKED_OUT)
+    return derivation.formula(
+        replace(search, before=before, after=after, earlier=(), above=above, rough=rough)
+    )
 
 
 def _holds(equation: Equation, text: str, values: Sequence[Value], terms: list[Term | None]) -> bool:
     result = terms[equation.result]
     assert result
-    step = _step(text, values[equation.result])[0]
+    step = precision(text, values[equation.result])[0]
     # A measure is worked in the unit that it is written in, and a ratio may be given in percent.
     scales = (1, 100) if result.unit == PERCENT else (1,) if units.is_money(result.unit) else (result.factor,)
     return any(abs(equation.size * scale - result.size) * 2 <= step for scale in scales)
@@ -154,13 +158,13 @@ def _unrounded(term: Term) -> Term:
     return term._replace(size=Fraction(term.unrounded), label=shown(term.unrounded))
 
 
-def _step(text: str, value: Value) -> tuple[Fraction, bool]:
+def precision(text: str, value: Value) -> tuple[Fraction, bool]:
     first = value.readings[0]
     step, hedged = step_of(text, value, first) if isinstance(first, Quantity) else (0, False)
     return Fraction(step), hedged
 
 
-def _term(text: str, value: Value, match: Match | None) -> Term | None:
+def term_of(text: str, value: Value, match: Match | None) -> Term | None:
     first, supported = value.readings[0], match is not None
     if value.kind is ValueKind.IDENTIFIER:
         return None

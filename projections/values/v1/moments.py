@@ -2,12 +2,12 @@
 
 import re
 from collections import deque
+from collections.abc import Container
 from datetime import date, timedelta
 from fractions import Fraction
 
 from projections.values.v1 import units
 from projections.values.v1.hedges import day_offsets
-from projections.values.v1.index import Index
 from projections.values.v1.readings import Clock, Day, Value
 from projections.values.v1.search import CALENDAR, Term
 
@@ -56,7 +56,7 @@ _ZONE = re.compile(r"[*_]* \(?([A-Z][A-Za-z]{1,7})\b", re.ASCII)
 
 
 class Moments:
-    def __init__(self, evidence: Index) -> None:
+    def __init__(self, evidence: Container[str]) -> None:
         self._evidence = evidence
         self._offsets: deque[list[int]] = deque(maxlen=_MESSAGES)
         # The date that the evidence last called today's, with its year and without.

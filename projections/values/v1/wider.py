@@ -5,20 +5,19 @@ on a page is none. So each family of formulas is first asked how many of the val
 pass. Families are admitted, the sparsest first, until together they would pass one in ODDS.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 
-from projections.values.v1.families import families
-from projections.values.v1.search import CALENDAR, CLOCK, Search, Term
-from projections.values.v1.sheets import Sheet
+from projections.values.v1.families import Family
+from projections.values.v1.search import CALENDAR, CLOCK, Search
 
 ODDS = 50
 # "Near" is within a quarter of the target.
 _REACH = Fraction(1, 4)
 
 
-def formula(search: Search, sheets: Sequence[Sheet], asked: Sequence[Term]) -> str | None:
-    """`asked` are the amounts that the user last named."""
+def formula(search: Search, families: Iterable[tuple[Family, bool]]) -> str | None:
+    """With each family comes whether its results need only round to the target."""
     target = search.target
     if target.unit in (CLOCK, CALENDAR) or not target.size:
         return None
@@ -27,7 +26,7 @@ def formula(search: Search, sheets: Sequence[Sheet], asked: Sequence[Term]) -> s
     if not room:
         return None
     low, high = target.size * (1 - _REACH), target.size * (1 + _REACH)
-    tried = [(list(family), rough) for family, rough in families(search, sheets, asked)]
+    tried = [(list(family), rough) for family, rough in families]
     # Most searches find nothing, and need no odds.
     if not any(
         search.rounds(size) if rough else size == target.size for family, rough in tried for size, _ in family
