@@ -8,6 +8,8 @@ from hashlib import sha256
 from ledger.errors import ConflictError, LedgerError, NotFoundError
 from ledger.log.entry import LOG_RUN, Entry, now
 from ledger.log.note import NoteSigner
+from ledger.store import writer_level
+from ledger.store.bodies import body_from
 from ledger.store.head import Head
 from ledger.store.history import StoredHistory
 from ledger.store.tables import NewRow, Session, Tables
@@ -15,7 +17,7 @@ from ledger.store.views import RunRow, Tagger, ViewChanges, Views
 from projections import versions
 from projections.events.base import VERDICT, Body, Event, Input, Verdict
 from projections.events.catalogue import NewerRelease
-from projections.events.encoding import decode, encode, salted
+from projections.events.encoding import encode, salted
 from projections.events.log import KeyRotated, RunErased
 from projections.events.runs import Imported, RunOpened
 from projections.fold import Fold
@@ -83,6 +85,10 @@ class Transaction:
         """The keyed hash under which `value` is filed."""
         return self._tag()(purpose, value)
 
+    def require_level(self, level: int) -> None:
+        """From this commit on, shut out the releases below a writer level. Appending does so as needed."""
+        writer_level.require(self._session, level)
+
     def run_named(self, name: str) -> str | None:
         """The id of the run with this name, erased or not."""
         tag = self.tag("run", name)
@@ -108,13 +114,14 @@ class Transaction:
         stored = salted(encode(body), os.urandom(16))
         # Fold from the bytes that are stored, which are all that replay will have.
         judged = opened.fold.judges(body)
-        event = Event(self.size, self.head.time, decode(body.TYPE, stored) if judged else body)
+        event = Event(self.size, self.head.time, body_from(body.TYPE, stored) if judged else body)
         try:
             verdict = opened.fold.step(event)
         except Refused as error:
             raise ConflictError(str(error)) from None
         except NewerRelease as error:
             raise LedgerError(f"This run cannot be written to: {error}.") from None
+        self.require_level(writer_level.needed_by(body))
         self._changes.file(run, event.index, event.body, self._tag())
         self._sign(opened.row, body.TYPE, stored)
         if verdict is None:
@@ -126,6 +133,7 @@ class Transaction:
         """Append to the log's own run, and give the event's index."""
         index = self.size
         own = Views(self.session()).run(LOG_RUN) or RunRow(LOG_RUN, index)
+        self.require_level(writer_level.needed_by(body))
         if index:
             self._changes.file(LOG_RUN, index, body, self._tag())
         key, target = getattr(body, "key", None), getattr(body, "target", None)
@@ -157,7 +165,7 @@ class Transaction:
         signers = (self._retiring, self.head.signer) if self._retiring else (self.head.signer,)
         self.head.note = text + b"\n" + b"".join([signer.line(text) for signer in signers])
         Tables(session).store_checkpoint(self.head.note)
-        session.track(self.size)
+        Views(session).track(self.size)
         return True
 
     def _sign(
