@@ -13,6 +13,7 @@ _MODULES = {
     "ledger.api.entailment.quotes": "Quoted",
     "ledger.api.evidence.citations": "Dataset",
     "ledger.api.evidence.results": "Attestation Capture Search",
+    "ledger.api.feed": "LedgerApplication",
     "ledger.api.imports.report": "ImportReport",
     "ledger.api.imports.traces": "SpansReceived",
     "ledger.api.ledger": "Ledger",

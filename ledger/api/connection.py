@@ -6,17 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ledger.errors import ConflictError, DamageError, InputError, NotFoundError
+from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.files import StrPath
 from ledger.log.note import Signer, VerifierKey
 from ledger.store.creation import create_ledger
 from ledger.store.directory import Directory
-from ledger.store.keyring import Keyring, Passphrase
+from ledger.store.keys import Keyring, Passphrase
 from ledger.store.seen import Seen
-from ledger.store.sqlite_snapshot import ChangedWhileReading
-from ledger.store.tables import Session, Store, Tables, read_only
+from ledger.store.tables import Session, Store, read_only
 from ledger.store.transaction import Transaction
-from ledger.store.views import Views
+from ledger.store.views import read_current
 from ledger.store.writer import Writer
 
 T = TypeVar("T")
@@ -66,13 +65,8 @@ class Connection:
         return self._writer.commit(work, alone=alone)
 
     def read(self, work: Callable[[Session], T]) -> T:
-        """Run `work` on a consistent view, whose read models are up to date. It may be run again."""
-        for _ in range(2):
-            try:
-                return self._read(work)
-            except ChangedWhileReading:
-                continue
-        return self._read(work)
+        """See `read_current`."""
+        return read_current(self.store(), work)
 
     def unlock(self) -> VerifierKey:
         """Load the private key now and not at the first write, and give its public half."""
@@ -82,12 +76,6 @@ class Connection:
         self._closed = True
         if self._store:
             self._store.close()
-
-    def _read(self, work: Callable[[Session], T]) -> T:
-        with self.store().reading() as session:
-            if Views(session).position() != Tables(session).size():
-                raise DamageError("The read models do not match the log. Run verify, then rebuild.")
-            return work(session)
 
     def _connect(self) -> Store:
         with self._connecting:

@@ -26,12 +26,13 @@ from ledger.store.head import key_in_force
 from ledger.store.views import RunRow
 
 if TYPE_CHECKING:
-    from ledger.api import cosignatures, disclosures, exports, outcomes
+    from ledger.api import cosignatures, disclosures, exports, feed, outcomes
     from ledger.api.evidence import citations
     from ledger.api.imports import traces, transcripts
 else:
     cosignatures, disclosures = Deferred("cosignatures"), Deferred("disclosures")
     exports, outcomes, citations = Deferred("exports"), Deferred("outcomes"), Deferred("evidence.citations")
+    feed = Deferred("feed")
     traces, transcripts = Deferred("imports.traces"), Deferred("imports.transcripts")
 
 
@@ -153,6 +154,20 @@ class Ledger:
 
     def events(self, run: Run | str) -> Iterator[EventRecord]:
         return records.events(self._connection, self._row(run))
+
+    def follow(
+        self,
+        after: int | None = None,
+        *,
+        types: Iterable[str] | str | None = None,
+        timeout: float | None = None,
+    ) -> Iterator[EventRecord]:
+        """Every event after the one at index `after`, in the log's order, and then each as it is committed.
+
+        `types` keeps those of that type or those types. It ends when none has come for `timeout` seconds:
+        never by default, and at the end of the log with 0.
+        """
+        return feed.follow(self._connection, after, types, timeout)
 
     def verdicts(
         self,

@@ -10,11 +10,12 @@ from ledger.api.connection import Connection
 from ledger.api.content import as_text
 from ledger.errors import DamageError, NotFoundError
 from ledger.log.entry import LOG_RUN
-from ledger.store.history import entry_of, event_of, listed_row
+from ledger.store.history import EventRecord as EventRecord
+from ledger.store.history import entry_of, listed_row, record_of, was_erased
 from ledger.store.tables import Row, Session, Tables
 from ledger.store.views import RunRow, Tagger, Views
-from projections.events.base import VERDICT, Body, Verdict
-from projections.events.conversation import ResultServed, receipt_id, receipt_index
+from projections.events.base import VERDICT, Verdict
+from projections.events.conversation import ResultServed, receipt_index
 from projections.events.runs import RunOpened
 from projections.events.standing import AnswerServed
 
@@ -37,18 +38,6 @@ class RunSummary:
     imported: bool
     erased: bool
     held: bool
-
-
-@dataclass(frozen=True)
-class EventRecord:
-    index: int
-    run: str
-    time: str
-    type: str
-    # None where the run was erased.
-    body: Body | None
-    receipt: str | None
-    entry: str
 
 
 @dataclass(frozen=True)
@@ -202,15 +191,4 @@ def verdict_record(event: EventRecord, run_name: str, verdict: Verdict) -> Verdi
 
 def _record(session: Session, row: Row) -> EventRecord:
     entry = entry_of(row)
-    erased = (
-        row.body is None and (run := Views(session).run(entry.run)) is not None and run.erased is not None
-    )
-    return EventRecord(
-        index=row.position,
-        run=entry.run,
-        time=entry.time,
-        type=entry.type,
-        body=None if erased else event_of(row, entry).body,
-        receipt=receipt_id(entry.run, row.position) if entry.type == ResultServed.TYPE else None,
-        entry=row.entry.decode(),
-    )
+    return record_of(row, entry, was_erased(session, row, entry))

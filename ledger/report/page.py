@@ -28,7 +28,7 @@ from ledger.report.disclosure import disclose
 from ledger.report.questions import for_reader, questions
 from ledger.report.selection import Selection
 from ledger.store.directory import Directory
-from ledger.store.keyring import Keyring
+from ledger.store.keys import Keyring
 
 # Control characters, those that reorder text, and bytes that were not UTF-8.
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

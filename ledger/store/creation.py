@@ -7,7 +7,7 @@ from ledger.log.entry import MAX_ORIGIN, valid_origin
 from ledger.log.note import VerifierKey
 from ledger.store.directory import FORMAT, Directory, Settings
 from ledger.store.head import Head, key_in_force
-from ledger.store.keyring import Keyring
+from ledger.store.keys import Keyring
 from ledger.store.tables import Session, Tables
 from ledger.store.transaction import Transaction
 from ledger.store.views import project

@@ -8,7 +8,7 @@ from ledger.log.checkpoint import Checkpoint, parse_checkpoint
 from ledger.log.entry import KEY_TYPES, LOG_RUN, NO_HASH, Entry
 from ledger.log.note import NoteSigner, VerifierKey
 from ledger.store.history import entry_of, listed_row
-from ledger.store.keyring import Keyring
+from ledger.store.keys import Keyring
 from ledger.store.seen import SEEN
 from ledger.store.tables import Session, Tables
 from ledger.store.views import Views

@@ -1,48 +1,92 @@
 """Reading recorded events back as typed bodies."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 from hashlib import sha256
 
 from ledger.errors import DamageError, LedgerError
 from ledger.log.entry import Entry, parse_entry
 from ledger.log.note import FormatError
 from ledger.store.bodies import body_from
-from ledger.store.tables import Row, Session, Tables
+from ledger.store.tables import SEQUENCE, Row, Session, Tables
 from ledger.store.views import RunRow, Views
 from projections.events.base import Body, Event
 from projections.events.catalogue import NewerRelease
+from projections.events.conversation import ResultServed, receipt_id
 from projections.events.encoding import BadBody
+
+
+@dataclass(frozen=True)
+class EventRecord:
+    index: int
+    run: str
+    time: str
+    type: str
+    # None where the run was erased.
+    body: Body | None
+    receipt: str | None
+    entry: str
+
+    @property
+    def erased(self) -> bool:
+        return self.body is None
+
+    # These two make it a domain event of `eventsourcing`.
+
+    @property
+    def originator_id(self) -> str:
+        return SEQUENCE
+
+    @property
+    def originator_version(self) -> int:
+        return self.index
 
 
 def entry_of(row: Row) -> Entry:
     try:
         return parse_entry(row.entry)
     except FormatError as error:
-        raise _damaged(row.position, str(error)) from None
+        raise damaged(row.position, str(error)) from None
 
 
 def event_of(row: Row, entry: Entry) -> Event[Body]:
     if row.body is None:
-        raise _damaged(row.position, "its body is missing")
+        raise damaged(row.position, "its body is missing")
     if sha256(row.body).digest() != entry.body_hash:
-        raise _damaged(row.position, "its body does not match its hash")
+        raise damaged(row.position, "its body does not match its hash")
     try:
         return Event(row.position, entry.time, body_from(entry.type, row.body))
     except BadBody as error:
-        raise _damaged(row.position, f"its body is malformed: {error}") from None
+        raise damaged(row.position, f"its body is malformed: {error}") from None
     except NewerRelease as error:
         raise LedgerError(f"Entry {row.position}: {error}.") from None
+
+
+def was_erased(session: Session, row: Row, entry: Entry) -> bool:
+    return row.body is None and (run := Views(session).run(entry.run)) is not None and run.erased is not None
+
+
+def record_of(row: Row, entry: Entry, erased: bool) -> EventRecord:
+    return EventRecord(
+        index=row.position,
+        run=entry.run,
+        time=entry.time,
+        type=entry.type,
+        body=None if erased else event_of(row, entry).body,
+        receipt=receipt_id(entry.run, row.position) if entry.type == ResultServed.TYPE else None,
+        entry=row.entry.decode(),
+    )
 
 
 def listed_row(session: Session, index: int) -> Row:
     """A row that the read models say is there."""
     row = Tables(session).row(index)
     if row is None:
-        raise _damaged(index, "it is missing")
+        raise damaged(index, "it is missing")
     return row
 
 
-def _damaged(index: int, problem: str) -> DamageError:
+def damaged(index: int, problem: str) -> DamageError:
     return DamageError(f"Entry {index} is damaged: {problem}. Run verify.")
 
 
@@ -66,5 +110,5 @@ class StoredHistory:
         for index in Views(self._session()).indexes(self._run, types, after, before):
             event = self.event(index)
             if event is None:
-                raise _damaged(index, "it is missing from its run")
+                raise damaged(index, "it is missing from its run")
             yield event

@@ -5,19 +5,24 @@ a run's bodies leaves no copy here.
 """
 
 import hmac
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ledger.errors import DamageError
 from ledger.log.entry import NO_HASH, parse_entry
 from ledger.progress import Progress
 from ledger.store.bodies import body_from, sound_body
-from ledger.store.tables import Session, Tables
+from ledger.store.sqlite_snapshot import ChangedWhileReading
+from ledger.store.tables import Session, Store, Tables
 from projections.events.base import Body, Input
 from projections.events.encoding import bytes_of
 from projections.events.log import HoldPlaced, HoldReleased, LogOpened, RunErased
 from projections.events.runs import ImportMarked, RunOpened
 from projections.merkle import leaf_hash
+
+T = TypeVar("T")
 
 VIEWS = "views"
 VIEW_TABLES = ("runs", "run_events", "lookups")
@@ -134,6 +139,21 @@ class Views:
             self._session.query(f"DELETE FROM {table}")
         # The row is never deleted: that is how `writer_level` tells a rebuild by release 1.0.
         self.track(0)
+
+
+def read_current(store: Store, work: Callable[[Session], T]) -> T:
+    """Run `work` on a consistent view, whose read models are up to date. It may be run again."""
+
+    def read() -> T:
+        with store.reading() as session:
+            if Views(session).position() != Tables(session).size():
+                raise DamageError("The read models do not match the log. Run verify, then rebuild.")
+            return work(session)
+
+    for _ in range(2):
+        with suppress(ChangedWhileReading):
+            return read()
+    return read()
 
 
 class ViewChanges:

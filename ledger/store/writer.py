@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from ledger.errors import ConflictError, InputError, StorageError
 from ledger.log.checkpoint import Checkpoint
 from ledger.store.head import Head, load_head
-from ledger.store.keyring import Keyring
+from ledger.store.keys import Keyring
 from ledger.store.seen import Seen
 from ledger.store.tables import Session, Store, Tables
 from ledger.store.transaction import Transaction

@@ -91,6 +91,7 @@ def test_a_new_kind_shuts_out_a_first_release_that_has_the_ledger_open(old, new)
     assert new.checkpoint() == note
     assert new.event(2).body.text == "Hello."
     assert old("ledger.verify('old').ok, log.event(2).body.text") == "ok (True, 'Hello.')"
+    assert old("log.export('export')").startswith("ok")
 
     new.run("old").message("user", "This release goes on.")
     new.rotate_key()
@@ -120,6 +121,7 @@ def test_reading_and_the_old_kinds_of_write_leave_the_first_release_writing(old,
     new.rebuild()
     new.export("export")
     assert ledger.verify(new.path).ok and ledger.replay(new.path).ok and len(list(new.runs())) == 2
+    assert len(list(new.follow(timeout=0))) == new.size
     assert level(new) == 1
     assert old(WRITES[0]).startswith("ok")
     assert old("log.rebuild()") == f"ok {new.size}"
