@@ -10,6 +10,7 @@ from ledger.store import feed
 from ledger.store import postgres as postgres_store
 from ledger.store.directory import Directory
 from tests.support import first_release
+from tests.support.postgres import PASSWORD, Server
 
 MESSAGE = "message.recorded"
 
@@ -87,6 +88,22 @@ def test_postgresql_wakes_a_follower_without_a_poll(postgres, monkeypatch):
         time.sleep(0.3)
         log.run("r").message("user", "hello")
         assert waiting.result(timeout=30).type == "run.opened"
+
+
+@pytest.mark.usefixtures("postgres_server")
+def test_a_postgresql_standby_can_be_followed(monkeypatch):
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    server = Server()
+    try:
+        with Ledger.open("a", create=True, database=server.new_database()) as log:
+            log.run("r").message("user", "hello")
+        server.stop()
+        (server.folder / "data/standby.signal").touch()
+        server.start()
+        with Ledger.open("a", read_only=True) as reader:
+            assert indexes(reader.follow(timeout=0.1)) == [0, 1, 2]
+    finally:
+        server.remove()
 
 
 def test_closing_the_ledger_ends_a_follower_that_waits(log):
