@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ledger.errors import InputError
 from ledger.files import name_of, read_text
-from ledger.sources.tables import column_name, find_header
+from ledger.tables import column_name, find_header
 
 _HEADERS = ("url", "urls", "sourceurl", "link", "address", "source", "sources", "path", "file")
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")

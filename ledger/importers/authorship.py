@@ -1,20 +1,32 @@
 """Tool calls that carry a model's words: an answer in a schema, and work handed to a sub-agent."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ledger.importers.items import Answer, Call, Gap, Item, Omitted, Result
+from ledger.importers.items import (
+    CITED,
+    COMPACTED,
+    OUTPUT_REFUSED,
+    OUTPUT_TAKEN,
+    Answer,
+    Call,
+    Gap,
+    Item,
+    Omitted,
+    Result,
+    Said,
+)
 from ledger.importers.jsonvalues import as_object, parsed, word
 from ledger.importers.thread import Thread
-from projections.events.conversation import Missing
+from projections.events.conversation import Missing, Role
 
 # What Pydantic AI and LangChain's ToolStrategy tell the model when they take its output, and when they don't.
-_TAKEN = ("Final result processed.", "Returning structured response:")
+_TAKEN = (OUTPUT_TAKEN, "Returning structured response:")
 _TURNED_DOWN = (
     "Error: Failed to parse structured output",
     "Error: Model incorrectly returned multiple structured responses",
-    "Output tool not used",
+    OUTPUT_REFUSED,
 )
 _OUTPUT_TOOL = re.compile(r"final_result(_\w+)?")
 _UNSEEN_WORK = "a sub-agent's work, of which there is only its reply"
@@ -24,7 +36,7 @@ def attributed(items: Sequence[Item]) -> list[Item]:
     """The same conversation, with each result tied to its call and the model's words marked as its own."""
     thread = Thread(items)
     scopes = {item.scope for item in items if not isinstance(item, Gap | Omitted)}
-    instead: dict[int, list[Item]] = {}
+    instead: dict[int, list[Item]] = {position: [] for position in _filled(items)}
     for position, call in thread.calls.items():
         result = thread.result_of(position)
         if (output := _output(call, result)) is not None:
@@ -45,6 +57,20 @@ def attributed(items: Sequence[Item]) -> list[Item]:
         for each in instead.get(position, [item]):
             kept.append(replace(each, call=moved.get(each.call)) if isinstance(each, Result) else each)
     return kept
+
+
+def _filled(items: Sequence[Item]) -> Iterator[int]:
+    """The gaps that are none, since the summarised turns or the cited results are there."""
+    history = served = False
+    for position, item in enumerate(items):
+        if isinstance(item, Gap) and (
+            (item.detail == COMPACTED.detail and history) or (item.detail == CITED.detail and served)
+        ):
+            yield position
+        history = history or isinstance(item, Result | Answer)
+        served = isinstance(item, Result) or (
+            served and not (isinstance(item, Said) and item.role is Role.USER)
+        )
 
 
 def _output(call: Call, result: Result | None) -> list[Item] | None:

@@ -12,6 +12,8 @@ from ledger.importers.jsonvalues import parsed, written
 from projections.events.conversation import Missing, Role
 
 UNKNOWN_TOOL = "unknown"
+# How Pydantic AI tells the model that its structured output was taken, or was not.
+OUTPUT_TAKEN, OUTPUT_REFUSED = "Final result processed.", "Output tool not used"
 
 _LONGEST_LITERAL = 20_000
 _ERROR = re.compile(
@@ -93,6 +95,10 @@ class Omitted:
 
 
 Item: TypeAlias = Said | Answer | Call | Result | Gap | Omitted
+
+# These two stand only if the conversation lacks what they speak of, which `authorship.attributed` decides.
+COMPACTED = Gap(Missing.MESSAGE, "earlier turns, of which there is only a summary")
+CITED = Gap(Missing.RESULT, "the pages that an answer cites")
 
 
 def timed(items: Iterable[Item], time: str | None) -> list[Item]:

@@ -1,6 +1,8 @@
 """Looking into the JSON of a record, whose members may be missing or of any type."""
 
+import ast
 import json
+import warnings
 from typing import TypeAlias
 
 from ledger.jsonread import Malformed as Malformed
@@ -21,6 +23,18 @@ def parsed(value: Json) -> Json:
         except json.JSONDecodeError:
             return value
         return inner if end == len(text) else value
+    return value
+
+
+def literal(text: str) -> Json:
+    """The same, of JSON or of a dict or list as Python prints it."""
+    value = parsed(text)
+    if isinstance(value, str) and text.lstrip().startswith(("{", "[")):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return parsed(json.dumps(ast.literal_eval(text.strip())))
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            return text
     return value
 
 

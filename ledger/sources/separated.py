@@ -6,7 +6,7 @@ import clevercsv
 
 from ledger.sources.extraction import Extraction
 from ledger.sources.plain import extract_plain, table_row
-from ledger.sources.tables import readings
+from ledger.tables import readings
 from projections.events.evidence import BlockKind
 
 _SAMPLE = 8192

@@ -42,12 +42,7 @@ def test_json_counts_only_what_is_new(cli):
         ('{"messages": [{"role": "user", "content": "Hi', "not JSON"),
         ('[{"role": "user", "content": "Hi"}, {"role": "assis', "not JSON"),
         ('[{"role": "user", "content": "Hi"}, 7, {"role": "user", "content": "Ho"}]', '"role"'),
-        (
-            '{"messages": [{"role": "user", "content": "Hi"}, {"content": "x"}]}',
-            'message 2: it has no "role"',
-        ),
-        ('{"messages": [{"role": "wizard"}]}', "not a role"),
-        ('{"messages": [{"role": "assistant", "tool_calls": [{}]}]}', '"name"'),
+        ('{"messages": [{"role": "user", "content": "Hi"}, 7]}', "message 2: it is not an object"),
         ('{"weather": "fine"}', "not a conversation"),
         ("nonsense", "not JSON"),
     ],

@@ -9,7 +9,7 @@ from itertools import islice
 from ledger.errors import InputError, LimitError
 from ledger.files import StrPath, decode_text, name_of, read_bytes
 from ledger.sources.addresses import url_problem, without_credentials
-from ledger.sources.tables import column_name, find_header
+from ledger.tables import column_name, find_header
 from projections import exactjson
 from projections.events.evidence import MAX_CLAIM
 

@@ -1,0 +1,11 @@
+"""Any provider's or framework's messages, as items.
+
+The providers' formats share few type names, and gateways mix them, so one reader takes them all. A
+framework's message is first reshaped into theirs.
+"""
+
+from ledger.importers.messages.lists import TIMES, format_of, is_message, items_of
+from ledger.importers.messages.passages import passages_in
+from ledger.importers.messages.responses import REFERENCE
+
+__all__ = ["REFERENCE", "TIMES", "format_of", "is_message", "items_of", "passages_in"]

@@ -1,0 +1,101 @@
+"""One message in a provider's form: who speaks, and what it holds."""
+
+from collections.abc import Iterator
+
+from ledger.importers.items import CITED, Call, Gap, Item, Omitted, Result
+from ledger.importers.jsonvalues import Object, as_list, as_object, first, parsed, word
+from ledger.importers.messages.blocks import content_of, is_result
+from ledger.importers.messages.kinds import ADMINISTRATIVE, kind_of, not_text
+from ledger.importers.messages.passages import passages_in
+from ledger.importers.messages.responses import is_item, item_of
+from ledger.importers.messages.results import call_in, result_in
+from ledger.importers.messages.tags import is_tagged_result, tagged_results
+from projections.events.conversation import Missing, Role
+from projections.exactjson import Json
+
+ROLES = {
+    **dict.fromkeys(("system", "developer"), Role.SYSTEM),
+    **dict.fromkeys(("user", "human", "customer"), Role.USER),
+    **dict.fromkeys(("assistant", "model", "ai", "chatbot", "bot", "agent", "gpt"), Role.ASSISTANT),
+}
+TOOL_ROLES = (
+    "tool",
+    "function",
+    "ipython",
+    "observation",
+    "tool_result",
+    "tool_response",
+    "function_response",
+)
+# A message with none of these keeps its words, if it has any, where they are not read.
+BODIES = {"content", "parts", "text", "refusal", "audio", "tool_calls", "function_call"}
+
+
+def turn_of(message: Object) -> Iterator[Item]:
+    name, kind = (word(message, "role") or "").lower(), kind_of(message)
+    body = first(message, "content", "parts")
+    if is_item(message):
+        yield from item_of(message)
+    elif message.get("model") == "<synthetic>":
+        yield Omitted("line that the client wrote in the model's place")
+    elif name in TOOL_ROLES and not any(
+        is_result(b) or kind_of(b).startswith("tool-appr") for b in as_list(body)
+    ):
+        yield from _served(message, body)
+    elif name in ROLES or name in TOOL_ROLES:
+        yield from _said(message, ROLES.get(name, Role.USER), body)
+    elif name:
+        yield Gap(Missing.MESSAGE, f"a message with an unknown role ({name[:40]})")
+    elif kind in ADMINISTRATIVE:
+        yield Omitted(f"{kind} item")
+    elif kind:
+        yield Gap(Missing.MESSAGE, f"an item of an unknown type ({kind[:40]})")
+    else:
+        yield Gap(Missing.MESSAGE, 'a message with no "role"')
+
+
+def _served(message: Object, body: Json) -> Iterator[Item]:
+    ids = as_list(message.get("tool_call_ids"))
+    call_id = word(message, "tool_call_id", "call_id", "tool_use_id", "toolCallId")
+    call_id = call_id or (ids[0] if len(ids) == 1 and isinstance(ids[0], str) else None)
+    if isinstance(body, str) and is_tagged_result(body):
+        return tagged_results(body, call_id)
+    # A null is what a tool that returned nothing is given as. With no key at all, it was not captured.
+    return result_in(message, body if body is not None else "" if "content" in message else None, call_id)
+
+
+def _said(message: Object, role: Role, body: Json) -> Iterator[Item]:
+    audio = as_object(message.get("audio"))
+    words = body if body is not None else word(message, "refusal", "text") or word(audio, "transcript")
+    items = list(content_of(role, words))
+    if not any(isinstance(item, Result) for item in items):
+        # Words that follow a call in one message were written before that call could have finished.
+        items.sort(key=lambda item: isinstance(item, Call))
+    listed = parsed(message.get("tool_calls"))
+    calls = [
+        call_in(as_object(first(call, "function", "custom")) or call, word(call, "id"))
+        for call in map(
+            as_object, as_list(listed) or ([listed] if isinstance(listed, dict) and listed else [])
+        )
+    ]
+    if call := as_object(message.get("function_call")):
+        calls.append(call_in(call, None))
+    if role is Role.ASSISTANT:
+        yield from passages_in(message)
+        if any(kind_of(each) == "url_citation" for each in as_list(message.get("annotations"))):
+            yield CITED
+        if first(message, "reasoning_content", "reasoning"):
+            yield Omitted("reasoning block")
+    # A server that parses a call out of the text may leave it there as well.
+    made = {call.request for call in calls} if any(isinstance(item, Call) for item in items) else set()
+    yield from (
+        item for item in items if not (isinstance(item, Call) and not item.id and item.request in made)
+    )
+    if role is not Role.ASSISTANT:
+        yield from passages_in(message)
+    missing = Missing.ANSWER if role is Role.ASSISTANT else Missing.MESSAGE
+    if not message.keys() & BODIES:
+        yield Gap(missing, 'a message with no "content"')
+    elif (audio and words is None) or message.get("images"):
+        yield Gap(missing, not_text("audio" if audio else "image"))
+    yield from calls
