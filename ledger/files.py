@@ -98,12 +98,12 @@ def narrowed(data: bytes) -> bytes:
     return data
 
 
-def verbatim_pieces(path: StrPath) -> Iterator[str]:
+def verbatim_pieces(path: StrPath, pieces: Iterator[bytes] | None = None) -> Iterator[str]:
     """The `verbatim_text` of a JSON file of any size, in any form of Unicode, with lines that end in LF.
 
-    InputError comes at the first damage, after all that precedes it.
+    InputError comes at the first damage, after all that precedes it. `pieces` are its bytes, if it is open.
     """
-    pieces = byte_pieces(path)
+    pieces = pieces or byte_pieces(path)
     start = next(pieces, b"")
     encoding = json.detect_encoding(start)
     errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"

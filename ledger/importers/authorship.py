@@ -17,9 +17,10 @@ from ledger.importers.items import (
     Result,
     Said,
 )
-from ledger.importers.jsonvalues import as_object, parsed, word
+from ledger.importers.jsonvalues import as_object, parsed, word, written
 from ledger.importers.thread import Thread
 from projections.events.conversation import Missing, Role
+from projections.exactjson import Json
 
 # What Pydantic AI and LangChain's ToolStrategy tell the model when they take its output, and when they don't.
 _TAKEN = (OUTPUT_TAKEN, "Returning structured response:")
@@ -34,8 +35,8 @@ _UNSEEN_WORK = "a sub-agent's work, of which there is only its reply"
 
 def attributed(items: Sequence[Item]) -> list[Item]:
     """The same conversation, with each result tied to its call and the model's words marked as its own."""
-    thread = Thread(items)
-    scopes = {item.scope for item in items if not isinstance(item, Gap | Omitted)}
+    thread = Thread(_delegated(Thread(items)))
+    scopes = {item.scope for item in thread.items if not isinstance(item, Gap | Omitted)}
     instead: dict[int, list[Item]] = {position: [] for position in _filled(items)}
     for position, call in thread.calls.items():
         result = thread.result_of(position)
@@ -57,6 +58,43 @@ def attributed(items: Sequence[Item]) -> list[Item]:
         for each in instead.get(position, [item]):
             kept.append(replace(each, call=moved.get(each.call)) if isinstance(each, Result) else each)
     return kept
+
+
+def with_output(items: list[Item], output: Json) -> list[Item]:
+    """A record may keep the structured output beside its messages. The call that gave it is marked so."""
+    if not isinstance(output, dict):
+        return items
+    thread, wanted = Thread(items), written(output, sort=True)
+    for position, call in reversed(thread.calls.items()):
+        if call.request[1] == wanted:
+            taken = Result(OUTPUT_TAKEN, call.id, call.tool)
+            at = thread.results.get(position, len(items))
+            return [*items[:at], taken, *items[at + 1 :]]
+    return items
+
+
+def _delegated(thread: Thread) -> list[Item]:
+    """A user's message that is the argument of a call which is still at work is a sub-agent's prompt."""
+    items = list(thread.items)
+    for position, end in thread.results.items():
+        call, result = thread.calls[position], items[end]
+        asked = [
+            (at, item)
+            for at in range(position, end)
+            if isinstance(item := items[at], Said) and item.role is Role.USER and item.scope == call.scope
+        ]
+        given = as_object(parsed(call.arguments)).values() if asked else ()
+        start = next((at for at, item in asked if item.text in given), None)
+        if start is None or not isinstance(result, Result):
+            continue
+        scope = "/".join(filter(None, (call.scope, call.tool.replace("/", "-"))))
+        for at in range(start, end):
+            item = items[at]
+            outer = isinstance(item, Result) and item.call is not None and item.call < start
+            if not (outer or isinstance(item, Gap | Omitted)) and item.scope == call.scope:
+                items[at] = replace(item, scope=scope)
+        items[end] = replace(result, from_scope=scope)
+    return items
 
 
 def _filled(items: Sequence[Item]) -> Iterator[int]:

@@ -7,6 +7,7 @@ conversations that only open alike find neither, since each has an end of its ow
 """
 
 import re
+from dataclasses import dataclass, field
 from hashlib import sha256
 
 from ledger.importers.first_release.reader import framed
@@ -35,8 +36,17 @@ def has_imports(session: Session) -> bool:
     return bool(session.query(statement, (ImportMarked.TYPE,)))
 
 
-def record_conversation(appender: Appender, transcript: Transcript, *, afresh: bool = False) -> Written:
-    """`afresh` makes a new run of a conversation that release 1.0 misread."""
+@dataclass
+class Rereading:
+    """How one import treats the runs of release 1.0."""
+
+    # Whether to make a new run of a conversation that it misread.
+    afresh: bool = False
+    # Whose conversation each was found to hold. It made one run of several people's, if they opened alike.
+    owners: dict[str, tuple[str | None, ...]] = field(default_factory=dict)
+
+
+def record_conversation(appender: Appender, transcript: Transcript, rereading: Rereading) -> Written:
     links = _chain(transcript.conversation)
     if not links:
         return Written()
@@ -52,11 +62,13 @@ def record_conversation(appender: Appender, transcript: Transcript, *, afresh: b
         return Written(erased=True)
     if row:
         return _record(appender, transcript, links, row, held, filed=held)
-    if first.sound and first.held == len(links):
-        return Written()
-    if first.sound and _goes_on(appender, transcript, first):
-        return _record(appender, transcript, links, first.sound, first.held)
-    if first.misread and not afresh:
+    if first.sound:
+        whose, whole = _whose(transcript.conversation), first.held == len(links)
+        if whole or _goes_on(appender, transcript, first):
+            if rereading.owners.setdefault(first.sound.id, whose) == whose:
+                return Written() if whole else _record(appender, transcript, links, first.sound, first.held)
+            first.misread += [first.sound] if whole else []
+    if first.misread and not rereading.afresh:
         return Written(misread=tuple(map(appender.name_of, first.misread)))
     return _record(appender, transcript, links, replaces=first.misread)
 
@@ -112,7 +124,7 @@ def _goes_on(appender: Appender, transcript: Transcript, first: FirstRuns) -> bo
     """Release 1.0 kept no user and few ids, so a run of its that opens alike may be another person's."""
     assert first.sound
     conversation, (reading, *_) = transcript.conversation, transcript.first_readings
-    if conversation.id == reading.id and (reading.id or not label(conversation.labels, "subject")):
+    if conversation.id == reading.id and (reading.id or not any(_whose(conversation))):
         return True
     imported = appender.transaction.fold(first.sound.id).opened.imported
     same_place = imported is not None and imported.source == _source(transcript.origin)
@@ -137,7 +149,7 @@ def _chain(conversation: Conversation) -> list[tuple[int, bytes]]:
 
     Ledgers hold keyed hashes of these, so what goes into them must never change.
     """
-    digest, links = sha256(framed(conversation.id) + framed(_subject(conversation))), []
+    digest, links = sha256(b"".join(map(framed, _whose(conversation)))), []
     for position, item in enumerate(conversation.items):
         if fields := _identity(item):
             digest.update(b"".join(map(framed, fields)))
@@ -145,8 +157,8 @@ def _chain(conversation: Conversation) -> list[tuple[int, bytes]]:
     return links
 
 
-def _subject(conversation: Conversation) -> str | None:
-    return label(conversation.labels, "subject")
+def _whose(conversation: Conversation) -> tuple[str | None, ...]:
+    return conversation.id, label(conversation.labels, "subject"), label(conversation.labels, "id")
 
 
 def _identity(item: Item) -> tuple[str | None, ...]:

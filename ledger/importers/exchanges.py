@@ -4,17 +4,25 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
-from ledger.importers.items import Answer, Call, Gap, Item, Omitted, Result, Said
+from ledger.importers.items import CITED, Answer, Call, Gap, Item, Omitted, Result, Said
 from ledger.importers.jsonvalues import Malformed, Object, as_list, as_object, first, parsed, word
-from ledger.importers.labels import Labels, labels_in
-from ledger.importers.messages import REFERENCE, TIMES, format_of, items_of
+from ledger.importers.labels import Labels, label, labelled, labels_in, merged
+from ledger.importers.messages import REFERENCE, TIMES, format_of, items_of, passages_in
 from ledger.importers.streams import reassembled
 from ledger.importers.thread import Thread, likeness
 from projections.events.conversation import Missing, Role
 from projections.exactjson import Json
 
-CONVERSATION_IDS = ("conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId")
-
+_INSTRUCTIONS = (
+    "system",
+    "instructions",
+    "system_prompt",
+    "systemPrompt",
+    "system_message",
+    "policy",
+    "system_instruction",
+    "systemInstruction",
+)
 _REQUESTS = ("request", "request_body", "requestBody")
 _RESPONSES = ("response", "response_body", "responseBody")
 _EARLIER_TURNS = Gap(Missing.MESSAGE, "earlier turns that only the provider holds")
@@ -60,21 +68,28 @@ def exchange_of(record: Object) -> Exchange:
     time = word(record, *TIMES)
     kept = word(request, "conversation") or word(as_object(request.get("conversation")), "id")
     previous = word(request, "previous_response_id")
+    labels = labels_in(record, response, request)
     anthropic = response.get("type") == "message"
     return Exchange(
         format="anthropic-messages" if anthropic else format_of(messages or [], request),
-        request=[*instructions_of(request), *_part("request", messages or [], time)],
+        request=[*instructions_of(request), *_part("request", messages or [], time), *passages_in(request)],
         response=_response(sent, response, word(response, *TIMES) or time),
         id=word(response, "id"),
         previous=previous,
-        conversation=kept or word(record, *CONVERSATION_IDS),
+        conversation=kept or label(labels, "thread"),
         stateful=bool(kept or previous),
-        labels=labels_in(record, response, request),
+        labels=merged(labels, labelled(thread=kept)),
     )
 
 
 def instructions_of(request: Object) -> list[Item]:
-    return items_of([{"role": "system", "content": first(request, "system", "instructions")}])
+    """The system prompt, or a policy, where it is kept beside the messages."""
+    found = (
+        holder.get(key) for holder in (request, as_object(request.get("config"))) for key in _INSTRUCTIONS
+    )
+    # Gemini's is a message of its own.
+    texts = [first(each, "parts", "content", "text") if isinstance(each, dict) else each for each in found]
+    return items_of([{"role": "system", "content": text} for text in texts if isinstance(text, str | list)])
 
 
 def joined(exchanges: Iterable[Exchange]) -> list[Item]:
@@ -102,6 +117,21 @@ def joined(exchanges: Iterable[Exchange]) -> list[Item]:
 
 def ends(exchange: Exchange) -> Iterator[str]:
     """The keys under which the conversation's next request will look for this exchange."""
+    return _owned(exchange, _ends(exchange))
+
+
+def beginnings(exchange: Exchange) -> Iterator[str]:
+    """The keys of the exchanges that this one may go on from, the likeliest first."""
+    return _owned(exchange, _beginnings(exchange))
+
+
+def _owned(exchange: Exchange, keys: Iterator[str]) -> Iterator[str]:
+    """Two users may say the same, but a response's id is of one conversation."""
+    subject = label(exchange.labels, "subject")
+    return (key if key.startswith("response ") else f"{key} of {subject!r}" for key in keys)
+
+
+def _ends(exchange: Exchange) -> Iterator[str]:
     if exchange.id:
         yield f"response {exchange.id}"
     if exchange.conversation:
@@ -113,8 +143,7 @@ def ends(exchange: Exchange) -> Iterator[str]:
             yield "tail " + _chain(turns[-_TAIL:])[-1]
 
 
-def beginnings(exchange: Exchange) -> Iterator[str]:
-    """The keys of the exchanges that this one may go on from, the likeliest first."""
+def _beginnings(exchange: Exchange) -> Iterator[str]:
     if exchange.previous:
         yield f"response {exchange.previous}"
     if exchange.conversation:
@@ -164,10 +193,16 @@ def _part(name: str, messages: list[Json], time: str | None) -> list[Item]:
 def _response(sent: Json, body: Object, time: str | None) -> list[Item]:
     if choices := as_list(body.get("choices")):
         message: Json = {"role": "assistant", **as_object(as_object(choices[0]).get("message"))}
-        return [*_part("response", [message], time), *[Omitted("alternative choice")] * (len(choices) - 1)]
+        cited = [CITED] if first(body, "citations", "search_results") else []
+        return [
+            *cited,
+            *_part("response", [message], time),
+            *[Omitted("alternative choice")] * (len(choices) - 1),
+        ]
     if output := as_list(body.get("output")):
         return _part("response", output, time)
-    if "role" in (single := as_object(as_object(body.get("output")).get("message") or body.get("output"))):
+    single = as_object(as_object(body.get("output")).get("message") or first(body, "output", "message"))
+    if "role" in single:
         return _part("response", [single], time)
     if body.get("content") and body.get("role") in (None, "assistant"):
         return _part("response", [{"role": "assistant", **body}], time)

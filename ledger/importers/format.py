@@ -15,7 +15,7 @@ from projections.exactjson import Json
 
 @dataclass(frozen=True)
 class Conversation:
-    """What becomes one run. Its id, its `subject` label and its items say which conversation it is."""
+    """What becomes one run. It is known by its id, its `subject` and `id` labels, and its items."""
 
     items: list[Item]
     # The id and the time that the source gives the whole of it.
@@ -26,6 +26,8 @@ class Conversation:
     dialect: str | None = None
     # Where one record holds several conversations: the very object or list in it that holds this one.
     holder: Json = None
+    # Other records of the file may hold other turns of the conversation with this id.
+    turns: bool = False
 
 
 @dataclass(frozen=True)

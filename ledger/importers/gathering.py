@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from ledger.files import MAX_CONTENT
-from ledger.importers import exchanges
+from ledger.importers import exchanges, stretches
 from ledger.importers.authorship import attributed
 from ledger.importers.exchanges import Exchange
 from ledger.importers.first_release.reader import FirstReader, FirstReading
@@ -75,7 +75,11 @@ class Gathering:
         elif isinstance(found, Exchange):
             self._exchange(place, found, source)
         elif self._sound(found):
-            self._add(self._open(place, own.name, found.id), found, source)
+            keys = [f"turns {self._files} {found.id!r} {label(found.labels, 'subject')!r}"] * found.turns
+            if not (group := self._spool.find(keys)):
+                group = self._open(place, own.name, found.id)
+                self._spool.file(group, keys)
+            self._add(group, replace(found, holder=None), source)
 
     def log(self, place: Place, own: Format, array: int, session: str | None) -> int:
         """The group for a session's lines."""
@@ -132,6 +136,7 @@ class Gathering:
                 whole = (
                     [_of_exchanges(chain([head], parts))] if isinstance(head, Exchange) else [head, *parts]
                 )
+                whole = stretches.joined(whole) if whole[0].turns else whole
                 readings = self._first.readings(self._spool.marks(group)) if self._first else []
                 yield [_transcript(origin, each, readings) for each in whole]
 

@@ -3,12 +3,14 @@
 import os
 import zipfile
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
-from ledger.files import StrPath, name_of
-from ledger.importers.formats.table import FORMATS
+from ledger.files import StrPath, byte_pieces, name_of
+from ledger.importers.formats.table import FORMATS, format_for
 from ledger.importers.jsonvalues import Malformed
 from ledger.importers.records import Broken, Place, Record, records
+from ledger.importers.table_rows import header_in, rows
 
 
 def files_in(path: StrPath) -> Iterator[StrPath] | None:
@@ -19,7 +21,11 @@ def files_in(path: StrPath) -> Iterator[StrPath] | None:
 def records_of(path: StrPath) -> Iterator[Record | Broken]:
     if path != "-" and os.path.isfile(path) and zipfile.is_zipfile(path):
         return _unpacked(path)
-    return records(path)
+    pieces = byte_pieces(path)
+    start = next(pieces, b"")
+    pieces = chain([start], pieces)
+    header = header_in(start, format_for)
+    return rows(pieces, name_of(path), header) if header else records(path, pieces)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

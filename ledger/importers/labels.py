@@ -22,6 +22,7 @@ _KEYS = {
     "environment": ("environment",),
     "thread": THREADS,
 }
+_ALL_KEYS = {"customer", "user", *(key for keys in _KEYS.values() for key in keys)}
 _NESTS = ("metadata", "meta", "response_metadata", "configurable")
 # A longer value, or one of several lines, is content under a key that only sounds like a label's.
 _NAME = re.compile(r"[^\n]{1,200}")
@@ -38,11 +39,17 @@ def labels_in(*holders: Object) -> Labels:
     found: list[tuple[str, str]] = []
     for holder in holders:
         places = [holder, *(nest for key in _NESTS if (nest := as_object(holder.get(key))))]
+        places = [place for place in places if not place.keys().isdisjoint(_ALL_KEYS)]
         for place in places:
             found += labelled(**{label: word(place, *keys) for label, keys in _KEYS.items()})
         if not any(word(place, *_SUBJECTS) for place in places):
             found += labelled(subject=next(filter(None, map(_person, places)), None))
     return merged(found)
+
+
+def id_in(record: Object) -> Labels:
+    """The id of a record that is a whole conversation."""
+    return labelled(id=word(record, "id", "_id", "uuid", "ticket_id", "case_id", "query_id", "question_id"))
 
 
 def merged(*labels: Iterable[tuple[str, str]]) -> Labels:

@@ -121,7 +121,12 @@ class Reader:
         particular = log is not None and log.format is not message_lines.FORMAT
         if log and particular and own in (None, message_lines.FORMAT) and isinstance(value, dict):
             own = log.format
-        found = [Wrapped(own, as_object(value), value)] if own else list(unwrapped(value, format_for))
+        around = (record.around,) if record.around else ()
+        found = (
+            [Wrapped(own, as_object(value), value, around)]
+            if own
+            else [*unwrapped(value, format_for, around)]
+        )
         for each in found:
             self._read(record, each)
         if found:

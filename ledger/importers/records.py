@@ -12,7 +12,7 @@ from itertools import chain
 
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of, verbatim_pieces
-from ledger.importers.jsonvalues import as_list, as_object, decode_at
+from ledger.importers.jsonvalues import Object, as_object, decode_at
 from projections.exactjson import Json
 
 # The keys under which exports keep their records.
@@ -44,6 +44,8 @@ class Record:
     value: Json
     # Elements of one array share a number. It is 0 for a value that stands alone.
     array: int = 0
+    # The members that come before its array in the wrapper that holds it.
+    around: Object | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +57,8 @@ class Broken:
     damaged: bool = False
 
 
-def records(path: StrPath) -> Iterator[Record | Broken]:
-    pieces = verbatim_pieces(path)
+def records(path: StrPath, opened: Iterator[bytes] | None = None) -> Iterator[Record | Broken]:
+    pieces = verbatim_pieces(path, opened)
     yield from _Cutter(_Decoded(chain([next(pieces, "")], pieces), name_of(path)), name_of(path)).records()
 
 
@@ -129,14 +131,17 @@ class _Cutter:
             yield Record(place, self._value())
             return
         mark = "{"
+        around: Object = {}
         while mark == "{" or self._peek() != "}":
             self._take(mark)
             key, mark = self._value(), ","
             self._take(":")
             if key in WRAPPERS and self._peek() == "[":
-                yield from self._array()
-            elif (member := as_list(self._value())) and isinstance(member[0], dict):
+                yield from self._array(around)
+            elif (member := self._value()) and isinstance(member, list) and isinstance(member[0], dict):
                 yield Record(place, member)
+            else:
+                around = {**around, str(key): member}
         self._take("}")
 
     def _holds_more_than_records(self) -> bool:
@@ -146,7 +151,9 @@ class _Cutter:
         except json.JSONDecodeError:
             return False
         lists = [(key, member) for key, member in members.items() if isinstance(member, list) and member]
-        return any(key not in WRAPPERS or "role" in as_object(member[0]) for key, member in lists)
+        return any(
+            key not in WRAPPERS or as_object(member[0]).keys() & {"role", "from"} for key, member in lists
+        )
 
     def _opens_wrapper(self) -> bool:
         """Whether the object's first list is an export's. Any other wrapper is read whole, like a record."""
@@ -160,7 +167,7 @@ class _Cutter:
                 break
         return False
 
-    def _array(self) -> Iterator[Record | Broken]:
+    def _array(self, around: Object | None = None) -> Iterator[Record | Broken]:
         self._arrays += 1
         array, opened, count = self._arrays, self._line, 0
         self._take("[")
@@ -168,7 +175,7 @@ class _Cutter:
             count += 1
             opener, place, column = self._peek(), self._place(count), self._column
             try:
-                yield Record(place, self._value(), array)
+                yield Record(place, self._value(), array, around)
                 if self._peek() != "]":
                     self._take(",")
             except json.JSONDecodeError as error:

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from ledger.importers.exchanges import is_exchange
+from ledger.importers.exchanges import instructions_of, is_exchange
 from ledger.importers.format import Conversation, Format
 from ledger.importers.formats import message_lines, message_list
+from ledger.importers.items import Said
 from ledger.importers.jsonvalues import Object, as_object
 from ledger.importers.labels import label, labels_in, merged
+from projections.events.conversation import Role
 from projections.exactjson import Json
 
 _DEEPEST = 6
@@ -25,11 +27,18 @@ class Wrapped:
     around: tuple[Object, ...] = ()
 
     def within(self, found: _T) -> _T | Conversation:
-        """A conversation takes from its wrappers the labels that it lacks, such as whose export it is."""
+        """A conversation takes from its wrappers what it lacks: a system prompt, its thread, its user."""
         if not self.around or not isinstance(found, Conversation):
             return found
         lacking = [each for each in labels_in(*self.around) if label(found.labels, each[0]) is None]
-        return replace(found, labels=merged(found.labels, lacking))
+        prompted = any(isinstance(item, Said) and item.role is Role.SYSTEM for item in found.items)
+        prompt = [] if prompted else next(filter(None, map(instructions_of, self.around)), [])
+        whole = replace(found, items=prompt + found.items, labels=merged(found.labels, lacking))
+        if found.id is None and (thread := label(whole.labels, "thread")) and found.holder is None:
+            return replace(
+                whole, id=thread, turns=True, labels=tuple(each for each in whole.labels if each[0] != "id")
+            )
+        return whole
 
 
 def unwrapped(

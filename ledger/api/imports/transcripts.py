@@ -9,7 +9,7 @@ from ledger.api.imports.report import BrokenRecord, ImportReport
 from ledger.api.imports.totals import Totals
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of
-from ledger.importers.conversation_runs import has_imports, record_conversation
+from ledger.importers.conversation_runs import Rereading, has_imports, record_conversation
 from ledger.importers.first_release.reader import FirstReader
 from ledger.importers.gathering import Gathering, Spans, Transcript
 from ledger.importers.item_events import Appender, Written
@@ -39,14 +39,14 @@ def import_files(
         raise InputError("The system prompt is empty, or is not text. Give the prompt that the model had.")
     declared = None if rules is None else rules_text(rules)
     tell = progress or (lambda done, total: None)
-    totals = Totals()
+    totals, rereading = Totals(), Rereading(afresh)
     with spooling() as spool, spooling() as first_spool:
         earlier = connection.directory.exists() and connection.read(has_imports)
         gathering = Gathering(spool, FirstReader(first_spool) if earlier else None)
         reader = Reader(gathering, keep_going, lambda: tell(spool.groups, None))
         reader.read(*files)
         for done, batch in _batches(gathering):
-            for written in connection.commit(partial(_record, batch, declared, system, afresh)):
+            for written in connection.commit(partial(_record, batch, declared, system, rereading)):
                 totals.add(written)
             totals.formats.update(each.origin.format for each in batch)
             tell(done, spool.groups)
@@ -78,13 +78,13 @@ def _record(
     batch: list[Transcript | Spans],
     rules: str | None,
     system: str | None,
-    afresh: bool,
+    rereading: Rereading,
     transaction: Transaction,
 ) -> list[Written]:
     appender = Appender(transaction, rules, system)
     return [
         record_trace(appender, each)
         if isinstance(each, Spans)
-        else record_conversation(appender, each, afresh=afresh)
+        else record_conversation(appender, each, rereading)
         for each in batch
     ]

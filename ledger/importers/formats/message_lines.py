@@ -1,39 +1,53 @@
-"""Messages that are each a record of their own: one to a line, or the elements of an array."""
+"""Messages that are each a record of their own: one to a line or to a row, or the elements of an array."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import groupby
 
 from ledger.importers.format import Conversation, Format, Found, Line
 from ledger.importers.items import Gap, Item, Omitted
-from ledger.importers.jsonvalues import Malformed, Object, as_object, word
-from ledger.importers.labels import THREADS, Labels, label, labels_in, merged
+from ledger.importers.jsonvalues import Object, as_object, word
+from ledger.importers.labels import label, labels_in
 from ledger.importers.messages import format_of, is_message, items_of
+from projections.exactjson import Json
 
-_NOTE: list[Item] = [Omitted("record that is not a message")]
-
-
-@dataclass(frozen=True)
-class _Message:
-    items: list[Item]
-    dialect: str
-    labels: Labels
+# A line of an unknown type that has one of these may have been shown to the model.
+_CONTENTS = {"content", "text", "output", "result", "call_id"}
+_NOTES = ("summary", "system", "log", "error", "info", "metadata")
 
 
 def _read(record: Object) -> Iterator[Found]:
-    try:
-        items = items_of([record]) if is_message(record) else [*_NOTE]
-    except Malformed as error:
-        raise Malformed(str(error).removeprefix("message 1: ")) from None
-    labels = labels_in(record, as_object(record.get("message")))
-    yield Line(_Message(items, format_of([record], {}), labels), word(record, *THREADS))
+    kind = word(record, "type")
+    if is_message(record) or not kind or (kind not in _NOTES and record.keys() & _CONTENTS):
+        yield Line(record, label(labels_in(record), "thread"))
+    else:
+        yield Omitted("record that is not a message")
 
 
-def _join(lines: Iterator[_Message | Gap]) -> Iterator[Conversation]:
-    held = [_Message([line], "openai-chat", ()) if isinstance(line, Gap) else line for line in lines]
-    labels = merged(*(message.labels for message in held))
-    dialect = min({message.dialect for message in held} - {"openai-chat"}, default="openai-chat")
-    items = [item for message in held for item in message.items]
-    yield Conversation(items, label(labels, "thread"), labels=labels, dialect=dialect)
+def _join(lines: Iterator[Object | Gap]) -> Iterator[Conversation]:
+    """Lines that name no thread are told apart by their users. One that names none follows the last."""
+    held = list(lines)
+    labels = [() if isinstance(line, Gap) else labels_in(line) for line in held]
+    users = [None if label(each, "thread") else label(each, "subject") for each in labels]
+    whose: dict[str | None, list[Object | Gap]] = {}
+    user = next(filter(None, users), None)
+    for line, named in zip(held, users, strict=True):
+        user = named or user
+        whose.setdefault(user, []).append(line)
+    return map(_conversation, whose.values())
 
 
-FORMAT = Format("messages", "lists of messages", is_message, _read, _join)
+def _conversation(lines: list[Object | Gap]) -> Conversation:
+    items: list[Item] = []
+    for _, group in groupby(lines, lambda line: isinstance(line, Gap)):
+        adjacent = list(group)
+        items += [line for line in adjacent if isinstance(line, Gap)]
+        items += items_of([line for line in adjacent if not isinstance(line, Gap)])
+    records = [line for line in lines if not isinstance(line, Gap)]
+    labels = labels_in(*records, *(as_object(record.get("message")) for record in records))
+    messages: list[Json] = [*records]
+    return Conversation(items, label(labels, "thread"), labels=labels, dialect=format_of(messages, {}))
+
+
+FORMAT = Format(
+    "messages", "lists of messages, from the providers' APIs or agent frameworks", is_message, _read, _join
+)

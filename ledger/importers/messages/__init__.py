@@ -4,8 +4,18 @@ The providers' formats share few type names, and gateways mix them, so one reade
 framework's message is first reshaped into theirs.
 """
 
-from ledger.importers.messages.lists import TIMES, format_of, is_message, items_of
-from ledger.importers.messages.passages import passages_in
+from ledger.importers.messages.lists import TIMES, format_of, is_message, items_of, time_in
+from ledger.importers.messages.passages import PASSAGES, passages_in, tools_in
 from ledger.importers.messages.responses import REFERENCE
 
-__all__ = ["REFERENCE", "TIMES", "format_of", "is_message", "items_of", "passages_in"]
+__all__ = [
+    "PASSAGES",
+    "REFERENCE",
+    "TIMES",
+    "format_of",
+    "is_message",
+    "items_of",
+    "passages_in",
+    "time_in",
+    "tools_in",
+]

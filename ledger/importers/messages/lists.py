@@ -51,6 +51,13 @@ def format_of(messages: list[Json], holder: Object) -> str:
     return "openai-chat"
 
 
+def time_in(record: Object) -> str | None:
+    """When a record says that its conversation took place."""
+    return word(record, *TIMES, "started_at", "start_time", "date") or word(
+        as_object(record.get("metadata")), *TIMES
+    )
+
+
 def items_of(messages: list[Json], time: str | None = None) -> list[Item]:
     """`time` is for the messages that give none of their own."""
     read = [_read(plain) for plain in _whole(_plain(messages, time))]

@@ -1,9 +1,9 @@
-"""Retrieved passages that are kept beside a message or a conversation, and not in it."""
+"""Retrieved passages, and tools' results, that are kept beside a message or a conversation, and not in it."""
 
 import re
 
-from ledger.importers.items import Item, Result
-from ledger.importers.jsonvalues import Object, as_object, content, literal, parsed
+from ledger.importers.items import Call, Item, Result
+from ledger.importers.jsonvalues import Object, as_object, content, first, literal, parsed, word
 from projections.exactjson import Json
 
 # In order of preference. DeepEval's `context` is the ideal one, so it counts only where there is no other.
@@ -23,6 +23,19 @@ def passages_in(holder: Object) -> list[Item]:
         if isinstance(value, str | list) and (passages := listed(value)):
             return [Result("\n\n".join(map(content, passages)), tool="retrieval")]
     return []
+
+
+def tools_in(holder: Object) -> list[Item]:
+    """As DeepEval keeps them: each call with its result."""
+    items: list[Item] = []
+    for used in map(as_object, listed(first(holder, "tools_called", "toolsCalled"))):
+        if tool := word(used, "name"):
+            given, served = first(used, "inputParameters", "input_parameters"), used.get("output")
+            items += (
+                Call(tool, content(given or {})),
+                Result(None if served is None else content(served), tool=tool),
+            )
+    return items
 
 
 def listed(value: Json) -> list[Json]:

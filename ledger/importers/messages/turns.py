@@ -6,7 +6,7 @@ from ledger.importers.items import CITED, Call, Gap, Item, Omitted, Result
 from ledger.importers.jsonvalues import Object, as_list, as_object, first, parsed, word
 from ledger.importers.messages.blocks import content_of, is_result
 from ledger.importers.messages.kinds import ADMINISTRATIVE, kind_of, not_text
-from ledger.importers.messages.passages import passages_in
+from ledger.importers.messages.passages import passages_in, tools_in
 from ledger.importers.messages.responses import is_item, item_of
 from ledger.importers.messages.results import call_in, result_in
 from ledger.importers.messages.tags import is_tagged_result, tagged_results
@@ -81,7 +81,7 @@ def _said(message: Object, role: Role, body: Json) -> Iterator[Item]:
     if call := as_object(message.get("function_call")):
         calls.append(call_in(call, None))
     if role is Role.ASSISTANT:
-        yield from passages_in(message)
+        yield from (*tools_in(message), *passages_in(message))
         if any(kind_of(each) == "url_citation" for each in as_list(message.get("annotations"))):
             yield CITED
         if first(message, "reasoning_content", "reasoning"):
