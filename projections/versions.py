@@ -52,10 +52,25 @@ def _lifecycle_1(context: RunContext) -> RuleSet:
     return v1.Lifecycle(context, v1.Parts("lifecycle/1", v1.Claims(), v1.Source, v1.judge))
 
 
+def _evidence_2(context: RunContext) -> RuleSet:
+    from projections.evidence import v2
+
+    return v2.Evidence(context, v2.Parts("evidence/2", v2.attest))
+
+
+def _lifecycle_2(context: RunContext) -> RuleSet:
+    from projections.lifecycle import v2
+
+    return v2.Lifecycle(context, v2.parts("lifecycle/2", context))
+
+
 RULE_SETS: dict[str, dict[int, Version]] = {
     "entailment": {1: Version(_entailment_1)},
-    "evidence": {1: Version(_evidence_1)},
-    "lifecycle": {1: Version(_lifecycle_1, uses=("evidence/1",))},
+    "evidence": {1: Version(_evidence_1), 2: Version(_evidence_2)},
+    "lifecycle": {
+        1: Version(_lifecycle_1, uses=("evidence/1",)),
+        2: Version(_lifecycle_2, uses=("evidence/2",)),
+    },
     "standing": {1: Version(_standing_1, uses=("entailment/1", "values/1"))},
     "values": {1: Version(_values_1)},
 }

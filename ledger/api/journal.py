@@ -1,7 +1,7 @@
 """A run as the rest of the API uses it: commit inputs, read its events, fold its state."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Self, TypeVar
 
 from ledger.api import records
@@ -52,12 +52,17 @@ class Journal:
             self._id = self.connection.read(self._find) or self.connection.commit(self._opened)
         return self._id
 
-    def commit(self, *bodies: Input) -> list[Recorded]:
-        """Record inputs with their verdicts, all or none. A new run's `run.opened` goes with them."""
+    def commit(self, *bodies: Input, raising: Collection[str] = ()) -> list[Recorded]:
+        """Record inputs with their verdicts, all or none. A new run's `run.opened` goes with them.
+
+        So does a `versions.raised`, if the run is behind in any of the rule sets named in `raising`.
+        """
         attempt = next_attempt()
 
         def work(transaction: Transaction) -> list[Recorded]:
             run = self._opened(transaction)
+            if raising and (newer := _newer(transaction.fold(run), raising)):
+                transaction.append(run, VersionsRaised(versions=newer))
             if attempt is None:
                 return [transaction.append(run, body) for body in bodies]
             transaction.fold(run)
@@ -117,8 +122,13 @@ class Journal:
 
 
 def raise_versions(journal: Journal) -> tuple[str, ...]:
-    pinned = journal.state(lambda fold: {f"{name}/{version}" for name, version in fold.versions.items()})
-    newer = tuple(rules for rules in versions.latest() if rules not in pinned)
+    newer = journal.state(lambda fold: _newer(fold, versions.RULE_SETS))
     if newer:
         journal.commit(VersionsRaised(versions=newer))
     return newer
+
+
+def _newer(fold: Fold, names: Collection[str]) -> tuple[str, ...]:
+    """The latest versions of these rule sets, where the run does not have them."""
+    pinned = {f"{name}/{version}" for name, version in fold.versions.items()}
+    return tuple(each for each in versions.latest() if each not in pinned and each.partition("/")[0] in names)

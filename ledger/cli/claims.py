@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ledger.cli.claims_assessment import advise, review, verify
+from ledger.cli.claims_assessment import advise, review, verify, withdraw
 from ledger.cli.claims_display import print_claim, print_claims, print_claims_csv, tally
 from ledger.cli.claims_options import (
     DEFAULT_RUN,
@@ -57,6 +57,7 @@ def submit(
 
 app.command()(verify)
 app.command()(review)
+app.command()(withdraw)
 
 
 @app.command("list")

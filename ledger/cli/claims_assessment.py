@@ -1,4 +1,4 @@
-"""`claims verify | review | advise`: what the built-in assessor, a person or a model makes of a claim."""
+"""`claims verify | review | withdraw | advise`: what the assessor, a person or a model makes of a claim."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -95,7 +95,7 @@ def review(
         str | None, typer.Option(metavar="WORD", help="low, medium, high or critical.")
     ] = None,
     explanation: Annotated[
-        str | None, typer.Option(metavar="TEXT", help='Hedged, with "appears to" or "may".')
+        str | None, typer.Option(metavar="TEXT", help="What is wrong with the claim.")
     ] = None,
     copy: CopyOption = None,
     allow_private: AllowPrivate = False,
@@ -126,6 +126,23 @@ def review(
         )
     (print_json if as_json else print_outcome)(reviewed)
     raise typer.Exit(0 if reviewed.status == "verified" else 1)
+
+
+def withdraw(
+    claim: ClaimArgument,
+    by: Annotated[str, typer.Option("--by", metavar="NAME", help="The person who withdraws them.")],
+    copy: CopyOption = None,
+    allow_private: AllowPrivate = False,
+    timeout: Timeout = 30,
+    run: ClaimsRun = DEFAULT_RUN,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Withdraw what people found of a claim, and verify it again. Exits 1 unless it comes out verified."""
+    with for_writing(ledger) as log:
+        left = log.claims.withdraw(claim, by=by, copy=copy, limits=limits_of(timeout, allow_private), run=run)
+    (print_json if as_json else print_outcome)(left)
+    raise typer.Exit(0 if left.status == "verified" else 1)
 
 
 def advise(

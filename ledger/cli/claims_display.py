@@ -65,10 +65,12 @@ def print_outcome(claim: "SourcedClaim") -> None:
     _field("Claim", claim.statement)
     for deviation in claim.deviations:
         _field("Finding", f"{_label(deviation)}: {deviation.explanation}")
-        _field("Excerpt", deviation.source_excerpt)
+        _excerpt("Excerpt", deviation.excerpt_before, deviation.source_excerpt, deviation.excerpt_after)
     if not claim.deviations:
-        _field("Excerpt", claim.source_excerpt)
+        _excerpt("Excerpt", claim.excerpt_before, claim.source_excerpt, claim.excerpt_after)
     _field("Notes", claim.verification_notes)
+    for number, passage in enumerate(claim.passages, 1):
+        _excerpt(f"Passage {number}", passage.before, passage.text, passage.after)
 
 
 def print_claim(claim: "SourcedClaim") -> None:
@@ -113,6 +115,8 @@ def print_side_by_side(claim: "SourcedClaim") -> None:
             say(f"  {ours}{' ' * (width - cell_len(ours))} | {theirs}")
         if deviation:
             say()
+            _field("Before", deviation.excerpt_before)
+            _field("After", deviation.excerpt_after)
             say(f"  {one_line(f'{_label(deviation)}: {deviation.explanation}')}", "note")
     say()
 
@@ -123,6 +127,12 @@ def _heading(claim: "SourcedClaim") -> None:
 
 def _source(claim: "SourcedClaim") -> None:
     _field("Source", f"{claim.source_title} <{claim.source_url}>" if claim.source_title else claim.source_url)
+
+
+def _excerpt(name: str, before: str, text: str | None, after: str) -> None:
+    _field(name, text)
+    _field("  before", before)
+    _field("  after", after)
 
 
 def _field(name: str, text: str | None) -> None:

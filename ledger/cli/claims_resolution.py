@@ -49,7 +49,7 @@ def resolve(
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record a person's decision on a deviated claim. Without --action, it shows the excerpt and asks."""
+    """Record a person's decision on a deviated claim, or one with a dead link. Without --action, it asks."""
     if action is None and (as_json or rationale or statement or url or title):
         raise InputError(f"Give --action, which is one of: {', '.join(_ACTIONS)}.")
     if action is not None and (claim is None or not by or not rationale):
@@ -76,14 +76,14 @@ def resolve(
 
 def _interview(claims: "Claims", only: str | None, by: str | None, run: str) -> None:
     waiting = [claims.show(only, run=run)] if only else claims.list(status="deviated", run=run)
-    if waiting and waiting[0].status != "deviated":
+    if waiting and waiting[0].status not in ("deviated", "source_unavailable"):
         raise ConflictError(
             f"{waiting[0].id} is {waiting[0].status}, and only a deviated claim can be resolved."
         )
     done = 0
     for claim in waiting:
         print_side_by_side(claim)
-        while (action := _action()) in _ACTIONS:
+        while (action := _action(claim)) in _ACTIONS:
             details = {name: _ask(question) for name, question in _QUESTIONS.get(action, {}).items()}
             rationale, name = _ask("Rationale"), by or _ask("Your name")
             try:
@@ -99,9 +99,10 @@ def _interview(claims: "Claims", only: str | None, by: str | None, run: str) -> 
         say(f"Resolved {done:,} of {counted(len(waiting), 'deviated claim')}.")
 
 
-def _action() -> str:
+def _action(claim: "SourcedClaim") -> str:
     """An action, "skip" or "quit"."""
-    choices = {str(number): action for number, action in enumerate(_ACTIONS, 1)} | {"s": "skip", "q": "quit"}
+    offered = _ACTIONS if claim.status == "deviated" else ("alternative_source", "discarded")
+    choices = {str(number): action for number, action in enumerate(offered, 1)} | {"s": "skip", "q": "quit"}
     for key, action in choices.items():
         warn(f"  {key}  {action:<20}{_ACTIONS.get(action, '')}".rstrip())
     while True:

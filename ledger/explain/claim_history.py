@@ -13,6 +13,7 @@ from projections.events.lifecycle import (
     StatementAssessed,
     StatementImported,
     StatementResolved,
+    StatementScored,
     StatementSubmitted,
     StatusGiven,
 )
@@ -28,6 +29,7 @@ RECORD_TYPES = (
             StatementAssessed,
             StatementResolved,
             StatementImported,
+            StatementScored,
         )
     ),
 )
@@ -45,6 +47,9 @@ def apply_events(claims: dict[str, SourcedClaim], events: Iterable[Event[Body]],
             claims[body.claim] = _submitted(body, event.index, event.time)
         elif isinstance(body, StatementImported):
             claims[body.claim] = as_imported(Event(event.index, event.time, body))
+        elif isinstance(body, StatementScored):
+            if body.claim in claims and claims[body.claim].index == body.assessment:
+                claims[body.claim] = replace(claims[body.claim], scored=body)
         elif isinstance(body, StatementAssessed | StatementResolved):
             move = body
         elif isinstance(body, StatusGiven) and move and move.claim == body.claim and body.claim in claims:
@@ -89,6 +94,9 @@ def _assessed(
             detected_at=time,
             assessor=each.assessor,
             block=each.excerpt.block,
+            excerpt_before=each.excerpt.before,
+            excerpt_after=each.excerpt.after,
+            by=each.by,
         )
         for number, each in enumerate(verdict.deviations)
     ]
@@ -108,6 +116,11 @@ def _assessed(
         capture=None if verdict.source is None else capture_id(run, verdict.source),
         block=excerpt.block if excerpt else None,
         rejected=verdict.rejected,
+        excerpt_before=excerpt.before if excerpt else "",
+        excerpt_after=excerpt.after if excerpt else "",
+        passages=verdict.passages,
+        reservation=verdict.reservation,
+        scored=None,
         imported=False,
         asserted=verdict.asserted,
         history=(*claim.history, Move("verified", time, data, verdict.of)),
@@ -136,6 +149,7 @@ def _resolved(claim: SourcedClaim, body: StatementResolved, verdict: StatusGiven
         source_title=body.alternative_source_title or claim.source_title,
         status=verdict.status,
         resolution=resolution,
+        scored=None,
         imported=False,
         asserted=verdict.asserted,
         history=(*claim.history, Move("resolved", time, data, verdict.of)),

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from projections.events.encoding import bytes_of
+from projections.events.evidence import Reservation
 from projections.events.lifecycle import (
     Accepted,
     ClaimStatus,
+    Excerpt,
     Rejected,
     Severity,
+    StatementScored,
 )
 
 _STATUS_RANKS = {status: rank for rank, status in enumerate(ClaimStatus)}
@@ -31,6 +34,11 @@ class Deviation:
     assessor: str
     # The block of the claim's capture in which the excerpt begins.
     block: int | None = None
+    # The sentences on either side of the excerpt.
+    excerpt_before: str = ""
+    excerpt_after: str = ""
+    # The name of the person who found it.
+    by: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +93,14 @@ class SourcedClaim:
     # Its status rests on an import or a model.
     asserted: bool = False
     history: tuple[Move, ...] = ()
+    # The sentences on either side of `source_excerpt`.
+    excerpt_before: str = ""
+    excerpt_after: str = ""
+    # Of an unverified claim: what to read, the best first, and why the source's words were not enough.
+    passages: tuple[Excerpt, ...] = ()
+    reservation: Reservation | None = None
+    # What a local model made of its latest assessment. No status rests on it.
+    scored: StatementScored | None = None
 
 
 def worst_first(claims: Iterable[SourcedClaim]) -> list[SourcedClaim]:

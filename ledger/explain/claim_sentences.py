@@ -1,6 +1,6 @@
 """The sentences shown for a recorded status. They are in no verdict, so they can improve freely."""
 
-from projections.events.evidence import SourceCaptured
+from projections.events.evidence import ReservationKind, SourceCaptured
 from projections.events.lifecycle import (
     Accepted,
     Assessor,
@@ -18,12 +18,25 @@ _EXPLANATIONS = {
     Check.FIGURE: "The claim gives {claimed} where the source appears to give {found}.",
     Check.DATE: "The claim gives the date {claimed} where the source appears to give {found}.",
     Check.NEGATION: "What is {claimed} in the claim appears to be {found} in the source.",
+    Check.QUALIFIER: "The claim appears to leave out a limit that the source sets: “{found}”",
+    Check.ATTRIBUTION: "The claim appears to give as fact what the source gives as someone's word: “{found}”",
+    Check.CONTRAST: "The claim appears to leave out what the source sets against it: “{found}”",
+    Check.DENIAL: "The source has these words, but appears to deny or doubt them: “{found}”",
+    Check.CORRECTION: "The source has these words, but appears to correct them: “{found}”",
+}
+_RESERVATIONS = {
+    ReservationKind.QUALIFIER: "may limit",
+    ReservationKind.ATTRIBUTION: "may only be reporting",
+    ReservationKind.CONTRAST: "may set something against",
+    ReservationKind.DENIAL: "may deny or doubt",
+    ReservationKind.CORRECTION: "may correct",
 }
 _FAULTS = {
     Fault.NO_EXCERPT: "it has no excerpt",
     Fault.EXCERPT_TOO_SHORT: "its excerpt is too short to show anything",
     Fault.EXCERPT_NOT_FOUND: "its excerpt is not in the source",
     Fault.NOT_HEDGED: 'its explanation is not hedged with words such as "appears to" or "may"',
+    Fault.RESERVED: "the source may not stand behind its excerpt",
 }
 
 
@@ -50,12 +63,17 @@ def notes(verdict: StatusGiven, asked: StatementAssessed, captured: SourceCaptur
         return f"The source could not be captured{f' ({failure(captured)})' if captured else ''}."
     said = []
     if verdict.supported_by:
-        said.append(
-            f"The excerpt appears to support the claim, says {assessor_name(verdict.supported_by, asked)}."
-        )
+        name = verdict.supporter or assessor_name(verdict.supported_by, asked)
+        said.append(f"The excerpt appears to support the claim, says {name}.")
     elif verdict.deviations:
-        names = dict.fromkeys(assessor_name(each.assessor, asked) for each in verdict.deviations)
+        names = dict.fromkeys(each.by or assessor_name(each.assessor, asked) for each in verdict.deviations)
         said.append(f"Flagged by {' and '.join(names)}.")
+        if any(each.by for each in verdict.deviations):
+            said.append("A person's finding stands until its excerpt changes or a person withdraws it.")
+    elif held := verdict.reservation:
+        said.append(
+            f"The source {_RESERVATIONS[held.kind]} these words, so a person should read it: “{held.text}”"
+        )
     elif not verdict.rejected and asked.exchange:
         said.append(
             f"Neither the built-in assessor nor {assessor_name(Assessor.MODEL, asked)} could judge it."
@@ -63,6 +81,8 @@ def notes(verdict: StatusGiven, asked: StatementAssessed, captured: SourceCaptur
     elif not verdict.rejected:
         said.append("The built-in assessor could not judge it. A model or a person may be able to.")
     said += dict.fromkeys(_rejection(each, asked) for each in verdict.rejected)
+    if asked.withdraws:
+        said.append(f"{assessor_name(Assessor.PERSON, asked)} withdrew what people had found.")
     if asked.copy_at is not None:
         said.append("A supplied copy was read, and the address was not fetched.")
     if captured and captured.losses:
@@ -72,7 +92,9 @@ def notes(verdict: StatusGiven, asked: StatementAssessed, captured: SourceCaptur
 
 def _rejection(rejected: Rejected, asked: StatementAssessed) -> str:
     name = assessor_name(rejected.assessor, asked)
-    if rejected.fault is Fault.UNREACHABLE:
+    if rejected.fault is Fault.NOT_CAPTURED:
+        return "A person's earlier finding may rest on a part of the source that was not captured."
+    if rejected.fault in (Fault.UNREACHABLE, Fault.REFUSED, Fault.CUT_OFF):
         return f"No opinion came from {name} ({asked.exchange and asked.exchange.error})."
     if rejected.fault is Fault.MALFORMED_REPLY:
         is_json = reply_object(asked.exchange.reply or "") is not None if asked.exchange else False

@@ -10,6 +10,8 @@ _BASES = {
     Basis.FIGURE_DIFFERS: "The source has these words with another figure.",
     Basis.NEGATION_DIFFERS: "The source has these words, but only one of the two is negated.",
     Basis.QUALIFIED: "The source has words like these, but narrows, hedges or rounds them. Read the block.",
+    Basis.CUT_OFF: "The source has these words, but their sentence says more that may change them. Read it.",
+    Basis.TAKEN_BACK: "The source has these words, but may take them back. Read around the block.",
     Basis.SHARED_TERMS: "A block shares terms with the claim, but could not be compared with it. Read it.",
     Basis.NO_MATCH: "No block shares enough of the claim's terms. The source may say it in other words.",
     Basis.NO_TERMS: "The claim has no words or numbers to look for.",

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import openai
 
-from projections.events.lifecycle import Exchange
+from projections.events.lifecycle import CUT_OFF, REFUSED, Exchange
 
 _MAX_REPLY = 1 << 20
 _MAX_TOKENS = 1500
@@ -121,9 +121,9 @@ class Chat:
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise _Failed(f"the answer is not a chat completion: {body}") from None
         if refusal or choice.get("finish_reason") == "content_filter":
-            raise _Failed(f"refused: {refusal or 'its content filter stopped the reply'}")
+            raise _Failed(f"{REFUSED}{refusal or 'its content filter stopped the reply'}")
         if choice.get("finish_reason") == "length":
-            raise _Failed(f"cut off: it reached {_MAX_TOKENS:,} tokens, or the end of the model's context")
+            raise _Failed(f"{CUT_OFF}it reached {_MAX_TOKENS:,} tokens, or the end of the model's context")
         if not isinstance(content, str):
             raise _Failed(f"the answer is not a chat completion: {body}")
         return content

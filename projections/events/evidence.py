@@ -189,6 +189,27 @@ class Basis(StrEnum):
     NO_MATCH = "no_match"
     NO_TERMS = "no_terms"
     INCOMPLETE = "incomplete"
+    CUT_OFF = "cut_off"
+    TAKEN_BACK = "taken_back"
+
+
+class ReservationKind(StrEnum):
+    QUALIFIER = "qualifier"
+    ATTRIBUTION = "attribution"
+    CONTRAST = "contrast"
+    DENIAL = "denial"
+    CORRECTION = "correction"
+
+
+class Reservation(Model):
+    """What keeps a source from standing behind words that it has."""
+
+    kind: ReservationKind
+    # The sentence or heading that holds it.
+    block: int
+    text: Text
+    # It leaves little doubt. Otherwise a person has to read it.
+    plain: bool = False
 
 
 class AttestVerdict(Verdict):

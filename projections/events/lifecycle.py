@@ -1,9 +1,13 @@
 """The life of a sourced claim. These events say `statement`, since `claims.submitted` is entailment's."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import ClassVar, Literal
 
 from projections.events.base import Input, JsonText, Model, Text, Verdict
+from projections.events.evidence import Reservation
+
+# How an exchange's `error` begins when the model answered, but gave no whole reply.
+REFUSED, CUT_OFF = "refused: ", "cut off: "
 
 
 class ClaimStatus(StrEnum):
@@ -91,6 +95,7 @@ class StatementAssessed(Input):
 
     TYPE = "statement.assessed"
     JUDGED_BY = "lifecycle"
+    ADDED: ClassVar = {"withdraws": "lifecycle/2"}
 
     claim: Text
     # The index of the capture of a copy that a person supplied, to be read in place of the claim's address.
@@ -99,6 +104,8 @@ class StatementAssessed(Input):
     person: PersonsView | None = None
     # The index of the claim's latest event when it was read. The move is refused if there is a later one.
     seen: int | None = None
+    # The person withdraws all that people found or supported before.
+    withdraws: bool = False
 
 
 class StatementResolved(Input):
@@ -151,6 +158,33 @@ class Excerpt(Model):
 
     block: int
     text: Text
+    # From lifecycle/2, `text` is whole sentences, and these are the sentences on either side.
+    before: Text = ""
+    after: Text = ""
+
+
+class PassageScore(Model):
+    """How likely a model takes each relation of a passage to the claim to be, in millionths."""
+
+    passage: Excerpt
+    entailment: int
+    neutral: int
+    contradiction: int
+
+
+class StatementScored(Input):
+    """A local model's scores, to order a person's reading. No rule reads them, so they set no status."""
+
+    TYPE = "statement.scored"
+    ADDED: ClassVar = {TYPE: None}
+
+    claim: Text
+    # The index of the `statement.assessed` whose capture the passages are from.
+    assessment: int
+    model: Text
+    # The model's commit on its hub, or a digest of its folder.
+    revision: Text
+    scores: tuple[PassageScore, ...]
 
 
 class Check(StrEnum):
@@ -158,6 +192,12 @@ class Check(StrEnum):
     FIGURE = "figure"
     DATE = "date"
     NEGATION = "negation"
+    # The kinds of a plain reservation. `found` is then the sentence that holds it.
+    QUALIFIER = "qualifier"
+    ATTRIBUTION = "attribution"
+    CONTRAST = "contrast"
+    DENIAL = "denial"
+    CORRECTION = "correction"
 
 
 class Accepted(Model):
@@ -173,6 +213,8 @@ class Accepted(Model):
     check: Check | None = None
     claimed: Text = ""
     found: Text = ""
+    # From lifecycle/2, the person's name, since a finding can outlast the assessment that made it.
+    by: Text = ""
 
 
 class Fault(StrEnum):
@@ -184,6 +226,12 @@ class Fault(StrEnum):
     NOT_HEDGED = "not-hedged"
     UNREACHABLE = "unreachable"
     MALFORMED_REPLY = "malformed-reply"
+    REFUSED = "refused"
+    CUT_OFF = "cut-off"
+    # A model's support, where the source has a reservation.
+    RESERVED = "reserved"
+    # A person's earlier finding, whose excerpt may lie in the part that was not captured.
+    NOT_CAPTURED = "not-captured"
 
 
 class Rejected(Model):
@@ -209,6 +257,11 @@ class StatusGiven(Verdict):
     rejected: tuple[Rejected, ...] = ()
     action: ResolutionAction | None = None
     imported: bool = False
+    # The name of the person whose support verified it.
+    supporter: Text = ""
+    # Of an unverified claim: what a person should read, the best first, and why its words were not enough.
+    passages: tuple[Excerpt, ...] = ()
+    reservation: Reservation | None = None
 
     @property
     def outcome(self) -> str:

@@ -1,6 +1,5 @@
 """`find` and `attest` on WiCE: Wikipedia claims, the pages they cite, and the sentences marked as support."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from ledger import Ledger
 from ledger.api.run import Run
+from scripts.evaluation import wice
 
 _SENTENCES_A_PAGE = 5
 _AUXILIARY = re.compile(r"\b(?:is|are|was|were|has|have|had|will|can)\b(?! not|['’])")
@@ -30,8 +30,7 @@ class Tally:
 
 def measure(data: Path, every: int = 1) -> Tally:
     """Each sentence of a page is captured as one paragraph. `every` takes only each n-th claim."""
-    with (data / "sources/wice.jsonl").open(encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines][::every]
+    rows = wice.rows(data)[::every]
     tally = Tally()
     with TemporaryDirectory() as folder, Ledger.open(Path(folder, "ledger"), create=True) as log:
         for number, row in enumerate(rows):
@@ -69,7 +68,7 @@ def _alterations(sentence: str) -> Iterator[tuple[str, str]]:
 
 def report(data: Path) -> None:
     tally = measure(data)
-    print("Sources (WiCE)")
+    print("Sources (WiCE, the held-out half)")
     for name, cases in sorted(tally.cases.items()):
         print(f"  {name:<50}{tally.passed[name]:>4} of {cases:<4} {tally.passed[name] / cases:7.1%}")
     print("  attest on the claims, by WiCE's label:")

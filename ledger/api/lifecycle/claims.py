@@ -130,6 +130,8 @@ class Claims:
     ) -> SourcedClaim:
         """Verify a claim with what a person found: the source's words that `support` it, or `findings`, each
         with `type`, `severity`, `excerpt` and `explanation`. See the result's `rejected` for any set aside.
+
+        It stands over later verifications. Support withdraws the same person's earlier findings.
         """
 
         if bool(findings) == bool(support):
@@ -142,6 +144,22 @@ class Claims:
         recorded = self._recorded(run)
         found = recorded.find(claim)
         verify_claims(recorded, [found], Verification(None, person, copy, limits))
+        return recorded.claims[found.id]
+
+    def withdraw(
+        self,
+        claim: SourcedClaim | str,
+        *,
+        by: str,
+        copy: StrPath | None = None,
+        limits: CaptureLimits | None = None,
+        run: str = DEFAULT_RUN,
+    ) -> SourcedClaim:
+        """Withdraw all that people have found of a claim, support included, and verify it without that."""
+        person = PersonsView(by=checked_field(by, "by", "Name the person."))
+        recorded = self._recorded(run)
+        found = recorded.find(claim)
+        verify_claims(recorded, [found], Verification(None, person, copy, limits, withdraws=True))
         return recorded.claims[found.id]
 
     def list(
@@ -171,6 +189,7 @@ class Claims:
     ) -> SourcedClaim:
         """Record what the person named `by` decided about all the deviations of a `deviated` claim.
 
+        A `source_unavailable` claim can be `discarded` or given an `alternative_source`.
         `corrected` needs the new `statement`, and `alternative_source` a `source_url` and a `source_title`.
         Given a record, it is refused if the claim has changed since that record was read.
         """

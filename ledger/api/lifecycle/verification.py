@@ -17,7 +17,8 @@ from projections.events.base import Body, Event, Input
 from projections.events.evidence import SourceCaptured
 from projections.events.lifecycle import Exchange, PersonsView, StatementAssessed
 from projections.evidence.v1 import RecordedCapture
-from projections.lifecycle.v1 import Source, address
+from projections.lifecycle.v1 import address
+from projections.lifecycle.v2 import read_source
 
 # Claims to a commit. Other writers wait while they are assessed, and an interruption loses no more than this.
 _CHUNK = 50
@@ -32,6 +33,7 @@ class Verification:
     limits: CaptureLimits | None = None
     workers: int = 1
     progress: Callable[[int, int], None] | None = None
+    withdraws: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def verify_claims(recorded: ClaimSet, claims: Sequence[SourcedClaim], how: Verif
 
 
 def _tasks(group: list[SourcedClaim], capture: CaptureBodies, for_model: bool) -> Iterator[_Task]:
-    source = Source(RecordedCapture(0, "", capture.captured, capture.blocks))
+    source = read_source(RecordedCapture(0, "", capture.captured, capture.blocks))
     blocks = [block.text for block in capture.blocks.blocks]
     short = sum(map(len, blocks)) <= model_prompts.SOURCE_BUDGET
     sentences = [each.text for each in source.sentences] if for_model and not short else []
@@ -101,6 +103,7 @@ def _commit_all(
                 copy_at=None if how.copy is None else captured[0].index,
                 exchange=exchange,
                 person=how.person,
+                withdraws=how.withdraws,
                 # An opinion is about the words that were read, which a resolution may since have changed.
                 seen=task.claim.index if exchange or how.person else None,
             )

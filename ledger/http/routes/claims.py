@@ -73,7 +73,6 @@ class PersonsFinding(RequestBody):
     excerpt: str
     """The source's own words."""
     explanation: str
-    """Hedged, with "appears to" or "may"."""
 
 
 class ReviewRequest(RequestBody):
@@ -97,6 +96,14 @@ def review_claim(visit: Visit, run: RunName, claim: ClaimId, body: ReviewRequest
     )
 
 
+@router.post("/v1/runs/{run}/claims/{claim}/withdraw", dependencies=REVIEWERS)
+def withdraw_findings(visit: Visit, run: RunName, claim: ClaimId) -> SourcedClaim:
+    """Withdraw all that people have found of a claim, and verify it without that."""
+    return visit.log.claims.withdraw(
+        claim, by=visit.name, limits=visit.service.fetching(), run=visit.existing_run(run).name
+    )
+
+
 class ResolveRequest(RequestBody):
     action: ResolutionAction
     rationale: str
@@ -111,7 +118,7 @@ class ResolveRequest(RequestBody):
 
 @router.post("/v1/runs/{run}/claims/{claim}/resolve", dependencies=REVIEWERS)
 def resolve_claim(visit: Visit, run: RunName, claim: ClaimId, body: ResolveRequest) -> SourcedClaim:
-    """Record what a person decided about a `deviated` claim, under the token's name."""
+    """Record what a person decided about a `deviated` or `source_unavailable` claim, under the token's name."""
     claims, name = visit.log.claims, visit.existing_run(run).name
     return claims.resolve(
         claim if body.seen is None else replace(claims.show(claim, run=name), index=body.seen),

@@ -1,0 +1,187 @@
+"""What the rest of a source makes of a sentence: what follows it, what stands over it, and corrections."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from projections.events.evidence import BlockKind, Reservation
+from projections.events.evidence import ReservationKind as Kind
+from projections.evidence.v1.terms import claim_terms, terms
+from projections.evidence.v2 import cues
+from projections.evidence.v2.outline import Outline, Place, Span
+from projections.evidence.v2.prose import visible
+
+# How far it reads: sentences after, blocks back to a heading or to a title in plain text, and notices.
+_FOLLOWING = 3
+_SECTION = 200
+_UNDER_A_TITLE = 8
+_NOTICES = 30
+
+_CORRECTION_TERMS = claim_terms(cues.CORRECTION_WORDS)
+_LEVEL = re.compile(r"/h([1-6])(?:\[[0-9]+\])?\Z")
+_FIGURE = re.compile(" (-?[0-9][0-9.]*)(?= )")
+_LISTED = (BlockKind.LIST_ITEM, BlockKind.QUOTE, BlockKind.TABLE_ROW)
+
+_Found = Iterator[tuple[Kind, Place, bool]]
+
+
+def reservation_around(outline: Outline, span: Span) -> Reservation | None:
+    """The gravest: a plain one, then a denial or a correction, then the nearest."""
+    found = chain(
+        _following(outline, span),
+        _lead_in(outline, span.first),
+        _headings(outline, span.first),
+        _notices(outline, span),
+    )
+    reservations = [
+        Reservation(kind=kind, block=place.block, text=outline.text(place), plain=plain)
+        for kind, place, plain in found
+    ]
+    return max(reservations, key=gravity, default=None)
+
+
+def takes_back(reservation: Reservation | None) -> bool:
+    """Whether the source may not mean the sentence at all, so that it cannot contradict a claim either."""
+    return reservation is not None and reservation.kind in (Kind.DENIAL, Kind.CORRECTION)
+
+
+def gravity(reservation: Reservation) -> tuple[bool, bool]:
+    return reservation.plain, takes_back(reservation)
+
+
+def _following(outline: Outline, span: Span) -> _Found:
+    own = outline.flat(span.last)
+    for distance, place in enumerate(islice(outline.after(span.last), _FOLLOWING)):
+        text, adjoins = outline.flat(place), distance == 0
+        if cues.DENIAL_OF_THE_LAST.search(text):
+            # Further off, it may be said of a sentence between. That is likely if each has a paragraph.
+            if adjoins or place.block == span.last.block or place == (span.last.block + 1, 0):
+                yield Kind.DENIAL, place, adjoins
+            return
+        if cues.CORRECTION.search(text):
+            if adjoins and cues.ERROR.search(text):
+                yield Kind.CORRECTION, place, False
+            return
+        if cues.NEXT_MYTH.search(text) or (place.block != span.last.block and outline.is_title(place.block)):
+            return
+        if not adjoins:
+            continue
+        if cues.OPENS_IN_CONTRAST.search(text):
+            yield Kind.CONTRAST, place, bool(cues.CONTRAST_WITH_THE_LAST.search(text))
+        elif cues.DOUBT_OF_THE_LAST.search(text) or cues.DENIAL.search(text):
+            yield Kind.CONTRAST, place, False
+        elif cues.LIMIT_ON_THE_LAST.search(text):
+            yield Kind.QUALIFIER, place, False
+        elif (
+            " only " in text
+            and "%" in outline.text(place)
+            and "%" in outline.text(span.last)
+            and _FIGURE.search(own)
+        ):
+            yield Kind.CONTRAST, place, False
+
+
+def _lead_in(outline: Outline, first: Place) -> _Found:
+    """The sentence that introduces it or its list, and the first row of its table."""
+    start = first
+    if (kind := outline.kind(first.block)) in _LISTED:
+        block = first.block
+        while block > max(0, first.block - _SECTION) and outline.kind(block - 1) is kind:
+            block -= 1
+        start = Place(block, 0)
+        if (
+            kind is BlockKind.TABLE_ROW
+            and block < first.block
+            and cues.DENYING_HEAD.search(outline.flat(start))
+        ):
+            yield Kind.DENIAL, start, False
+    for place in dict.fromkeys(chain(islice(outline.before(first), 1), islice(outline.before(start), 1))):
+        text = outline.flat(place)
+        if not (
+            outline.text(place).endswith(":")
+            or cues.POINTS_AHEAD.search(text)
+            or cues.ONLY_MYTHS.search(text)
+        ):
+            continue
+        if cues.DENYING_HEAD.search(text) or cues.DENIAL.search(text):
+            if not cues.IN_TRUTH.search(outline.flat(first)):
+                yield Kind.DENIAL, place, bool(cues.ONLY_MYTHS.search(text))
+        elif cues.ATTRIBUTION.search(text):
+            yield Kind.ATTRIBUTION, place, False
+        elif cues.QUALIFYING_HEAD.search(text) or cues.LIMIT.search(text):
+            yield Kind.QUALIFIER, place, False
+
+
+def _headings(outline: Outline, first: Place) -> _Found:
+    if cues.IN_TRUTH.search(outline.flat(Place(first.block, 0))):
+        return
+    for block in _blocks_over(outline, first.block):
+        place = Place(block, 0)
+        text = outline.flat(place)
+        if cues.IN_TRUTH.search(text) and not cues.DENYING_HEAD.search(text):
+            return
+        if cues.DENYING_HEAD.search(text):
+            between = range(block + 1, first.block + 1)
+            listed = all(outline.kind(each) is BlockKind.LIST_ITEM for each in between)
+            directly = first.sentence == 0 and (len(between) == 1 or listed)
+            yield Kind.DENIAL, place, directly and bool(cues.ONLY_MYTHS.search(text))
+        elif outline.kind(block) is BlockKind.HEADING and cues.QUALIFYING_HEAD.search(text):
+            yield Kind.QUALIFIER, place, False
+
+
+def _blocks_over(outline: Outline, block: int) -> Iterator[int]:
+    """The headings whose sections hold a block, the nearest first. Only HTML gives their levels."""
+    level, titled = _level(outline, block) or 7, False
+    for earlier in range(block - 1, max(-1, block - _SECTION), -1):
+        if outline.kind(earlier) is BlockKind.HEADING:
+            if (found := _level(outline, earlier)) < level:
+                yield earlier
+                level = found
+            if not level:
+                return
+        elif level == 7 and not titled and block - earlier <= _UNDER_A_TITLE:
+            # Nothing marks where a title in plain text stops applying, unless its myth has been answered.
+            titled = bool(cues.DENIAL_OF_THE_LAST.search(outline.flat(Place(earlier, 0))))
+            if not titled and outline.is_title(earlier):
+                titled = True
+                yield earlier
+
+
+def _level(outline: Outline, block: int) -> int:
+    found = _LEVEL.search(outline.capture.blocks[block].place)
+    return int(found[1]) if found else 0
+
+
+def _notices(outline: Outline, span: Span) -> _Found:
+    """Corrections anywhere that are about the same thing, and a retraction of the whole."""
+    own = " ".join(visible(outline.text(place)) for place in outline.within(span))
+    subject = {term for term in claim_terms(own) if not term[0].isdigit()}
+    figures = set(_FIGURE.findall(cues.flat_sentence(own)))
+    for block in outline.capture.search.fullest(_CORRECTION_TERMS, _NOTICES):
+        for place in (Place(block, number) for number in range(len(outline.sentences(block)))):
+            if span.first <= place <= span.last:
+                continue
+            if cues.RETRACTION.search(outline.flat(place)):
+                yield Kind.CORRECTION, place, False
+            elif cues.CORRECTION.search(outline.flat(place)):
+                notice = _notice_at(outline, place)
+                if notice.first <= span.first <= notice.last:
+                    continue
+                text = " ".join(map(outline.text, outline.within(notice)))
+                flat = cues.flat_sentence(text)
+                if 2 * len(subject.intersection(terms(text))) < max(len(subject), 1):
+                    continue
+                # A notice that has the sentence's own figures may be telling how it came to be right.
+                theirs = set(_FIGURE.findall(flat))
+                replaced = bool(figures - theirs) and bool(theirs - figures)
+                if replaced or cues.ERROR.search(flat):
+                    adjoins = next(outline.after(span.last), None) == place
+                    yield Kind.CORRECTION, place, replaced and adjoins and bool(cues.ERROR.search(flat))
+
+
+def _notice_at(outline: Outline, place: Place) -> Span:
+    """To the end of its paragraph, or of the next if it is only a title."""
+    block = place.block
+    if outline.is_title(block) and block + 1 < len(outline.capture.blocks):
+        block += 1
+    return Span(place, Place(block, len(outline.sentences(block)) - 1))
