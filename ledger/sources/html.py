@@ -6,10 +6,12 @@ Nothing is dropped for looking unimportant, since a search that finds nothing sp
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from html import escape
 
 from lxml import etree
 
 from ledger.sources.extraction import Extraction
+from ledger.sources.inline import Line
 from ledger.sources.plain import table_row
 from projections.events.evidence import BlockKind, Loss
 
@@ -28,10 +30,13 @@ _BREAKING = frozenset(_CONTAINERS.split()) | _KINDS.keys()
 # A row that holds any of these lays out a page, and is not a row of data.
 _LAYOUT = frozenset(("table", "h1", "h2", "h3", "article", "main", "pre"))
 _HIDING = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# XHTML, SVG and MathML show what it holds, and an HTML parser would take it for a comment.
+_CDATA = re.compile(r"<!\[CDATA\[((?:[^<\]]++|<(?!!\[CDATA\[|/script|/style)|\](?!\]>))*+)\]\]>")
+_UNSHOWN_INPUTS = frozenset(("hidden", "password", "checkbox", "radio", "file", "image", "color", "range"))
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _BREAKS = re.compile(r"\n\s*\n")
 _MAX_PLACE = 200
+_MAX_FRAMES = 5
 
 
 @dataclass
@@ -58,10 +63,10 @@ class _Row:
 class _Reader:
     """A target for lxml's parser. It builds no tree, so it has no limit on depth and needs little memory."""
 
-    def __init__(self, into: Extraction, place: str | None) -> None:
-        self._into, self._fixed_place = into, place
+    def __init__(self, into: Extraction, place: str | None, frames: int) -> None:
+        self._into, self._fixed_place, self._frames = into, place, frames
         self._open = [_Open("", "", BlockKind.PARAGRAPH, "/", False)]
-        self._text: list[str] = []
+        self._line = Line()
         self._row: _Row | None = None
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
@@ -77,16 +82,20 @@ class _Reader:
         if breaks:
             self._flush()
         elif tag == "br":
-            self._text.append("\n")
+            self._line.add("\n")
         elif hidden:
-            self._text.append(" ")
-        if tag == "input" and attributes.get("type", "").lower() == "password":
-            self._into.asks_for_password = True
+            self._line.add(" ")
+        self._line.start(tag, attributes)
+        if tag == "input":
+            self._input(attributes.get("type", "").lower(), attributes.get("value", ""))
+        elif tag == "iframe" and "srcdoc" in attributes and not parent.unseen:
+            self._frame(attributes["srcdoc"], place)
         if tag in _LAYOUT or tag == "tr":
             self._release_row()
         kind = _KINDS.get(tag, parent.kind) if tag != "tr" else BlockKind.PARAGRAPH
         element = _Open(tag, place, kind, place if breaks else parent.block_place, parent.unseen)
-        element.unseen |= tag in _UNSEEN
+        shadow_root = tag == "template" and ("shadowrootmode" in attributes or "shadowroot" in attributes)
+        element.unseen |= tag in _UNSEEN and not shadow_root
         self._open.append(element)
         if tag == "tr":
             self._row = _Row(element)
@@ -94,6 +103,7 @@ class _Reader:
             self._row.cells.append([])
 
     def end(self, tag: str) -> None:
+        self._line.end()
         if self._open[-1].tag in _BREAKING:
             self._flush()
         if self._row and self._row.owner is self._open[-1]:
@@ -103,20 +113,27 @@ class _Reader:
 
     def data(self, text: str) -> None:
         element = self._open[-1]
-        if element.unseen:
-            return
-        if element.tag == "sup" and text.strip().isdecimal():
-            # Or 10<sup>2</sup> would read as 102.
-            text = text.translate(_RAISED)
-        self._text.append(text if element.kind is BlockKind.CODE else _SPACES.sub(" ", text))
+        if not element.unseen:
+            self._line.add(text if element.kind is BlockKind.CODE else _SPACES.sub(" ", text))
 
     def close(self) -> None:
         self._flush()
         self._release_row()
 
+    def _input(self, kind: str, value: str) -> None:
+        self._into.asks_for_password |= kind == "password"
+        if value and kind not in _UNSHOWN_INPUTS:
+            self.data(f" {value} ")
+
+    def _frame(self, page: str, place: str) -> None:
+        self.close()
+        if self._frames < _MAX_FRAMES:
+            add_html(page, self._into, self._fixed_place or place, self._frames + 1)
+        else:
+            self._into.losses.add(Loss.UNPARSED)
+
     def _flush(self) -> None:
-        text, element = "".join(self._text), self._open[-1]
-        self._text.clear()
+        text, element = self._line.take(), self._open[-1]
         if not text or text.isspace():
             return
         parts = [text] if element.kind is BlockKind.CODE else map(_tidy, _BREAKS.split(text))
@@ -149,13 +166,16 @@ def _tidy(text: str) -> str:
 
 
 def extract_html(text: str, into: Extraction) -> None:
-    into.extractor = f"html/1 lxml/{etree.__version__}"
+    into.extractor = f"html/2 lxml/{etree.__version__}"
     add_html(text, into)
 
 
-def add_html(text: str, into: Extraction, place: str | None = None) -> None:
+def add_html(text: str, into: Extraction, place: str | None = None, frames: int = 0) -> None:
     """Add the blocks of a page, or of a fragment that lies at `place` in another kind of document."""
-    parser = etree.HTMLParser(target=_Reader(into, place), encoding="utf-8", huge_tree=True, no_network=True)
+    text = _CDATA.sub(lambda section: escape(section[1]), text)
+    parser = etree.HTMLParser(
+        target=_Reader(into, place, frames), encoding="utf-8", huge_tree=True, no_network=True
+    )
     try:
         etree.fromstring(text.encode("utf-8", "replace") or b" ", parser)
     except etree.LxmlError:

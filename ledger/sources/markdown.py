@@ -1,6 +1,7 @@
 """Markdown (CommonMark with tables), as the text that it renders to."""
 
 import io
+import re
 from itertools import islice
 
 import markdown_it
@@ -9,10 +10,14 @@ from markdown_it.token import Token
 
 from ledger.sources.extraction import Extraction, Full
 from ledger.sources.html import add_html
+from ledger.sources.inline import Line
 from ledger.sources.plain import table_row
 from projections.events.evidence import BlockKind, Loss
 
 _KINDS = {"heading": BlockKind.HEADING, "list_item": BlockKind.LIST_ITEM, "blockquote": BlockKind.QUOTE}
+_SPACES = re.compile(" +(?= ~~)")
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\s(class|href|style)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
 # The parser silently drops whatever is nested deeper.
 _MAX_NESTING = 100
 # It also holds every line and token at once, at hundreds of bytes each, before the cap on blocks can act.
@@ -27,7 +32,7 @@ class _Tokens(list[Token]):
 
 
 def extract_markdown(text: str, into: Extraction) -> None:
-    into.extractor = f"markdown/1 markdown-it-py/{markdown_it.__version__}"
+    into.extractor = f"markdown/2 markdown-it-py/{markdown_it.__version__}"
     parser, references = _parser(), dict[str, object]()
 
     def rendered(inline: Token) -> str:
@@ -80,12 +85,34 @@ def _outline(text: str, references: dict[str, object], into: Extraction) -> list
 
 
 def _rendered(inline: Token) -> str:
-    pieces = []
+    line, tags = Line(), list[str]()
     for token in inline.children or ():
         if token.type in ("text", "code_inline", "image"):
-            pieces.append(token.content)
-        elif token.type == "softbreak" or token.content.lower().startswith(("<br", "<sup")):
-            pieces.append(" ")
-        elif token.type == "hardbreak":
-            pieces.append("\n")
-    return "".join(pieces)
+            line.add(token.content)
+        elif token.type in ("softbreak", "hardbreak"):
+            line.add(" " if token.type == "softbreak" else "\n")
+        elif token.type == "link_open":
+            _open(line, tags, "a", {"href": str(token.attrs["href"])})
+        elif token.type == "link_close":
+            _close(line, tags, "a")
+        elif token.type == "html_inline" and (tag := _TAG.match(token.content)):
+            if tag[2].lower() == "br":
+                line.add(" ")
+            elif tag[1]:
+                _close(line, tags, tag[2].lower())
+            else:
+                _open(line, tags, tag[2].lower(), dict(_ATTRIBUTE.findall(token.content)))
+    return _SPACES.sub("", line.take())
+
+
+def _open(line: Line, tags: list[str], tag: str, attributes: dict[str, str]) -> None:
+    tags.append(tag)
+    line.start(tag, attributes)
+
+
+def _close(line: Line, tags: list[str], tag: str) -> None:
+    """With it go the elements within it that were never closed, such as `<img>`."""
+    while tag in tags[-_MAX_NESTING:]:
+        line.end()
+        if tags.pop() == tag:
+            return

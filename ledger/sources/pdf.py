@@ -1,12 +1,13 @@
-"""PDF: the text layer, page by page. There is no OCR."""
+"""PDF: the text layer page by page, then its notes and filled fields. There is no OCR."""
 
 import io
 import logging
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import pypdf
+from pypdf.generic import NameObject, StreamObject, create_string_object
 
 from ledger.files import MAX_CONTENT
 from ledger.sources.extraction import Extraction, Unextractable
@@ -32,7 +33,7 @@ class _Paragraph(NamedTuple):
 
 
 def extract_pdf(data: bytes, into: Extraction) -> None:
-    into.extractor = f"pdf/1 pypdf/{pypdf.__version__}"
+    into.extractor = f"pdf/2 pypdf/{pypdf.__version__}"
     # pypdf raises errors of many types on a damaged file, not only its own.
     try:
         reader = pypdf.PdfReader(io.BytesIO(data))
@@ -58,6 +59,50 @@ def extract_pdf(data: bytes, into: Extraction) -> None:
             into.add(paragraph.kind, paragraph.place, paragraph.text)
     if held:
         into.add(held.kind, held.place, held.text)
+    try:
+        written = list(_written(reader, pages))
+        # An XFA form keeps its text as XML, which only some viewers draw.
+        if "/XFA" in _entries(reader.root_object.get("/AcroForm")):
+            into.losses.add(Loss.UNPARSED)
+    except Exception:
+        into.losses.add(Loss.UNPARSED)
+    else:
+        for place, text in written:
+            into.add(BlockKind.PARAGRAPH, place, text)
+
+
+def _written(reader: pypdf.PdfReader, pages: Sequence[pypdf.PageObject]) -> Iterator[tuple[str, str]]:
+    """The place and text of each text box, note and filled field. A field has its label before it."""
+    fields = dict.fromkeys(filter(None, map(_field, (reader.get_fields() or {}).values())), "form")
+    for number, page in enumerate(pages, 1):
+        for annotation in map(_entries, page.annotations or ()):
+            if annotation.get("/Subtype") == "/Widget":
+                if text := _field({**_entries(annotation.get("/Parent")), **annotation}):
+                    fields[text] = f"page {number}, form"
+            elif annotation.get("/Subtype") not in ("/Link", "/Popup") and "/Contents" in annotation:
+                yield f"page {number}, note", _value(annotation["/Contents"])
+    yield from ((place, text) for text, place in fields.items())
+
+
+def _entries(dictionary: Any) -> dict[str, Any]:
+    found = dictionary and dictionary.get_object()
+    return {key: found[key] for key in found} if isinstance(found, dict) else {}
+
+
+def _field(field: Mapping[str, Any]) -> str:
+    value = _value(field["/V"]) if "/V" in field and field.get("/FT") != "/Sig" else ""
+    label = _value(field.get("/TU") or field.get("/T"))
+    return f"{label}: {value}" if label and value else value
+
+
+def _value(value: Any) -> str:
+    value = value and value.get_object()
+    if isinstance(value, StreamObject):
+        value = create_string_object(value.get_data())
+    if isinstance(value, list):
+        return ", ".join(map(_value, value))
+    # A box's state is a name, such as /Yes.
+    return value[1:] if isinstance(value, NameObject) else str(value) if isinstance(value, str) else ""
 
 
 def _texts(pages: Sequence[pypdf.PageObject], into: Extraction) -> Iterator[tuple[int, str]]:

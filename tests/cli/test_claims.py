@@ -65,6 +65,9 @@ def test_a_person_and_a_model_can_assess(cli, submit, site, monkeypatch):
         *review, "--type", "selective_omission", "--severity", "low", "--explanation", "It may mislead."
     )
     assert flagged.code == 1 and "selective_omission (low): It may mislead." in flagged.out
+    again = cli("claims", "verify", "--all", "--allow-private")
+    assert again.code == 1 and "It may mislead." in again.out and "Flagged by editor." in again.out
+    assert "unverified" in cli("claims", "withdraw", claim, "--by", "chief", "--allow-private").out
     site.replies = [supported(PASSENGERS)]
     monkeypatch.setenv("CLAIMLEDGER_MODEL_URL", site.url)
     monkeypatch.setenv("CLAIMLEDGER_MODEL_KEY", "secret-key")
@@ -126,3 +129,19 @@ def test_bad_input_gives_one_message_and_creates_no_ledger(cli, arguments, messa
 def test_verifying_a_run_without_claims_is_not_a_pass(cli, submit):
     submit(TRUE)
     assert cli("claims", "verify", "--run", "typo").code == 2
+
+
+def test_an_unverified_claim_is_shown_with_its_passages_and_their_neighbours(cli, submit):
+    submit("More freight was carried.")
+    shown = cli("claims", "verify", "--allow-private").out
+    assert (
+        f"Passage 1 Freight revenue rose 12% in 2024.\n    before  {TRUE}\n    after   The new crane" in shown
+    )
+
+
+def test_a_claim_with_a_dead_link_is_offered_only_the_actions_that_need_no_source(cli, submit, site):
+    (claim,) = submit(TRUE)
+    site.pages.clear()
+    cli("claims", "verify", "--allow-private")
+    asked = cli("claims", "resolve", claim, "--by", "editor", stdin="2\nThe page is gone.\n")
+    assert "disputed" not in asked.err and "discarded" in cli("claims", "list").out

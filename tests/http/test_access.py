@@ -19,7 +19,7 @@ LIMIT = 1 << 20
 ALLOWED = {
     "writer": "message record record_many check quote finding record_step judge declare call answer capture"
     " find attest cite submit_claims receive_spans",
-    "reviewer": "approve decline review_claim resolve_claim",
+    "reviewer": "approve decline review_claim withdraw_findings resolve_claim",
     "writer reviewer": "verify_claims",
     "reviewer auditor": "runs summary events explain event verdicts prove bundle report",
     "writer reviewer auditor": "waiting decision source list_claims show_claim key checkpoint tile openapi",

@@ -13,6 +13,7 @@ from projections.evidence.v1.captures import BlockTree
 from tests.support.memory_run import MemoryRun
 
 URL = "https://harbour.invalid/report"
+SECOND = ("evidence/2", "lifecycle/2")
 
 
 class ClaimRun(MemoryRun):

@@ -14,7 +14,7 @@ from ledger.sources.model_endpoint import ModelEndpoint
 from projections import exactjson
 from projections.entailment.v1 import submitted_claims
 from projections.events.claims import ClaimsJudged, ClaimsSubmitted
-from projections.events.lifecycle import AdviceRecorded
+from projections.events.lifecycle import CUT_OFF, REFUSED, AdviceRecorded
 from projections.lifecycle.v1 import reply_object, text_at
 
 
@@ -24,6 +24,8 @@ class Fit(StrEnum):
     CANNOT_JUDGE = "cannot_judge"
     UNREACHABLE = "unreachable"
     MALFORMED_REPLY = "malformed_reply"
+    REFUSED = "refused"
+    CUT_OFF = "cut_off"
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,15 @@ def advise(connection: Connection, submission: int | Receipt | str, model: Model
 
 def _reading(advice: AdviceRecorded) -> tuple[Fit, str]:
     if advice.exchange.reply is None:
-        return Fit.UNREACHABLE, f"No reply came from the model ({advice.exchange.error})."
+        error = advice.exchange.error or ""
+        why = (
+            Fit.REFUSED
+            if error.startswith(REFUSED)
+            else Fit.CUT_OFF
+            if error.startswith(CUT_OFF)
+            else Fit.UNREACHABLE
+        )
+        return why, f"No opinion came from the model ({error})."
     fields = reply_object(advice.exchange.reply) or {}
     fit = text_at(fields, "fit")
     if fit not in (Fit.FITS, Fit.DOES_NOT_FIT, Fit.CANNOT_JUDGE):

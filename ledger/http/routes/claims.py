@@ -118,7 +118,7 @@ class ResolveRequest(RequestBody):
 
 @router.post("/v1/runs/{run}/claims/{claim}/resolve", dependencies=REVIEWERS)
 def resolve_claim(visit: Visit, run: RunName, claim: ClaimId, body: ResolveRequest) -> SourcedClaim:
-    """Record what a person decided about a `deviated` or `source_unavailable` claim, under the token's name."""
+    """Record what a person decided about a deviated claim or a dead link, under the token's name."""
     claims, name = visit.log.claims, visit.existing_run(run).name
     return claims.resolve(
         claim if body.seen is None else replace(claims.show(claim, run=name), index=body.seen),

@@ -91,6 +91,10 @@ function resolution(fields) {
   ]);
 }
 
+// An excerpt between its neighbouring sentences, which are in brackets.
+const inContext = ({ before, text, after }) =>
+  [before && `[${before}]`, text, after && `[${after}]`].filter(Boolean).join("\n");
+
 function assessed({ event, body, verdict, remarks, view: { run } }) {
   const who = (assessor) =>
     ({ person: recorded(body.person?.by), model: ["the model ", recorded(body.exchange?.model)] })[
@@ -100,7 +104,8 @@ function assessed({ event, body, verdict, remarks, view: { run } }) {
     const explanation = found.explanation
       ? recorded(found.explanation, 2000)
       : worded(remarks.deviations?.[at]);
-    return deviation(found.type, found.severity, explanation, found.excerpt.text, who(found.assessor));
+    const by = found.by ? recorded(found.by) : who(found.assessor);
+    return deviation(found.type, found.severity, explanation, inContext(found.excerpt), by);
   });
   return {
     title: ["Claim compared with ", eventLink(run, verdict?.source, "its source")],
@@ -108,7 +113,7 @@ function assessed({ event, body, verdict, remarks, view: { run } }) {
     content: [
       prose(statementBefore(run, event)),
       deviations.length > 0 && el("ul.found", deviations),
-      excerpt(verdict?.support?.text),
+      excerpt(verdict?.support && inContext(verdict.support)),
       remarks.line && el("p.fine", worded(remarks.line)),
       laterStatus(run, event),
     ],

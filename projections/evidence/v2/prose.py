@@ -17,6 +17,8 @@ _STRUCK = "~~(?:[^~]|~(?!~))++~~"
 # After punctuation, "[1]" and "¹" are footnote marks too. After a figure or a name they may be part of it.
 _UNREAD = re.compile(
     rf"{_STRUCK}| ?\[\^[^\[\] ]{{1,30}}\]|(?<=[.,;:!?”])(?:(?:\[[0-9]{{1,3}}\])++|{_RAISED}++)"
+    # So is "¹" after a word, but "²" and "³" may be those of "metres²".
+    rf"|(?<=[{LETTER}]{{4}})(?![²³](?!{_RAISED})){_RAISED}++"
 )
 _POWER = re.compile(rf"(?<=[0-9])(?:\^\(?(?=[-−]?[0-9])|(?=⁻?{_RAISED}))([-−⁻]?)")
 _LETTER = re.compile(f"[{LETTER}]")
