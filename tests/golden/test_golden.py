@@ -18,6 +18,13 @@ from projections.versions import RULE_SETS
 RELEASES = sorted((Path(__file__).parent / "ledgers").iterdir())
 # The next release's golden ledger must hold these.
 UNRELEASED = {
+    *((evidence.Basis, word) for word in ("cut_off", "taken_back")),
+    *(
+        (words, kind.value)
+        for words in (evidence.ReservationKind, lifecycle.Check)
+        for kind in evidence.ReservationKind
+    ),
+    *((lifecycle.Fault, word) for word in ("refused", "cut-off", "reserved", "not-captured")),
     (quotes.ValueKind, "state"),
     (quotes.ValueKind, "action"),
     (quotes.ValueStatus, "contradicted"),
