@@ -58,7 +58,7 @@ def read_bytes(path: StrPath, *, limit: int = MAX_CONTENT, unzip: bool = True) -
 def encoding_of(data: bytes) -> str:
     """The codec that these bytes were written in."""
     if (form := json.detect_encoding(data)) in _MARKED:
-        return form
+        return form  # One stray byte would make chardet overrule the mark, and garble all the rest.
     if data.isascii() and b"\0" not in data:
         return "utf-8"  # Every command reads the ledger's settings, and chardet is slow to load.
     import chardet

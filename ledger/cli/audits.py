@@ -1,16 +1,15 @@
 """`verify` and `replay`."""
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
 import typer
 
 from ledger.api import audits
+from ledger.audit.results import AuditAnswer, AuditFailure, Replay, Verification
 from ledger.cli.options import JsonOption, LedgerOption, ledger_path
 from ledger.cli.output import counted, one_line, print_json, progress, say
 from ledger.jsonwrite import public_fields
-
-if TYPE_CHECKING:
-    from ledger.audit.results import AuditAnswer, AuditFailure, Replay, Verification
 
 PathArgument = Annotated[
     str | None,
@@ -35,79 +34,49 @@ QuorumOption = Annotated[
 ]
 JobsOption = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core.")]
 
+R = TypeVar("R", Verification, Replay)
+
 _STYLES = {"yes": "good", "no": "bad", "unchecked": "note"}
 _DIFFERENCES_SHOWN = 10
 
 
-def verify(
-    path: PathArgument = None,
-    key: KeyOption = None,
-    since: SinceOption = None,
-    quick: QuickOption = False,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Also fail on no manifest, no bodies or unwitnessed entries.")
-    ] = False,
-    witness: WitnessOption = None,
-    quorum: QuorumOption = None,
-    jobs: JobsOption = None,
-    ledger: LedgerOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Check that nothing was altered. It needs no private key, and changes nothing."""
-    with progress("Verifying") as advance:
-        result = audits.verify(
-            ledger_path(ledger) if path is None else path,
-            key,
-            since,
-            quick=quick,
-            strict=strict,
-            witnesses=witness or (),
-            quorum=quorum,
-            jobs=jobs,
-            progress=advance,
-        )
-    if as_json:
-        print_json(result)
-    else:
-        print_verification(result)
-    raise typer.Exit(0 if result.ok else 1)
+def _command(
+    audit: Callable[..., R], show: Callable[[R], None], doing: str, summary: str, strictly: str
+) -> Callable[..., None]:
+    """`verify` and `replay` take the same options."""
+
+    def command(
+        path: PathArgument = None,
+        key: KeyOption = None,
+        since: SinceOption = None,
+        quick: QuickOption = False,
+        strict: Annotated[bool, typer.Option("--strict", help=strictly)] = False,
+        witness: WitnessOption = None,
+        quorum: QuorumOption = None,
+        jobs: JobsOption = None,
+        ledger: LedgerOption = None,
+        as_json: JsonOption = False,
+    ) -> None:
+        with progress(doing) as advance:
+            result = audit(
+                ledger_path(ledger) if path is None else path,
+                key,
+                since,
+                quick=quick,
+                strict=strict,
+                witnesses=witness or (),
+                quorum=quorum,
+                jobs=jobs,
+                progress=advance,
+            )
+        (print_json if as_json else show)(result)
+        raise typer.Exit(0 if result.ok else 1)
+
+    command.__doc__ = summary
+    return command
 
 
-def replay(
-    path: PathArgument = None,
-    key: KeyOption = None,
-    since: SinceOption = None,
-    quick: QuickOption = False,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="As for verify, and also fail on anything asserted or erased.")
-    ] = False,
-    witness: WitnessOption = None,
-    quorum: QuorumOption = None,
-    jobs: JobsOption = None,
-    ledger: LedgerOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Verify, then recompute every verdict from the recorded inputs and compare."""
-    with progress("Replaying") as advance:
-        result = audits.replay(
-            ledger_path(ledger) if path is None else path,
-            key,
-            since,
-            quick=quick,
-            strict=strict,
-            witnesses=witness or (),
-            quorum=quorum,
-            jobs=jobs,
-            progress=advance,
-        )
-    if as_json:
-        print_json(result)
-    else:
-        print_replay(result)
-    raise typer.Exit(0 if result.ok else 1)
-
-
-def print_verification(result: "Verification") -> None:
+def print_verification(result: Verification) -> None:
     _print_answers(result, "Verified", result.failure)
     if result.event:
         say(f"\nEvent {result.event.index}, {result.event.type}, recorded at {result.event.time}")
@@ -118,7 +87,7 @@ def print_verification(result: "Verification") -> None:
     _print_limits(result)
 
 
-def print_replay(result: "Replay") -> None:
+def print_replay(result: Replay) -> None:
     passed = "Replayed" if result.complete else "Replayed, but not completely"
     _print_answers(result.verification, passed, result.failure)
     for difference in result.differences[:_DIFFERENCES_SHOWN]:
@@ -143,7 +112,7 @@ def print_replay(result: "Replay") -> None:
     _print_limits(result.verification)
 
 
-def _print_answers(result: "Verification", passed: str, failure: "AuditFailure | None") -> None:
+def _print_answers(result: Verification, passed: str, failure: AuditFailure | None) -> None:
     if failure:
         say(f"FAILED. {one_line(failure.message)}", "bad")
     else:
@@ -160,7 +129,7 @@ def _print_answers(result: "Verification", passed: str, failure: "AuditFailure |
     _print_answer("Do the verdicts reproduce?", result.reproduces)
 
 
-def _print_answer(question: str, answer: "AuditAnswer") -> None:
+def _print_answer(question: str, answer: AuditAnswer) -> None:
     say(f"{question:<33} {answer.answer:<10} {one_line(answer.detail)}", _STYLES[answer.answer])
 
 
@@ -170,8 +139,24 @@ def _print_citation(citation: object) -> None:
             say(f"  {name.replace('_', ' ')}: {one_line(str(value))}")
 
 
-def _print_limits(result: "Verification") -> None:
+def _print_limits(result: Verification) -> None:
     if result.not_established:
         say("\nNot established:", "bold")
     for limit in result.not_established:
         say(f"  - {one_line(limit)}")
+
+
+verify = _command(
+    audits.verify,
+    print_verification,
+    "Verifying",
+    "Check that nothing was altered. It needs no private key, and changes nothing.",
+    "Also fail on no manifest, no bodies or unwitnessed entries.",
+)
+replay = _command(
+    audits.replay,
+    print_replay,
+    "Replaying",
+    "Verify, then recompute every verdict from the recorded inputs and compare.",
+    "As for verify, and also fail on anything asserted or erased.",
+)

@@ -1,14 +1,45 @@
-"""`call`."""
+"""`declare`, `call` and `approve`: the rules, and the calls that they gate."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ledger.cli.options import DEFAULT_RUN, JsonOption, LedgerOption, RunOption, for_recording, text_argument
-from ledger.cli.output import one_line, print_json, say
+from ledger.api.run import Run
+from ledger.api.standing.calls import Call
+from ledger.cli.options import (
+    DEFAULT_RUN,
+    JsonOption,
+    LedgerOption,
+    RunArgument,
+    RunOption,
+    for_reading,
+    for_recording,
+    for_writing,
+    text_argument,
+)
+from ledger.cli.output import one_line, print_json, print_result, say
+from ledger.errors import ConflictError, InputError
+from projections import exactjson
 
-if TYPE_CHECKING:
-    from ledger.api.standing.calls import Call
+_APPLIES = {
+    "now": "They apply from now.",
+    "next-turn": "They apply from the user's next message.",
+    "unchanged": "They are the same as the last declared.",
+}
+
+
+def declare(
+    rules: Annotated[str, typer.Argument(metavar="FILE", help="The rules, as JSON or TOML.")],
+    run: RunOption = DEFAULT_RUN,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Declare the rules that a run is held to. A change applies from the next turn."""
+    with for_recording(ledger) as log:
+        declared = log.run(run).declare(rules)
+    print_result(
+        as_json, declared, f"Recorded the rules as event {declared.index}. {_APPLIES[declared.applies]}"
+    )
 
 
 def call(
@@ -30,18 +61,78 @@ def call(
     """
     with for_recording(ledger) as log:
         decided = log.run(run).call(tool, text_argument(arguments), why=why, sources=sources)
-    if as_json:
-        print_json(decided)
-    else:
-        print_call(decided)
+    (print_json if as_json else print_call)(decided)
     if decided.action != "run":
         raise typer.Exit(1)
 
 
-def print_call(call: "Call") -> None:
+def print_call(call: Call) -> None:
     line = one_line(f"{call.action}: call {call.index}, {call.tool} ") + " " + one_line(call.arguments)
     say(line, {"run": "good", "wait": "note", "reject": "bad"}[call.action])
     for reason in (*call.reasons, *call.notes):
         say(f"  {reason.code}: {one_line(reason.sentence)}")
     if call.question:
         say(f"  Ask the user: {one_line(call.question)}")
+
+
+def approve(
+    run: RunArgument,
+    call: Annotated[
+        int | None, typer.Argument(metavar="[CALL]", help="The call's index. Not needed if only one waits.")
+    ] = None,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="The person who decides.")] = None,
+    decline: Annotated[bool, typer.Option("--decline", help="Decline the call.")] = False,
+    answer: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Answer a question. VALUE is JSON, or else text."),
+    ] = None,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="A remark to record.")] = "",
+    listing: Annotated[bool, typer.Option("--list", help="Only list what the run waits for.")] = False,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Approve or decline a call that waits for a person, or answer its question."""
+    if listing:
+        _list(run, ledger, as_json)
+        return
+    if by is None:
+        raise InputError("Name the person who decides with --by NAME, or see what waits with --list.")
+    if decline and answer:
+        raise InputError("Give --decline or --answer, not both.")
+    answers = dict(map(_answer, answer)) if answer else None
+    with for_writing(ledger) as log:
+        found = log.run(run, create=False)
+        index = _only(found) if call is None else call
+        if decline:
+            decided = found.decline(index, by=by, note=note)
+        else:
+            decided = found.approve(index, by=by, answers=answers, note=note)
+    (print_json if as_json else print_call)(decided)
+
+
+def _list(run: str, ledger: str | None, as_json: bool) -> None:
+    with for_reading(ledger) as log:
+        waiting = log.run(run, create=False).waiting()
+    if as_json:
+        print_json(waiting)
+        return
+    for call in waiting:
+        print_call(call)
+    if not waiting:
+        say("Nothing is waiting.")
+
+
+def _only(run: Run) -> int:
+    indexes = [call.index for call in run.waiting()]
+    if not indexes:
+        raise ConflictError(f"The run {run.name!r} is not waiting for anyone.")
+    if len(indexes) > 1:
+        raise InputError(f"Calls {', '.join(map(str, indexes))} are waiting. Name one; --list shows them.")
+    return indexes[0]
+
+
+def _answer(option: str) -> tuple[str, object]:
+    name, equals, value = option.partition("=")
+    if not name or not equals:
+        raise InputError(f"--answer {option[:80]!r} names no argument. Write it as NAME=VALUE.")
+    return name, exactjson.read(value)

@@ -1,17 +1,26 @@
-"""`check`."""
+"""`check` and `quote`: claims or a sentence, against one result."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ledger.cli.options import JsonOption, LedgerOption, for_writing
-from ledger.cli.output import counted, one_line, print_json, say
+from ledger.api.entailment.checked import Checked
+from ledger.cli.options import JsonOption, LedgerOption, for_writing, text_argument
+from ledger.cli.output import counted, one_line, print_json, print_table, say
 from ledger.errors import InputError
 from ledger.files import name_of, read_text
 from ledger.jsonwrite import json_text
+from projections.events.quotes import Finding, QuoteOutcome, ValueStatus
 
-if TYPE_CHECKING:
-    from ledger.api.entailment.checked import Checked
+_OUTCOMES = {
+    QuoteOutcome.SUPPORTED: (
+        "the result supports these values. That does not make the sentence true.",
+        "good",
+    ),
+    QuoteOutcome.UNSUPPORTED: ("the result does not support {}.", "bad"),
+    QuoteOutcome.NOTHING_TO_CHECK: ("the sentence has no value that this result could support.", "note"),
+    QuoteOutcome.UNREACHABLE: ("the result or the sentence is too large to be read in full.", "bad"),
+}
 
 
 def check(
@@ -34,15 +43,12 @@ def check(
             checked = run.check(receipt, claims)
         except InputError as error:
             raise type(error)(f"{name_of(file)}: {error}") from None
-    if as_json:
-        print_json(checked)
-    else:
-        _print(checked)
+    (print_json if as_json else _print)(checked)
     if not checked.entailed:
         raise typer.Exit(1)
 
 
-def _print(checked: "Checked") -> None:
+def _print(checked: Checked) -> None:
     width = len(str(len(checked.claims)))
     indent = " " * (width + 2)
     for number, claim in enumerate(checked.claims, 1):
@@ -55,3 +61,35 @@ def _print(checked: "Checked") -> None:
                 say(f"{indent}Would pass: {json_text(suggestion, ascii_only=True)}")
     passed = sum(claim.verdict == "entailed" for claim in checked.claims)
     say(f"{passed:,} of {counted(len(checked.claims), 'claim')} entailed. Recorded as event {checked.index}.")
+
+
+def quote(
+    receipt: Annotated[str, typer.Argument(metavar="RECEIPT", help="The id that `record` printed.")],
+    sentence: Annotated[str, typer.Argument(metavar="SENTENCE", help="The words, or - for standard input.")],
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check that the figures, dates and identifiers of one sentence are in one result.
+
+    Exits 1 if a value is unsupported, or could not be checked.
+    """
+    with for_writing(ledger) as log:
+        quoted = log.run_of(receipt).quote(receipt, text_argument(sentence))
+    if as_json:
+        print_json(quoted)
+    else:
+        meaning, style = _OUTCOMES[quoted.verdict]
+        say(f"{quoted.verdict}: {meaning.format(one_line(', '.join(quoted.unsupported)))}", style)
+        if quoted.values:
+            rows = [(each.text, each.kind, each.status, _basis(each)) for each in quoted.values]
+            print_table(("Value", "Kind", "Status", "Basis"), rows)
+    if quoted.verdict in (QuoteOutcome.UNSUPPORTED, QuoteOutcome.UNREACHABLE):
+        raise typer.Exit(1)
+
+
+def _basis(finding: Finding) -> str:
+    if finding.status is ValueStatus.ECHOED:
+        return "the result only repeats the call's arguments"
+    if finding.source:
+        return f"characters {finding.source.start} to {finding.source.end} of the result"
+    return finding.formula or ""

@@ -1,33 +1,42 @@
-"""Every command: where its code is, and its line in `--help`. A module is imported only when it is run."""
+"""Every command, and the Typer group that imports a command's module only when it is asked for."""
 
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from ledger.cli.options import JsonOption, LedgerOption
+
+# By topic: where each command's code is, and its line in `--help`.
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Record and check": {
         "demo": ("demo:demo", "Record a small agent, audit it, then catch a forgery."),
-        "init": ("setup:init", "Make a new ledger."),
+        "init": ("upkeep:init", "Make a new ledger."),
         "import": ("imports:import_files", "Record transcripts or traces, and judge each answer."),
         "message": ("records:message", "Record what the user or the system said."),
         "record": ("records:record", "Record a tool's result, and print its receipt."),
         "check": ("checks:check", "Check claims against a recorded result."),
-        "quote": ("quotes:quote", "Check the values of one sentence against one result."),
-        "declare": ("declarations:declare", "Declare the rules that a run is held to."),
+        "quote": ("checks:quote", "Check the values of one sentence against one result."),
+        "declare": ("calls:declare", "Declare the rules that a run is held to."),
         "call": ("calls:call", "Ask whether a tool call may run."),
         "answer": ("answers:answer", "Record an answer, and print its standing."),
-        "approve": ("approvals:approve", "Approve, decline or answer what a run is waiting for."),
+        "approve": ("calls:approve", "Approve, decline or answer what a run is waiting for."),
         "source": ("sources:app", "Capture sources, search them and cite them."),
         "claims": ("claims:app", "Submit, verify and resolve sourced claims."),
         "lint-tools": ("tool_lint:lint_tools", "Check that tools' results carry the caveats they need."),
     },
     "Connect": {
-        "mcp": ("mcp_server:mcp", "Serve the checks as MCP tools over stdio."),
-        "proxy": ("mcp_proxy:proxy", "Record all that a stdio MCP server serves."),
+        "mcp": ("mcp:mcp", "Serve the checks as MCP tools over stdio."),
+        "proxy": ("mcp:proxy", "Record all that a stdio MCP server serves."),
         "serve": ("http_server:serve", "Serve the ledger over HTTP."),
         "token": ("tokens:app", "Make, list and revoke tokens for `serve`."),
     },
     "Audit": {
-        "runs": ("lists:runs", "List the runs."),
-        "show": ("details:show", "Show a run, an event or a receipt."),
-        "explain": ("accounts:explain", "Give the account of a run's answers."),
-        "verdicts": ("lists:verdicts", "List the verdicts, as a table, JSON or CSV."),
+        "runs": ("history:runs", "List the runs."),
+        "show": ("history:show", "Show a run, an event or a receipt."),
+        "explain": ("answers:explain", "Give the account of a run's answers."),
+        "verdicts": ("history:verdicts", "List the verdicts, as a table, JSON or CSV."),
         "verify": ("audits:verify", "Check signatures, hashes and proofs."),
         "replay": ("audits:replay", "Verify, then recompute every verdict."),
         "report": ("report:report", "Write one HTML page for an auditor."),
@@ -36,7 +45,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "export": ("disclosures:export", "Write the log as static files."),
         "bundle": ("disclosures:bundle", "Write one run, with its proofs, to a file."),
         "prove": ("disclosures:prove", "Write the proof of one event."),
-        "checkpoint": ("setup:checkpoint", "Print the latest signed checkpoint."),
+        "checkpoint": ("upkeep:checkpoint", "Print the latest signed checkpoint."),
         "key": ("keys:app", "Show, rotate or protect the signing key."),
         "erase": ("erasure:erase", "Remove a run's content for good."),
         "hold": ("erasure:hold", "Keep a run from being erased."),
@@ -46,3 +55,63 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "rebuild": ("upkeep:rebuild", "Make the read models again from the log."),
     },
 }
+_PLACES = {name: place for topic in COMMANDS.values() for name, (place, _) in topic.items()}
+
+
+class LazyGroup(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        # Typer takes the names from here, to list them and to suggest one for a misspelling.
+        settings["commands"] = dict.fromkeys(_PLACES)
+        super().__init__(**settings)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _PLACES:
+            return None
+        module, _, attribute = _PLACES[cmd_name].partition(":")
+        found = getattr(import_module(f"ledger.cli.{module}"), attribute)
+        holder = typer.Typer(rich_markup_mode=None)
+        if isinstance(found, typer.Typer):
+            holder.add_typer(found, name=cmd_name)
+        else:
+            holder.command(cmd_name)(found)
+        return typer.main.get_group(holder).commands[cmd_name]
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        """Options that came before the command's name are handed on to it."""
+        name, command, rest = super().resolve_command(ctx, args)
+        shared = ["--json"] if ctx.params["as_json"] else []
+        shared += [] if ctx.params["ledger"] is None else ["--ledger", ctx.params["ledger"]]
+        own = 1 if isinstance(command, TyperGroup) else 0
+        return name, command, [*rest[:own], *shared, *rest[own:]]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, topic in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(10), summary) for name, (_, summary) in topic.items()])
+
+
+app = typer.Typer(
+    cls=LazyGroup,
+    add_completion=False,
+    rich_markup_mode=None,
+    epilog="Each command takes --help, and - for standard input.\n\n"
+    "Exit: 0 done or passed, 1 a check failed, 2 bad usage or input, 3 the machine failed.",
+)
+
+
+@app.callback(invoke_without_command=True)
+def claimledger(
+    context: typer.Context,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+    version: bool = typer.Option(False, "--version", help="Print the release."),
+) -> None:
+    """A signed audit ledger for AI agents, whose verdicts anyone can recompute."""
+    if version:
+        from importlib import metadata
+
+        print(f"claimledger {metadata.version('claimledger')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help(), err=True)
+        raise typer.Exit(2)

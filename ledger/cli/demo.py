@@ -3,20 +3,18 @@
 import shutil
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ledger.api.audits import replay, verify
 from ledger.api.ledger import Ledger
+from ledger.api.standing.answers import Answer
 from ledger.cli.demo_runs import record_others
 from ledger.cli.options import JsonOption
 from ledger.cli.output import counted, print_json, say
 from ledger.errors import ConflictError
 from ledger.report.report_file import write_report
-
-if TYPE_CHECKING:
-    from ledger.api.standing.answers import Answer
 
 FREEZER = (
     '{"unit": "FZ-204", "date": "2031-03-04", "readings": 288, "mean_c": -18.4, "peak_c": -16.1,'
@@ -89,7 +87,7 @@ def _empty_folder(folder: str | None) -> Path:
     return path
 
 
-def _record(log: Ledger) -> list["Answer"]:
+def _record(log: Ledger) -> list[Answer]:
     run = log.run("freezer-audit")
 
     @run.tool

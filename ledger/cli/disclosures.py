@@ -8,8 +8,10 @@ import typer
 
 from ledger.audit.documents import document_bytes
 from ledger.cli.options import JsonOption, LedgerOption, RunArgument, for_reading
-from ledger.cli.output import counted, print_json, progress, say, warn
+from ledger.cli.output import counted, print_result, progress, warn
 
+_BODIES = "Its bodies/ folder holds all content. Leave that out to publish the entries alone."
+_KEY = "Whoever checks it needs this key, and should get it by another route:"
 _NO_MANIFEST = (
     "The private key is missing or locked, so the bundle has no manifest to vouch for the run's end."
 )
@@ -23,13 +25,9 @@ def export(
     """Write the log as static files. Exporting again adds what is new and removes what was erased."""
     with for_reading(ledger) as log, progress("Exporting") as advance:
         exported = log.export(folder, progress=advance)
-    if as_json:
-        print_json(exported)
-        return
     files = f"{counted(exported.written, 'file')} written, {exported.removed:,} removed"
-    say(f"Exported {counted(exported.size, 'event')} to {folder} ({files}).")
-    say("Its bodies/ folder holds all content. Leave that out to publish the entries alone.")
-    _print_key(exported.vkey)
+    done = f"Exported {counted(exported.size, 'event')} to {folder} ({files})."
+    print_result(as_json, exported, done, _BODIES, _KEY, exported.vkey)
 
 
 def bundle(
@@ -43,13 +41,9 @@ def bundle(
         bundled = log.bundle(run, file)
     if not bundled.manifest:
         warn(_NO_MANIFEST)
-    if file == "-":
-        return
-    if as_json:
-        print_json(bundled)
-    else:
-        say(f"Wrote the run's {counted(bundled.events, 'event')} to {file}.")
-        _print_key(bundled.vkey)
+    if file != "-":
+        done = f"Wrote the run's {counted(bundled.events, 'event')} to {file}."
+        print_result(as_json, bundled, done, _KEY, bundled.vkey)
 
 
 def prove(
@@ -61,8 +55,3 @@ def prove(
     with for_reading(ledger) as log:
         proof = log.prove(int(event) if re.fullmatch("[0-9]{1,30}", event) else event)
     sys.stdout.write(document_bytes(proof).decode())
-
-
-def _print_key(vkey: str) -> None:
-    say("Whoever checks it needs this key, and should get it by another route:")
-    say(vkey)

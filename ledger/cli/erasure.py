@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ledger.cli.options import JsonOption, LedgerOption, RunArgument, for_writing
-from ledger.cli.output import counted, one_line, print_json, say, warn
+from ledger.cli.output import counted, one_line, print_result, warn
 from ledger.errors import InputError
 
 Reason = Annotated[
@@ -35,10 +35,8 @@ def erase(
         erasure = log.erase(run, reason, by=by, wait=wait)
     if not erasure.physical:
         warn('PostgreSQL keeps deleted bytes for a time. See "Erasing" in docs/operations.md.')
-    if as_json:
-        print_json(erasure)
-    else:
-        say(f"Erased run {erasure.run} at event {erasure.index}. Export again to clear it from any export.")
+    told = f"Erased run {erasure.run} at event {erasure.index}. Export again to clear it from any export."
+    print_result(as_json, erasure, told)
 
 
 def hold(
@@ -62,7 +60,5 @@ def release(
 
 
 def _report(index: int, run: str, *, held: bool, as_json: bool) -> None:
-    if as_json:
-        print_json({"run": run, "index": index, "held": held})
-    else:
-        say(f"Run {run} is {'held' if held else 'released'} from event {index}.")
+    told = f"Run {run} is {'held' if held else 'released'} from event {index}."
+    print_result(as_json, {"run": run, "index": index, "held": held}, told)

@@ -11,7 +11,8 @@ import typer
 
 from ledger.api.ledger import connection_of
 from ledger.cli.options import JsonOption, LedgerOption, for_recording
-from ledger.cli.output import print_json, say, warn
+from ledger.cli.output import print_result, warn
+from ledger.cli.source_options import AllowPrivate
 from ledger.errors import InputError
 from ledger.sources.limits import CaptureLimits
 
@@ -31,9 +32,7 @@ def serve(
         int, typer.Option(min=1, max=1 << 30, metavar="N", help="The largest request body. Default: 96 MiB.")
     ] = 96 << 20,
     no_fetch: Annotated[bool, typer.Option("--no-fetch", help="Refuse whatever would fetch a URL.")] = False,
-    allow_private: Annotated[
-        bool, typer.Option("--allow-private", help="Also fetch from loopback and private addresses.")
-    ] = False,
+    allow_private: AllowPrivate = False,
     quiet: Annotated[
         float, typer.Option("--trace-quiet", metavar="SECONDS", help="Judge a trace after this long a pause.")
     ] = 10,
@@ -68,9 +67,7 @@ def serve(
         if not server.is_local:
             warn("This is plain HTTP, and not on loopback. Put a proxy with TLS in front of it.")
         with suppress(KeyboardInterrupt):
-            if as_json:
-                print_json({"url": server.url, "origin": log.origin, "vkey": log.vkey})
-            else:
-                say(f"Serving {log.origin} at {server.url}")
+            told = f"Serving {log.origin} at {server.url}"
+            print_result(as_json, {"url": server.url, "origin": log.origin, "vkey": log.vkey}, told)
             sys.stdout.flush()
             server.serve_until_stopped()

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ledger.cli.options import JsonOption, LedgerOption, for_reading, for_writing
-from ledger.cli.output import print_json, print_table, say, warn
+from ledger.cli.output import print_json, print_result, print_table, say, warn
 from ledger.errors import InputError
 
 NEW_PASSPHRASE = "CLAIMLEDGER_NEW_PASSPHRASE"
@@ -43,10 +43,7 @@ def rotate(ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
     with for_writing(ledger) as log:
         key = log.rotate_key()
     warn(f"Rotated at event {key.index}. Back up the new log.key, and give the new key to your witnesses.")
-    if as_json:
-        print_json(key)
-    else:
-        say(key.vkey)
+    print_result(as_json, key, key.vkey)
 
 
 @app.command()
@@ -58,10 +55,8 @@ def passphrase(
     """Encrypt the key file. The new passphrase is asked for, or read from CLAIMLEDGER_NEW_PASSPHRASE."""
     with for_writing(ledger) as log:
         log.set_passphrase(None if remove else _new_passphrase())
-    if as_json:
-        print_json({"encrypted": not remove})
-    else:
-        say("The key file has no passphrase now." if remove else "The key file is encrypted.")
+    told = "The key file has no passphrase now." if remove else "The key file is encrypted."
+    print_result(as_json, {"encrypted": not remove}, told)
 
 
 def _new_passphrase() -> str:

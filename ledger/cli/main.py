@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
-from ledger.cli.group import app
+from ledger.cli.commands import app
 from ledger.cli.output import warn
 from ledger.errors import InputError, LedgerError, MissingExtraError
 

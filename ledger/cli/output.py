@@ -52,6 +52,14 @@ def print_json(value: object) -> None:
     print(json_text(value, ascii_only=True))
 
 
+def print_result(as_json: bool, result: object, *lines: str) -> None:
+    """The result for a program, or these lines for a person."""
+    if as_json:
+        print_json(result)
+    else:
+        say("\n".join(lines))
+
+
 def print_json_list(values: Iterable[object]) -> None:
     """A JSON array, written as it comes, one element a line."""
     opener = "[\n"

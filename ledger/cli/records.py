@@ -15,7 +15,7 @@ from ledger.cli.options import (
     json_option,
     text_argument,
 )
-from ledger.cli.output import print_json, say, warn
+from ledger.cli.output import print_result, warn
 from ledger.errors import InputError
 from ledger.files import narrowed, read_bytes
 
@@ -31,10 +31,7 @@ def message(
     with for_recording(ledger) as log:
         target = log.run(run)
         index = target.message(role, text_argument(text))
-    if as_json:
-        print_json({"run": target.name, "index": index})
-    else:
-        say(f"Recorded as event {index}.")
+    print_result(as_json, {"run": target.name, "index": index}, f"Recorded as event {index}.")
 
 
 def record(
@@ -76,14 +73,5 @@ def record(
             raise InputError(f"Call {call} was to {decision.tool!r}, not to {tool!r}.")
     if receipt.held_back:
         warn("The run's rules hold these rows back: do not show them to the model.")
-    if as_json:
-        print_json(
-            {
-                "receipt": receipt.id,
-                "run": target.name,
-                "index": receipt.index,
-                "held_back": receipt.held_back,
-            }
-        )
-    else:
-        say(receipt.id)
+    facts = {"receipt": receipt.id, "run": target.name, "index": receipt.index}
+    print_result(as_json, facts | {"held_back": receipt.held_back}, receipt.id)

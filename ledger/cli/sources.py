@@ -2,11 +2,14 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ledger.api.evidence.captures import checked_claim
+from ledger.api.evidence.results import Capture, Match
+from ledger.api.ledger import Ledger
+from ledger.api.run import Run
 from ledger.cli.options import (
     DEFAULT_RUN,
     JsonOption,
@@ -26,11 +29,6 @@ from ledger.files import MAX_CONTENT
 from ledger.jsonwrite import public_fields
 from ledger.sources.limits import MAX_BLOCKS, CaptureLimits
 from projections.events.evidence import capture_index
-
-if TYPE_CHECKING:
-    from ledger.api.evidence.results import Capture, Match
-    from ledger.api.ledger import Ledger
-    from ledger.api.run import Run
 
 app = typer.Typer(help="Capture sources, search them and cite them.")
 
@@ -217,13 +215,13 @@ def _is_id(source: str) -> bool:
     return capture_index(source) is not None and not os.path.exists(source)
 
 
-def _opened(source: str, ledger: str | None) -> "Ledger":
+def _opened(source: str, ledger: str | None) -> Ledger:
     return for_writing(ledger) if _is_id(source) else for_recording(ledger)
 
 
 def _resolved(
-    log: "Ledger", source: str, run: str | None, limits: CaptureLimits, *, quiet: bool
-) -> tuple["Run", "Capture"]:
+    log: Ledger, source: str, run: str | None, limits: CaptureLimits, *, quiet: bool
+) -> tuple[Run, Capture]:
     if _is_id(source):
         return log.run(run) if run else log.run_of_source(source), log.source(source)
     owner = log.run(run or DEFAULT_RUN)
@@ -236,7 +234,7 @@ def _resolved(
     return owner, captured
 
 
-def _describe(captured: "Capture") -> None:
+def _describe(captured: Capture) -> None:
     source = one_line(captured.final_url or captured.name or "the text", 200)
     if not captured.failure:
         warn(f"Captured {counted(captured.count, 'block')} of {source}.")
@@ -250,7 +248,7 @@ def _describe(captured: "Capture") -> None:
             warn(f"  now: {one_line(change.new_text or '', 300)}")
 
 
-def _print_match(match: "Match") -> None:
+def _print_match(match: Match) -> None:
     share = "" if match.share is None else f", {match.share:.0%} of the claim's terms"
     say(f"Block {match.block} of {match.capture}, {one_line(match.place)}{share}", "dim")
     say(f"  {one_line(match.text)}")

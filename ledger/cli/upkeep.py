@@ -1,23 +1,55 @@
-"""`rebuild` and `load`."""
+"""`init`, `load`, `checkpoint` and `rebuild`: the ledger as a whole."""
 
+import sys
+from base64 import b64encode
 from typing import Annotated
 
 import typer
 
 from ledger.api.ledger import Ledger
 from ledger.cli.audits import KeyOption
-from ledger.cli.options import DatabaseOption, JsonOption, LedgerOption, for_writing, ledger_path
-from ledger.cli.output import counted, print_json, progress, say, warn
+from ledger.cli.options import DatabaseOption, JsonOption, LedgerOption, for_reading, for_writing, ledger_path
+from ledger.cli.output import counted, print_json, print_result, progress, warn
+from ledger.errors import ConflictError
+from ledger.log.checkpoint import parse_checkpoint
+from ledger.store.directory import Directory
+
+
+def init(
+    origin: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The log's public name, such as example.com/support.")
+    ] = None,
+    database: DatabaseOption = None,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a new ledger, with a new key. Set CLAIMLEDGER_PASSPHRASE to encrypt the key file."""
+    path = ledger_path(ledger)
+    if Directory(path).exists():
+        raise ConflictError(f"{path} is already a ledger. Name another folder with --ledger.")
+    with Ledger.open(path, create=True, origin=origin, database=database) as log:
+        told = f"The ledger {log.origin} is ready in {path}. Give its public key to whoever will check it:"
+        print_result(as_json, {"ledger": path, "origin": log.origin, "vkey": log.vkey}, told, log.vkey)
+
+
+def checkpoint(ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
+    """Print the latest signed checkpoint. Keep it elsewhere, and give it to `verify --since` later."""
+    with for_reading(ledger) as log:
+        note = log.checkpoint()
+    parsed, _ = parse_checkpoint(note.encode())
+    if as_json:
+        root = b64encode(parsed.root).decode()
+        print_json({"origin": parsed.origin, "size": parsed.size, "root": root, "checkpoint": note})
+    else:
+        # The bytes are signed, so they must not pass through the locale's encoding.
+        sys.stdout.buffer.write(note.encode())
 
 
 def rebuild(ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
     """Make the read models again from the log. It needs no private key, and adds no event."""
     with for_writing(ledger) as log, progress("Rebuilding") as advance:
         size = log.rebuild(progress=advance)
-    if as_json:
-        print_json({"size": size})
-    else:
-        say(f"Rebuilt the read models from {counted(size, 'event')}.")
+    print_result(as_json, {"size": size}, f"Rebuilt the read models from {counted(size, 'event')}.")
 
 
 def load(
@@ -35,7 +67,4 @@ def load(
     ):
         loaded = {"ledger": path, "origin": log.origin, "vkey": log.vkey, "size": (size := log.size)}
     warn(f"To write to it, {path} needs the private key as log.key. Write to one copy of a log only.")
-    if as_json:
-        print_json(loaded)
-    else:
-        say(f"Loaded {counted(size, 'event')} into {path}.")
+    print_result(as_json, loaded, f"Loaded {counted(size, 'event')} into {path}.")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ledger.cli.options import JsonOption, LedgerOption, for_reading, for_writing
-from ledger.cli.output import counted, print_json, say, warn
+from ledger.cli.output import counted, print_json, print_result, say, warn
 from ledger.errors import InputError
 from ledger.log.witness import Witness
 from ledger.log.witness_keys import read_vkeys
@@ -51,11 +51,13 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), WitnessServer(host, port, warn) as server:
         server.witness = witness = Witness(state, keys, name)
-        if as_json:
-            print_json({"url": server.url, "vkey": str(witness.key), "origins": witness.origins})
-        else:
-            say(f"Witnessing {counted(len(witness.origins), 'log')} at {server.url}. The witness's key is:")
-            say(str(witness.key))
+        told = f"Witnessing {counted(len(witness.origins), 'log')} at {server.url}. The witness's key is:"
+        print_result(
+            as_json,
+            {"url": server.url, "vkey": str(witness.key), "origins": witness.origins},
+            told,
+            str(witness.key),
+        )
         sys.stdout.flush()
         server.serve_forever()
 

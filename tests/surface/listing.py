@@ -16,7 +16,7 @@ import typer
 from pydantic import BaseModel
 
 import ledger
-from ledger.cli.group import app
+from ledger.cli.commands import app
 
 
 def _ours(thing):

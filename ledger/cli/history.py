@@ -1,0 +1,151 @@
+"""`runs`, `verdicts` and `show`: the record as it is stored."""
+
+import re
+import textwrap
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from ledger.api.ledger import Ledger
+from ledger.api.records import EventRecord, RunSummary
+from ledger.cli.options import JsonOption, LedgerOption, for_reading
+from ledger.cli.output import counted, one_line, print_csv, print_json, print_json_list, print_table, say
+from ledger.errors import NotFoundError
+from ledger.jsonwrite import json_text
+from projections.events.base import Verdict
+
+_CSV_COLUMNS = (
+    "index",
+    "time",
+    "run",
+    "run_name",
+    "rules",
+    "kind",
+    "outcome",
+    "adverse",
+    "asserted",
+    "detail",
+)
+
+
+class Layout(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+def runs(ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
+    """List the runs, in the order opened. ADVERSE counts the verdicts that a person should look at."""
+    with for_reading(ledger) as log:
+        if as_json:
+            print_json_list(log.runs())
+        else:
+            print_table(
+                ("RUN", "OPENED", "EVENTS", "RESULTS", "ANSWERS", "ADVERSE", ""), map(_run_row, log.runs())
+            )
+
+
+def _run_row(run: RunSummary) -> tuple[object, ...]:
+    marks = ", ".join(mark for mark in ("imported", "erased", "held") if getattr(run, mark))
+    return (
+        run.name or run.id,
+        run.opened[:19] + "Z",
+        run.events,
+        run.results,
+        run.answers,
+        run.adverse,
+        marks,
+    )
+
+
+def verdicts(
+    run: Annotated[str | None, typer.Option(metavar="NAME", help="Only this run's.")] = None,
+    outcome: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="Only these, as in not-sure.")
+    ] = None,
+    adverse: Annotated[bool, typer.Option("--adverse", help="Only those a person should look at.")] = False,
+    layout: Annotated[Layout, typer.Option("--format", help="How to print them.")] = Layout.TABLE,
+    as_csv: Annotated[bool, typer.Option("--csv", help="The same as --format csv.")] = False,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the verdicts as they were recorded, run by run. `replay` is what recomputes them."""
+    with for_reading(ledger) as log:
+        chosen = log.verdicts(run, outcome=outcome, adverse=adverse)
+        if as_json or layout is Layout.JSON:
+            print_json_list(chosen)
+        elif as_csv or layout is Layout.CSV:
+            print_csv(
+                _CSV_COLUMNS, ([getattr(verdict, column) for column in _CSV_COLUMNS] for verdict in chosen)
+            )
+        else:
+            rows = ((v.index, v.run_name, v.kind, v.outcome, one_line(v.detail, 100)) for v in chosen)
+            print_table(("INDEX", "RUN", "KIND", "OUTCOME", "DETAIL"), rows)
+
+
+def show(
+    what: Annotated[str, typer.Argument(metavar="RUN|INDEX|RECEIPT", help="A run, or one of its events.")],
+    event: Annotated[
+        bool, typer.Option("--event", help="It is an index, though a run has that name.")
+    ] = False,
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show a run's events, or one event in full."""
+    with for_reading(ledger) as log:
+        record = _event(log, what) if event or not _is_run(log, what) else None
+        if record and as_json:
+            print_json(record)
+        elif record:
+            _show_event(record)
+        elif as_json:
+            print_json({"run": log.summary(what), "events": list(log.events(what))})
+        else:
+            _show_run(log, what)
+
+
+def _is_run(log: Ledger, what: str) -> bool:
+    try:
+        log.events(what)
+    except NotFoundError:
+        if not re.fullmatch(r"[0-9]+|r[0-9]+-[0-9a-f]+", what):
+            raise
+        return False
+    return True
+
+
+def _event(log: Ledger, what: str) -> EventRecord:
+    return log.event(int(what) if re.fullmatch(r"[0-9]{1,30}", what) else what)
+
+
+def _show_run(log: Ledger, name: str) -> None:
+    run = log.summary(name)
+    say(f"Run {one_line(run.name or '(erased)')}, id {run.id}: {counted(run.events, 'event')}", "bold")
+    if run.imported:
+        say("Imported: its signatures and times date from the import.", "note")
+    rows = ((event.index, event.time[:19] + "Z", event.type, _gist(event)) for event in log.events(name))
+    print_table(("INDEX", "TIME", "TYPE", ""), rows)
+
+
+def _gist(event: EventRecord) -> str:
+    if event.body is None:
+        return "(erased)"
+    if isinstance(event.body, Verdict):
+        return one_line(f"{event.body.outcome} {event.body.detail}", 110)
+    fields = event.body.model_dump(exclude_defaults=True, exclude={"once", "source_time", "call_id", "call"})
+    parts = [one_line(value if isinstance(value, str) else json_text(value), 80) for value in fields.values()]
+    return one_line(" ".join([event.receipt or "", *parts]), 110)
+
+
+def _show_event(event: EventRecord) -> None:
+    say(event.entry, "dim")
+    if event.body is None:
+        say("The body was erased.", "note")
+        return
+    fields = {"receipt": event.receipt} if event.receipt else {}
+    for name, value in (fields | event.body.model_dump(exclude_defaults=True)).items():
+        text = value if isinstance(value, str) else json_text(value)
+        say(
+            f"{name}:\n{textwrap.indent(text, '    ', lambda _: True)}" if "\n" in text else f"{name}: {text}"
+        )
