@@ -103,7 +103,7 @@ def lifecycle_replies(book):
     scene.refuses(StatementAssessed(claim="c0", person=PersonsView(by="editor", findings=[finding] * 21)))
 
 
-def lifecycle_sources(book):
+def evidence_sentences(book):
     for length in around(1000):
         sentence = f"{SHIPS[:-1]}, {filler(200)}"[: length - 1] + "."
         book.scene().submit(SHIPS, SHIPS.replace("412", "512")).capture(sentence).assess()
@@ -121,5 +121,5 @@ CASES = [
     lifecycle_excerpts,
     lifecycle_quotations,
     lifecycle_replies,
-    lifecycle_sources,
+    evidence_sentences,
 ]
