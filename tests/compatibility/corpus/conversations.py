@@ -126,8 +126,10 @@ def drawn_claim(chance, order):
     )
 
 
-def use_tool(chance, run, order):
+def use_tool(chance, run, order, careful):
     """Gives the receipt, if there is a result."""
+    if careful:
+        return run.record("order", {}, order, declare=DECLARED)
     tool = chance.choice([*TOOLS, "order"])
     given = {
         "id": chance.choice([order["id"], order["id"], "ZX-77310"]),
@@ -158,9 +160,11 @@ def use_tool(chance, run, order):
 
 
 def turn(chance, run):
-    order = drawn_order(chance)
+    order, careful = drawn_order(chance), chance.random() < 0.35
     run.message("user", chance.choice([f"What of {order['id']}?", "Pay in $50 tomorrow.", "Сколько стоит?"]))
-    receipts = [each for _ in range(chance.randint(0, 3)) if (each := use_tool(chance, run, order))]
+    receipts = [
+        each for _ in range(chance.randint(careful, 3)) if (each := use_tool(chance, run, order, careful))
+    ]
     for receipt in receipts[:1]:
         run.check(receipt, [drawn_claim(chance, order) for _ in range(6)])
         run.quote(receipt, drawn_sentence(chance, order))
@@ -171,7 +175,7 @@ def turn(chance, run):
         run.record_step("triage")
     for _ in range(chance.randint(1, 3)):
         # Now and then the answer is about an order that nothing has shown.
-        orders = chance.choices([order, drawn_order(chance)], [6, 1], k=chance.randint(1, 4))
+        orders = chance.choices([order, drawn_order(chance)], [6, not careful], k=chance.randint(1, 4))
         prose = " ".join(drawn_sentence(chance, each) for each in orders)
         run.answer(
             prose if chance.random() < 0.75 else {key: orders[0][key] for key in ("id", "total")},

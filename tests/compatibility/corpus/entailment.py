@@ -26,25 +26,26 @@ def region(low, high):
     return {"lower_end": low, "upper_end": high}
 
 
-# Each COSTLY takes 2,000 steps. A GAUGE takes 4 for each case, so where it stops shows how many were left.
-COSTLY = {"rel": "feeds", "reaches": ["hub", "far"], "scope": "marginal"}
-GAUGE = claim("n", ">", 0, "per_case")
-
-
-def gauged(book, **figures):
-    result = {"links": [["hub", n] for n in range(2000)], "rows": [{"n": 1}] * 400, **figures}
-    return book.scene().serve(result, declare={"relations": {"feeds": "links"}, "cases": "rows"})
-
-
 def entailment_budget(book):
     scene = book.scene().serve({"a": int("7" * 1000)})
     for factors in range(20, 28):
         scene.check(claim(reduce(lambda left, _: of(left, "*", "a"), range(factors), "a"), ">", 0))
-    # The shortcut gives the verdicts of the general path, but spends no steps.
+
+    result = {"links": [["hub", n] for n in range(2000)], "rows": [{"n": 1}] * 400, "x": 2.5}
+    result |= {"a": [region(1, 3)] * 3, "b": [region(1, 3)] * 3, "c": region(1, 3)}
+    result |= {f"d{digits}": int("7" * digits) for digits in around(40)}
+    scene.serve(result, declare={"relations": {"feeds": "links"}, "cases": "rows"})
+    # `costly` takes 2,000 steps. `gauge` takes 4 for each case, so where it stops shows how many were left.
+    # That shows the limits of the solver and of the shortcut, which choose between ways to one verdict.
+    costly = {"rel": "feeds", "reaches": ["hub", "far"], "scope": "marginal"}
+    gauge = claim("n", ">", 0, "per_case")
+    shares = [of(f"a[{n}]", "/", of(f"a[{n}]", "+", f"b[{n}]")) for n in range(3)]
+    # They name unknowns 10 and 11 times, and the bound is their least value.
+    sums = [claim(joined("+", shares + ["c"] * more), ">=", 0.75 + more) for more in (1, 2)]
     formulas = [joined("+", ["x"] * 2**depth) for depth in around(3)]
     formulas += [of(f"d{digits}", "+", 1) for digits in around(40)]
-    scene = gauged(book, x=2.5, **{f"d{digits}": int("7" * digits) for digits in around(40)})
-    scene.check(*[COSTLY] * 670, *(each for left in formulas for each in (claim(left, ">", 0), GAUGE)))
+    gauged = (each for left in formulas for each in (claim(left, ">", 0), gauge))
+    scene.check(*sums, *[costly] * 655, *[gauge] * 18, *gauged)
 
 
 def entailment_declaration(book):
@@ -86,14 +87,6 @@ def entailment_precision(book):
         scene.add(ClaimsSubmitted(receipt=scene.receipt, claims=written))
 
 
-def entailment_solver(book):
-    shares = [of(f"a[{n}]", "/", of(f"a[{n}]", "+", f"b[{n}]")) for n in range(3)]
-    # They name unknowns 10 and 11 times, and the bound is their least value.
-    sums = [claim(joined("+", shares + ["c"] * more), ">=", 0.75 + more) for more in (1, 2)]
-    scene = gauged(book, a=[region(1, 3)] * 3, b=[region(1, 3)] * 3, c=region(1, 3))
-    scene.check(*sums, *[COSTLY] * 655, *[GAUGE] * 18)
-
-
 def exactjson(book):
     for depth in around(200):
         book.scene().serve("[" * depth + "1" + "]" * depth).check(claim("[0]" * depth, ">", 0))
@@ -110,6 +103,5 @@ CASES = [
     entailment_grammar,
     entailment_polynomials,
     entailment_precision,
-    entailment_solver,
     exactjson,
 ]

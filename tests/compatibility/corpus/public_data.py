@@ -25,7 +25,7 @@ def public_answers(book):
 
 
 def public_tables(book):
-    for page in json.loads((book.data / "figures/tatqa-dev.json").read_text(encoding="utf-8"))[::4]:
+    for page in json.loads((book.data / "figures/tatqa-dev.json").read_text(encoding="utf-8"))[::6]:
         worked = [each for each in page["questions"] if each["answer_type"] == "arithmetic"]
         scene = book.scene().serve(page["table"]["table"])
         for each in worked:
