@@ -31,7 +31,7 @@ class Index:
     def __len__(self) -> int:
         return len(self._places)
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in self._places
 
     def __getitem__(self, key: str) -> int:
