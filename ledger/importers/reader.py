@@ -58,7 +58,8 @@ class Reader:
         for file in files:
             problem = self._file(file)
             if problem and problem.damaged:
-                self._refuse(problem)
+                self._known = True
+                self._fail(problem)
             elif problem:
                 self._gathering.skipped[f"file with no conversation, {name_of(file)}"] += 1
         if self._gathering.found == found:

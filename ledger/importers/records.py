@@ -18,6 +18,9 @@ from projections.exactjson import Json
 # The keys under which exports keep their records.
 WRAPPERS = ("resourceSpans", "batches", "data", "traces", "conversations", "transcripts")
 
+# A title in brackets, or a link in Markdown, does not.
+OPENS_AS_JSON = re.compile(r"\s*+(\{|\[\s*+([\[{\]]|\Z))")
+
 _CHUNK = 1 << 20
 _SPACE = re.compile(r"[ \t\n\ufeff\x1a\x1e]*")
 _MEMBER = re.compile(r'\s*+,?\s*+"([^"\\]*+)"\s*+:\s*+')
@@ -91,7 +94,7 @@ class _Cutter:
         return Place(self._name, self._line, element)
 
     def records(self) -> Iterator[Record | Broken]:
-        self._opens_as_json = self._peek() in ("[", "{")
+        self._opens_as_json = bool(self._peek() and OPENS_AS_JSON.match(self._text, self._at))
         while opener := self._peek():
             if len(self._text) - self._at < _CHUNK // 2:
                 self._read()

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from ledger.errors import InputError
 from ledger.files import MAX_CONTENT, encoding_of
 from ledger.importers.jsonvalues import Object
-from ledger.importers.records import Broken, Place, Record
+from ledger.importers.records import OPENS_AS_JSON, Broken, Place, Record
 from ledger.tables import Header, find_header
 
 # How many of a file's pieces, from the first that is not ASCII, are enough to tell its encoding by.
@@ -22,7 +22,7 @@ _ANYTHING = ("text", '[{"role": "user", "content": "text"}]')
 def header_in(start: bytes, recognised: Callable[[Object], object]) -> Header | None:
     """The row, within a file's first bytes, whose cells name the members of a known format."""
     text = start.decode(encoding_of(start), "replace").lstrip("\ufeff")
-    if re.match(r"\s*(\{|\[\s*[\[{\]])", text):
+    if OPENS_AS_JSON.match(text):
         return None
     return find_header(
         text, lambda cells: any(recognised(dict.fromkeys(map(_key, cells), each)) for each in _ANYTHING)

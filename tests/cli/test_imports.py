@@ -125,3 +125,45 @@ def test_a_value_of_the_wrong_type_anywhere_never_gives_a_traceback(cli):
     done = cli("import", save(*(spoiled(each) for each in samples * 100)), "--keep-going", "--json")
     assert done.code == 0
     assert done.json["broken"] and done.json["runs"]
+
+
+@pytest.mark.parametrize(
+    "content", ['{"weather": "fine"}\n{"weather": "wet"}', "name,role\nAnn,clerk", "Dear Ann,"]
+)
+def test_a_file_in_no_known_format_is_told_the_formats_and_not_to_keep_going(cli, content):
+    Path("f").write_text(content)
+    done = cli("import", "f")
+    assert (done.code, "--keep-going" in done.err) == (2, False)
+    assert "The formats are: lists of messages" in done.err and "OTLP" in done.err
+
+
+def test_an_import_that_judges_no_answer_says_so(cli):
+    assert "No answer was judged" in cli("import", save(fare_chat()[:3])).err
+    assert "No answer" not in cli("import", save(fare_chat())).err
+
+
+def test_a_folder_imports_its_files_and_names_those_with_no_conversation(cli, log):
+    Path("logs/may/.cache").mkdir(parents=True)
+    for name in ("logs/b.jsonl", "logs/may/a.jsonl", "logs/may/.cache/c.jsonl"):
+        save(fare_chat(name), name=name)
+    Path("logs/notes.md").write_text("[Notes](notes) on May")
+    done = cli("import", "logs")
+    assert [run.name for run in log.runs()] == ["b-1", "a-1"]
+    assert "file with no conversation, logs/notes.md" in done.err
+    Path("logs/cut.json").write_text('{"messages": [{"role": "us')
+    assert "logs/cut.json, line 1: this is not JSON" in cli("import", "logs").err
+
+
+def test_a_folder_with_no_conversation_is_refused(cli):
+    Path("logs").mkdir()
+    assert "logs: no file in this folder has a conversation" in cli("import", "logs").err
+
+
+def test_a_system_prompt_from_a_file_is_evidence_and_lets_nothing_erased_back_in(cli, log):
+    Path("prompt.txt").write_text("Bags cost £35.", encoding="utf-16")
+    file = save([user("Bags?"), says("£35.")])
+    reports = [cli("import", file, "--system", "prompt.txt", "--json").json for _ in range(2)]
+    assert [(each["runs"], each["unsupported"]) for each in reports] == [(1, []), (0, [])]
+    assert story(log)[0] == "system: Bags cost £35."
+    log.erase("chat-1", "asked to")
+    assert cli("import", file, "--json").json["erased"] == 1

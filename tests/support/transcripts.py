@@ -87,3 +87,7 @@ def story(log, run=None):
 def value_statuses(log):
     verdicts = [record.verdict for record in log.verdicts() if record.kind == "answer"]
     return [finding.status for verdict in verdicts for finding in verdict.values]
+
+
+def labels_of(log, run):
+    return [(each.key, each.value) for body in bodies(log, "run.labelled", run) for each in body.labels]

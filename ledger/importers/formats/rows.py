@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ledger.importers.exchanges import instructions_of
 from ledger.importers.format import Conversation, Format, Found
 from ledger.importers.items import Gap, Item, Omitted
-from ledger.importers.jsonvalues import Object, content, first, literal, word
+from ledger.importers.jsonvalues import Object, as_object, content, first, literal, word
 from ledger.importers.labels import id_in, label, labels_in, merged
 from ledger.importers.messages import PASSAGES, is_message, items_of, passages_in, time_in, tools_in
 from projections.events.conversation import Missing
@@ -64,4 +64,28 @@ def _read(row: Object) -> Iterator[Found]:
     )
 
 
-FORMAT = Format("rows", "rows of a question, contexts and an answer, in JSON or CSV", _recognises, _read)
+def _cells(column: Json) -> Object:
+    """By row: a data set keeps a column as a list, and pandas as an object."""
+    return (
+        {str(at): cell for at, cell in enumerate(column)} if isinstance(column, list) else as_object(column)
+    )
+
+
+def _rows(table: Object) -> Iterator[Object]:
+    columns = {name: _cells(column) for name, column in table.items()}
+    for at in _cells(first(table, *QUESTIONS)):
+        yield {name: cells[at] for name, cells in columns.items() if at in cells}
+
+
+def _is_by_column(table: Object) -> bool:
+    listed = isinstance(first(table, *QUESTIONS), list | dict) and isinstance(
+        first(table, *ANSWERS), list | dict
+    )
+    return listed and _recognises(next(_rows(table), {}))
+
+
+_TITLE = "rows of a question, contexts and an answer, in JSON or CSV"
+FORMAT = Format("rows", _TITLE, _recognises, _read)
+BY_COLUMN = Format(
+    "rows", _TITLE, _is_by_column, lambda table: (found for row in _rows(table) for found in _read(row))
+)

@@ -15,6 +15,7 @@ FORMATS: tuple[Format, ...] = (
     # What any program may write.
     message_lines.FORMAT,
     rows.FORMAT,
+    rows.BY_COLUMN,
     request_log.FORMAT,
     message_list.FORMAT,
 )

@@ -58,5 +58,8 @@ def _block(role: Role, part: Object) -> Iterator[Item]:
     else:
         if role is not Role.ASSISTANT and kind == "document" and (heading := heading_of(part)):
             yield Said(role, "\n".join(heading))
-        detail = not_text(kind) if kind in MEDIA else f"a block of an unknown type ({kind[:40]})"
-        yield Gap(Missing.ANSWER if role is Role.ASSISTANT else Missing.MESSAGE, detail)
+        if kind in MEDIA:
+            yield Gap(Missing.ANSWER if role is Role.ASSISTANT else Missing.MESSAGE, not_text(kind))
+        else:
+            # In the model's own turn it may be what a hosted tool served.
+            yield Gap(Missing.MESSAGE, f"a block of an unknown type ({kind[:40]})")

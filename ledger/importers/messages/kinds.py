@@ -20,7 +20,7 @@ MEDIA = frozenset(
             "binary",
             "media",
         ),
-        *("image-url", "audio-url", "video-url", "document-url", "uploaded-file"),
+        *("image-url", "audio-url", "video-url", "document-url", "uploaded-file", "text-plain"),
         *("image-data", "image-file-id", "file-data", "file-url", "file-id"),
     )
 )
