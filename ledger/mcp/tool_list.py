@@ -24,7 +24,7 @@ class Listing:
         if tools is None:
             return result.source
         self._theirs.update(object_of(tool).string("name") for tool in tools)
-        if result.string("nextCursor"):
+        if result.string("nextCursor") is not None:
             return result.source
         return result.changed({"tools": array_of([*tools, *map(self._listed, self._ours)])})
 

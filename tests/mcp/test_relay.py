@@ -105,6 +105,13 @@ def test_results_may_come_in_any_order_and_under_either_spelling_of_an_id(wired,
     assert served(log) == [(name, name, False) for name in "cba"]
 
 
+def test_an_empty_cursor_is_a_cursor(wired):
+    first = wired.through(request(1, "tools/list"), '{"tools":[{"name":"a"}],"nextCursor":""}')
+    last = wired.through(request(2, "tools/list", cursor=""), '{"tools":[],"nextCursor":null}')
+    assert [tool["name"] for tool in first["tools"]] == ["a"]
+    assert [tool["name"] for tool in last["tools"]] == ["claim_check", "quote_check"]
+
+
 def test_our_tools_go_on_the_last_page_and_give_way_to_the_servers_names(wired):
     first = '{"tools":[{"name":"claim_check","x":1.0}],"nextCursor":"2"}'
     wired.through(request(1, "tools/list"), first)
