@@ -210,14 +210,19 @@ class Ledger:
         """
         return transcripts.import_files(self._connection, files, rules, keep_going, progress, system, afresh)
 
-    def receive_spans(self, request: str | bytes) -> ledger.SpansReceived:
+    def receive_spans(self, request: str | bytes, *, rules: object = None) -> ledger.SpansReceived:
         """Store the spans of one OTLP export request, given as JSON. They are durable when this returns.
 
         Spans may come in any order, and more than once. A malformed span, or one of an erased trace, is
         rejected; a malformed request is an InputError. A trace's answers are judged at once only where no
-        later span could change their standing. The rest wait for `settle_traces`.
+        later span could change their standing. The rest wait for `settle_traces`. `rules`, as `Run.declare`
+        takes them, are declared in each run that this opens.
         """
-        return traces.receive_spans(self._connection, request)
+        return traces.receive_spans(self._connection, request, rules)
+
+    def receive_logs(self, request: str | bytes, *, rules: object = None) -> ledger.SpansReceived:
+        """The same for log records, in which some tracers send the messages, before or after their span."""
+        return traces.receive_logs(self._connection, request, rules)
 
     def settle_traces(self, *, quiet: float = 10.0, patience: float = 300.0) -> ledger.ImportReport:
         """Record the conversations of the traces that have stopped growing, and judge their answers.

@@ -5,6 +5,7 @@ import math
 import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,6 +15,7 @@ from ledger.cli.options import JsonOption, LedgerOption, for_recording
 from ledger.cli.output import print_result, warn
 from ledger.cli.source_options import AllowPrivate
 from ledger.errors import InputError
+from ledger.rules.rules_file import rules_text
 from ledger.sources.limits import CaptureLimits
 
 
@@ -39,6 +41,9 @@ def serve(
     patience: Annotated[
         float, typer.Option("--trace-patience", metavar="SECONDS", help="The same, if spans may be missing.")
     ] = 300,
+    rules: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Rules to hold each trace to, after the fact.")
+    ] = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -52,7 +57,12 @@ def serve(
         raise InputError("Give --trace-quiet as 0 or more seconds, and --trace-patience as at least as many.")
     fetching = None if no_fetch else CaptureLimits(allow_private=allow_private or None)
     settings = Settings(
-        max_bytes=max_bytes, public_tiles=public_tiles, fetching=fetching, quiet=quiet, patience=patience
+        max_bytes=max_bytes,
+        public_tiles=public_tiles,
+        fetching=fetching,
+        quiet=quiet,
+        patience=patience,
+        rules=None if rules is None else rules_text(Path(rules)),
     )
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_Warnings()])
     # Uvicorn raises the signal again when it has finished the requests in hand.

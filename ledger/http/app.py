@@ -78,7 +78,7 @@ async def _failed(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         error = invalid(error.errors())
     refusal = _unrouted(path) if isinstance(error, HTTPException) else refusal_for(error)
-    if path == otlp.TRACES and otlp.speaks_protobuf(request):
+    if path in otlp.PATHS and otlp.speaks_protobuf(request):
         return otlp.status_reply(refusal)
     return json_reply(refusal.problem, refusal.status, refusal.headers)
 

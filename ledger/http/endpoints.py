@@ -25,7 +25,7 @@ from ledger.api.run import Run
 from ledger.errors import InputError
 from ledger.http.access import Access
 from ledger.http.bodies import MAX_INDEX
-from ledger.http.otlp import TRACES
+from ledger.http.otlp import PATHS as OTLP_PATHS
 from ledger.http.payload import read_payload
 from ledger.http.replies import json_reply, page_reply
 from ledger.http.service import Service
@@ -83,7 +83,7 @@ class LedgerRoute(APIRoute):
         # A route that does not say who may use it fails here, as it is declared.
         self.access: Access = options["dependencies"][0].dependency
         # Whether it takes an idempotency key. A span's own id makes a retry safe.
-        self.keyed = self.method == "POST" and path != TRACES
+        self.keyed = self.method == "POST" and path not in OTLP_PATHS
 
         async def respond(request: Request, **parameters: Any) -> Response:
             visit = Visit(request.app.state.service, request, request.state.token)

@@ -2,9 +2,14 @@
 
 import json
 from base64 import b64decode
+from dataclasses import dataclass
 
-from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import DecodeError
+from google.protobuf.json_format import MessageToDict, ParseDict
+from google.protobuf.message import DecodeError, Message
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import (
+    ExportLogsServiceRequest,
+    ExportLogsServiceResponse,
+)
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTraceServiceRequest,
     ExportTraceServiceResponse,
@@ -17,8 +22,40 @@ from ledger.errors import InputError
 from ledger.http.problems import Refusal
 from ledger.http.replies import json_reply
 
-TRACES = "/v1/traces"
 PROTOBUF = "application/x-protobuf"
+
+
+@dataclass(frozen=True)
+class Signal:
+    path: str
+    request: type[Message]
+    response: type[Message]
+    # The members of a request, from the outermost in, and the one of a reply that counts rejections.
+    resources: str
+    scopes: str
+    records: str
+    rejected: str
+
+
+TRACES = Signal(
+    "/v1/traces",
+    ExportTraceServiceRequest,
+    ExportTraceServiceResponse,
+    "resourceSpans",
+    "scopeSpans",
+    "spans",
+    "rejectedSpans",
+)
+LOGS = Signal(
+    "/v1/logs",
+    ExportLogsServiceRequest,
+    ExportLogsServiceResponse,
+    "resourceLogs",
+    "scopeLogs",
+    "logRecords",
+    "rejectedLogRecords",
+)
+PATHS = (TRACES.path, LOGS.path)
 
 
 def speaks_protobuf(request: Request) -> bool:
@@ -26,26 +63,24 @@ def speaks_protobuf(request: Request) -> bool:
     return media_type in (PROTOBUF, "application/protobuf")
 
 
-def json_of(data: bytes) -> str:
+def json_of(signal: Signal, data: bytes) -> str:
     """A binary request in OTLP's JSON, which differs from protobuf's own: ids are hex, and enums numbers."""
     try:
-        request = MessageToDict(ExportTraceServiceRequest.FromString(data), use_integers_for_enums=True)
+        request = MessageToDict(signal.request.FromString(data), use_integers_for_enums=True)
     except DecodeError:
-        raise InputError("The body is not an ExportTraceServiceRequest in binary protobuf.") from None
-    for resource in request.get("resourceSpans", ()):
-        for scope in resource.get("scopeSpans", ()):
-            for span in scope.get("spans", ()):
-                for key in span.keys() & {"traceId", "spanId", "parentSpanId"}:
-                    span[key] = b64decode(span[key]).hex()
+        raise InputError(f"The body is not an {signal.request.__name__} in binary protobuf.") from None
+    for resource in request.get(signal.resources, ()):
+        for scope in resource.get(signal.scopes, ()):
+            for record in scope.get(signal.records, ()):
+                for key in record.keys() & {"traceId", "spanId", "parentSpanId"}:
+                    record[key] = b64decode(record[key]).hex()
     return json.dumps(request)
 
 
-def export_reply(protobuf: bool, rejected: int = 0, message: str = "") -> Response:
+def export_reply(signal: Signal, protobuf: bool, rejected: int = 0, message: str = "") -> Response:
     """`partial_success` is unset on a full success. With a message and none rejected, it is a warning."""
-    reply = ExportTraceServiceResponse()
-    if message:
-        reply.partial_success.rejected_spans = rejected
-        reply.partial_success.error_message = _encodable(message)
+    partly = {signal.rejected: rejected, "errorMessage": _encodable(message)}
+    reply = ParseDict({"partialSuccess": partly} if message else {}, signal.response())
     return (
         Response(reply.SerializeToString(), media_type=PROTOBUF)
         if protobuf

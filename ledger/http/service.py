@@ -21,6 +21,8 @@ class Settings:
     # As for `Ledger.settle_traces`.
     quiet: float = 10
     patience: float = 300
+    # The text of the rules that traces are held to.
+    rules: str | None = None
 
 
 class Service:

@@ -30,7 +30,7 @@ _TURNED_DOWN = (
     OUTPUT_REFUSED,
 )
 _OUTPUT_TOOL = re.compile(r"final_result(_\w+)?")
-_UNSEEN_WORK = "a sub-agent's work, of which there is only its reply"
+UNSEEN_WORK = "a sub-agent's work, of which there is only its reply"
 
 
 def attributed(items: Sequence[Item]) -> list[Item]:
@@ -40,14 +40,14 @@ def attributed(items: Sequence[Item]) -> list[Item]:
     instead: dict[int, list[Item]] = {position: [] for position in _filled(items)}
     for position, call in thread.calls.items():
         result = thread.result_of(position)
-        if (output := _output(call, result)) is not None:
+        if (output := structured_output(call, result)) is not None:
             instead[position] = output
             if result:
                 instead[thread.results[position]] = []
         elif result and result.text and not (result.failed or result.from_scope) and (agent := _agent(call)):
             scope = f"{call.scope}/{agent}" if call.scope else agent
             # Where a source shows the work of any sub-agent, its format has said which reply is whose.
-            unseen: list[Item] = [] if scopes - {None} else [Gap(Missing.RESULT, _UNSEEN_WORK, call.tool)]
+            unseen: list[Item] = [] if scopes - {None} else [Gap(Missing.RESULT, UNSEEN_WORK, call.tool)]
             instead[thread.results[position]] = [replace(result, from_scope=scope), *unseen]
     if not instead:
         return thread.items
@@ -111,10 +111,15 @@ def _filled(items: Sequence[Item]) -> Iterator[int]:
         )
 
 
-def _output(call: Call, result: Result | None) -> list[Item] | None:
-    """What stands for a call that is structured output. None for any other call."""
+def is_acknowledgement(result: Result) -> bool:
+    """Whether it is a framework's word on structured output, and no tool's result."""
+    return (result.text or "").lstrip('"').startswith((*_TAKEN, *_TURNED_DOWN))
+
+
+def structured_output(call: Call, result: Result | None, *, declared: bool = False) -> list[Item] | None:
+    """What stands for a call that is structured output. None for another call, unless `declared` one."""
     reply = (result.text or "").lstrip('"') if result else ""
-    named = _OUTPUT_TOOL.fullmatch(call.tool)
+    named = declared or _OUTPUT_TOOL.fullmatch(call.tool)
     if reply.startswith(_TURNED_DOWN) or (named and result and (result.failed or "Fix the errors" in reply)):
         # The complaint quotes the output, and so must not become evidence.
         return [Omitted("structured output that the framework turned down")]

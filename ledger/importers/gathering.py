@@ -15,8 +15,9 @@ from ledger.importers.items import Call, Item, Omitted
 from ledger.importers.jsonvalues import Malformed
 from ledger.importers.labels import label, merged
 from ledger.importers.records import Broken, Place, Record
-from ledger.importers.span_steps import step_of
 from ledger.importers.spool import Origin, Spool
+from ledger.importers.traces.conventions.table import kind_of, labels_of
+from ledger.importers.traces.spans import whole_spans
 from projections.events.encoding import bytes_of
 from projections.events.traces import SpanReceived
 from projections.exactjson import Json
@@ -36,12 +37,27 @@ class Transcript:
 
 @dataclass(frozen=True)
 class Spans:
+    """One trace."""
+
     origin: Origin
     spans: list[SpanReceived]
+    # Release 1.0 took the messages in some tracers' exports for conversations.
+    first_readings: list[FirstReading]
+
+
+@dataclass(frozen=True)
+class Traces:
+    """Those of one thread, or one that has none."""
+
+    traces: list[Spans]
+
+    @property
+    def origin(self) -> Origin:
+        return self.traces[0].origin
 
     @property
     def size(self) -> int:
-        return len(self.spans)
+        return sum(len(each.spans) for each in self.traces)
 
 
 class Gathering:
@@ -54,6 +70,8 @@ class Gathering:
         self._logs: dict[int, Format] = {}
         self._spoiled: set[int] = set()
         self._relevant: set[int] = set()
+        # For each trace that names a thread: when the earliest span that does so began, and the thread.
+        self._threads: dict[int, tuple[int, str]] = {}
 
     def next_file(self) -> None:
         self._files += 1
@@ -71,7 +89,7 @@ class Gathering:
     ) -> None:
         """`source` is the part of the latest record that it was read from."""
         if isinstance(found, SpanReceived):
-            self._span(place, own.name, found)
+            self._span(place, own.name, found, source)
         elif isinstance(found, Exchange):
             self._exchange(place, found, source)
         elif self._sound(found):
@@ -123,22 +141,33 @@ class Gathering:
                     yield Broken(self._spool.origin(group).place, str(error))
             self._spool.replace(group, kept)
 
-    def __iter__(self) -> Iterator[list[Transcript | Spans]]:
+    def __iter__(self) -> Iterator[list[Transcript | Traces]]:
         """What there is to record, for each of the spool's groups."""
+        threads: dict[str, list[int]] = {}
+        for group in sorted(self._relevant & self._threads.keys()):
+            threads.setdefault(self._threads[group][1], []).append(group)
         for group, (origin, parts) in enumerate(self._spool, 1):
             head = next(parts, None)
             if head is None:
                 yield []
             elif isinstance(head, SpanReceived):
                 self.skipped["trace with no span of a model or a tool"] += group not in self._relevant
-                yield [Spans(origin, [head, *parts])] if group in self._relevant else []
+                kin = [group] if group in self._relevant else []
+                kin = threads.pop(self._threads[group][1], []) if kin and group in self._threads else kin
+                yield [Traces([self._trace(each) for each in kin])] if kin else []
             else:
                 whole = (
                     [_of_exchanges(chain([head], parts))] if isinstance(head, Exchange) else [head, *parts]
                 )
                 whole = stretches.joined(whole) if whole[0].turns else whole
-                readings = self._first.readings(self._spool.marks(group)) if self._first else []
+                readings = self._readings(group)
                 yield [_transcript(origin, each, readings) for each in whole]
+
+    def _trace(self, group: int) -> Spans:
+        return Spans(self._spool.origin(group), list(self._spool.parts(group)), self._readings(group))
+
+    def _readings(self, group: int) -> list[FirstReading]:
+        return self._first.readings(self._spool.marks(group)) if self._first else []
 
     def _mark(self, source: Json) -> str:
         """Tells one part of the latest record from all else that is read."""
@@ -173,12 +202,15 @@ class Gathering:
         self._add(group, exchange, source)
         self._spool.file(group, exchanges.ends(exchange))
 
-    def _span(self, place: Place, name: str, span: SpanReceived) -> None:
+    def _span(self, place: Place, name: str, span: SpanReceived, source: Json) -> None:
         key = [f"trace {span.trace}"]
         if not (group := self._spool.find(key)):
             self._spool.file(group := self._open(place, name, span.trace), key)
-        self._spool.add(group, span)
-        if group in self._relevant or step_of(span):
+        self._spool.add(group, span, self._mark(source) if self._first else None)
+        (alone,) = whole_spans([span])
+        if thread := label(labels_of(alone), "thread"):
+            self._threads[group] = min(self._threads.get(group, (alone.start, thread)), (alone.start, thread))
+        if group in self._relevant or kind_of(alone):
             self._relevant.add(group)
             self.found += 1
 

@@ -64,17 +64,21 @@ class Appender:
 
     def open(self, name: str, imported: Imported) -> tuple[str, str]:
         """Gives the run's id and its name, which has a number added if it was taken."""
-        free, number = name, 1
-        while self.transaction.run_named(free):
-            # Doubling keeps this quick when one name has been used a great many times.
-            number = number + 1 if number < 8 else max(number * 2, self.transaction.size)
-            free = f"{name}.{number}"
+        free = self.free_name(name)
         run = self.transaction.open_run(free, imported)
         if self._rules is not None:
             self.transaction.append(run, RulesDeclared(rules=self._rules, retrospective=True))
         if self._system is not None:
             self.transaction.append(run, MessageRecorded(role=Role.SYSTEM, text=self._system))
         return run, free
+
+    def free_name(self, name: str) -> str:
+        free, number = name, 1
+        while self.transaction.run_named(free):
+            # Doubling keeps this quick when one name has been used a great many times.
+            number = number + 1 if number < 8 else max(number * 2, self.transaction.size)
+            free = f"{name}.{number}"
+        return free
 
     def name_of(self, run: RunRow) -> str:
         opened = StoredHistory(run, self.transaction.session).event(run.first)
@@ -85,7 +89,7 @@ class Appender:
         events: list[Recorded] = []
         calls = dict(calls)
         if start < len(items):
-            self._raise_versions(run)
+            self.raise_versions(run)
         for position in range(start, len(items)):
             item = items[position]
             if body := _body(item, items, calls, self._rules):
@@ -109,7 +113,8 @@ class Appender:
         if lacking := tuple(Label(key=key, value=value) for key, value in labels if (key, value) not in held):
             self.transaction.append(run, RunLabelled(labels=lacking))
 
-    def _raise_versions(self, run: str) -> None:
+    def raise_versions(self, run: str) -> None:
+        """Before anything is added to a run that is pinned to older rules."""
         pinned = {f"{name}/{version}" for name, version in self.transaction.fold(run).versions.items()}
         if newer := tuple(rules for rules in versions.latest() if rules not in pinned):
             self.transaction.append(run, VersionsRaised(versions=newer))
@@ -175,9 +180,10 @@ def _result(result: Result, made: Item | None, call: int | None) -> Input:
         return GapNoted(
             missing=Missing.RESULT, detail=_NO_RESULT, tool=result.tool, call=call, source_time=result.time
         )
+    arguments = made.arguments if isinstance(made, Call) else result.arguments
     return ResultServed(
         tool=result.tool or UNKNOWN_TOOL,
-        arguments=made.arguments if isinstance(made, Call) and made.arguments is not None else "{}",
+        arguments="{}" if arguments is None else arguments,
         result=result.text,
         failed=result.failed or opens_as_error(result.text),
         call=call,

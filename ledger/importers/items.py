@@ -75,6 +75,8 @@ class Result:
     scope: str | None = None
     # It is the reply of the sub-agent in this scope: a model's words, and so no evidence.
     from_scope: str | None = None
+    # Those of its call, where another run holds that.
+    arguments: str | None = None
 
 
 @dataclass(frozen=True)

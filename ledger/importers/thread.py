@@ -60,6 +60,9 @@ class Thread:
         self.items.append(item)
         return position
 
+    def holds(self, item: Item) -> bool:
+        return self._held[likeness(item)] > 0
+
     def waiting(self) -> list[int]:
         """The calls that have no result, not even a missing one."""
         return list(self._waiting)

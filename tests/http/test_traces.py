@@ -86,7 +86,7 @@ def test_the_sdks_spans_may_come_late_out_of_order_twice_and_across_a_restart(lo
 
 
 def test_the_sdk_gives_up_on_a_bad_token_and_retries_when_storage_fails(log, monkeypatch):
-    def failing_once(request):
+    def failing_once(request, rules):
         monkeypatch.undo()
         raise StorageError("The disk is full.")
 

@@ -1,5 +1,6 @@
-"""Receiving spans from a running agent."""
+"""Receiving spans and log records from a running agent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -10,14 +11,18 @@ from ledger.api.imports.report import ImportReport
 from ledger.api.imports.totals import Totals
 from ledger.errors import InputError, LedgerError, StorageError
 from ledger.importers.item_events import Appender, Written
+from ledger.importers.items import Omitted
 from ledger.importers.jsonvalues import Malformed
-from ledger.importers.spans import request_spans
-from ledger.importers.trace_runs import is_unsettled, receive, settle, stored_trace, unsettled
-from ledger.store.history import entry_of, listed_row
+from ledger.importers.traces.otlp import LOG_RESOURCES, RESOURCES, SCOPES, logs_in, request_in, spans_in
+from ledger.importers.traces.runs import receive
+from ledger.importers.traces.settlement import Settlement, is_unsettled, unsettled
+from ledger.importers.traces.trace import Trace, traces_of
+from ledger.rules.rules_file import rules_text
+from ledger.store.history import StoredHistory, entry_of, listed_row
 from ledger.store.tables import Session
 from ledger.store.transaction import Transaction
-from ledger.store.views import Views
-from projections.events.runs import Imported
+from ledger.store.views import RunRow, Views
+from projections.events.standing import RulesDeclared
 from projections.events.traces import SpanReceived
 
 _PROBLEMS_NAMED = 10
@@ -30,6 +35,8 @@ class SpansReceived:
     rejected: int
     # Why the first few were rejected.
     problems: tuple[str, ...]
+    # Log records that are no GenAI events. They are not stored.
+    skipped: int = 0
 
 
 class _TooSoon(Exception):
@@ -46,25 +53,20 @@ class Backlog:
     unready: frozenset[int] = frozenset()
 
 
-def receive_spans(connection: Connection, request: str | bytes) -> SpansReceived:
+def receive_spans(connection: Connection, request: str | bytes, rules: object) -> SpansReceived:
     try:
-        found = list(request_spans(as_text(request, "request")))
+        found = list(spans_in(request_in(as_text(request, "request"), (*RESOURCES, *SCOPES)), strict=True))
     except Malformed as error:
         raise InputError(f"The request: {error}. Send an OTLP ExportTraceServiceRequest.") from None
-    problems = [str(each) for each in found if isinstance(each, Malformed)]
-    traces: dict[str, list[SpanReceived]] = {}
-    for span in found:
-        if isinstance(span, SpanReceived):
-            traces.setdefault(span.trace, []).append(span)
-    outcomes = connection.commit(partial(_receive, traces)) if traces else []
-    accepted, rejected = 0, len(problems)
-    for (trace, spans), written in zip(traces.items(), outcomes, strict=True):
-        accepted += len(written.events)
-        if written.erased:
-            rejected += len(spans)
-            problems.append(f"trace {trace} was erased")
-    duplicate = len(found) - accepted - rejected
-    return SpansReceived(accepted, duplicate, rejected, tuple(problems[:_PROBLEMS_NAMED]))
+    return _received(connection, found, rules)
+
+
+def receive_logs(connection: Connection, request: str | bytes, rules: object) -> SpansReceived:
+    try:
+        found = list(logs_in(request_in(as_text(request, "request"), LOG_RESOURCES), strict=True))
+    except Malformed as error:
+        raise InputError(f"The request: {error}. Send an OTLP ExportLogsServiceRequest.") from None
+    return _received(connection, found, rules)
 
 
 def settle_traces(connection: Connection, backlog: Backlog, quiet: float, patience: float) -> ImportReport:
@@ -91,17 +93,43 @@ def settle_traces(connection: Connection, backlog: Backlog, quiet: float, patien
     return totals.report()
 
 
-def _receive(traces: dict[str, list[SpanReceived]], transaction: Transaction) -> list[Written]:
-    appender, outcomes = Appender(transaction), []
-    for spans in traces.values():
-        run, written = receive(appender, spans, Imported(format="otlp", source="received from a tracer"))
-        # The root ends last, so it is the one span whose arrival is worth reading the whole trace for.
-        if run and written.events and any(span.parent is None for span in spans):
-            trace = stored_trace(run, transaction.session)
-            if trace.self_evident and not trace.missing:
-                settle(appender, run, trace)
+def _received(
+    connection: Connection, found: Sequence[SpanReceived | Omitted | Malformed], rules: object
+) -> SpansReceived:
+    declared = None if rules is None else rules_text(rules)
+    problems = [str(each) for each in found if isinstance(each, Malformed)]
+    traces = traces_of(each for each in found if isinstance(each, SpanReceived))
+    outcomes = connection.commit(partial(_receive, traces, declared)) if traces else []
+    accepted, rejected, skipped = 0, len(problems), sum(isinstance(each, Omitted) for each in found)
+    for trace, written in zip(traces, outcomes, strict=True):
+        accepted += len(written.events)
+        if written.erased:
+            rejected += len(trace.stored)
+            problems.append(f"trace {trace.id} was erased" + (", or its thread was" if trace.thread else ""))
+    duplicate = len(found) - accepted - rejected - skipped
+    return SpansReceived(accepted, duplicate, rejected, tuple(problems[:_PROBLEMS_NAMED]), skipped)
+
+
+def _receive(traces: list[Trace], rules: str | None, transaction: Transaction) -> list[Written]:
+    appender, outcomes, ended = Appender(transaction, rules), [], {}
+    for trace in traces:
+        run, written = receive(appender, trace)
         outcomes.append(written)
+        # The root ends last, so it is the one span whose arrival is worth reading the whole trace for.
+        if run and written.events and any(span.parent is None for span in trace.stored):
+            ended[run.id] = run
+    for run in ended.values():
+        settlement = Settlement(_under_its_rules(transaction, run), run)
+        if settlement.self_evident and not settlement.missing:
+            settlement.record()
     return outcomes
+
+
+def _under_its_rules(transaction: Transaction, run: RunRow) -> Appender:
+    """A run is settled under the rules that it was opened with, whoever settles it."""
+    events = StoredHistory(run, transaction.session).events([RulesDeclared.TYPE])
+    declared = (event.body.rules for event in events if isinstance(event.body, RulesDeclared))
+    return Appender(transaction, next(declared, None))
 
 
 def _waiting(since: int, session: Session) -> tuple[int, list[tuple[str, int, float]]]:
@@ -116,16 +144,15 @@ def _waiting(since: int, session: Session) -> tuple[int, list[tuple[str, int, fl
 
 def _settle(run: str, latest: int, last_call: bool, transaction: Transaction) -> Written | None:
     """Nothing is done if another span has come meanwhile, or another process has settled the trace."""
-
     session = transaction.session()
     row = Views(session).run(run)
     if not (row and is_unsettled(session, row) and Views(session).latest(row, SpanReceived.TYPE) == latest):
         return None
-    trace = stored_trace(row, transaction.session)
-    sure = last_call or trace.self_evident
-    if trace.missing and not sure:
+    settlement = Settlement(_under_its_rules(transaction, row), row)
+    sure = last_call or settlement.self_evident
+    if (settlement.missing or settlement.awaits_content) and not sure:
         raise _TooSoon
-    written = settle(Appender(transaction), row, trace)
+    written = settlement.record()
     # A leaf that is missing leaves no mark on a trace. So a verdict that it might clear is not hurried.
     if not sure and any(each.verdict and each.verdict.body.adverse for each in written.events):
         raise _TooSoon

@@ -11,11 +11,11 @@ from ledger.errors import InputError
 from ledger.files import StrPath, name_of
 from ledger.importers.conversation_runs import Rereading, has_imports, record_conversation
 from ledger.importers.first_release.reader import FirstReader
-from ledger.importers.gathering import Gathering, Spans, Transcript
+from ledger.importers.gathering import Gathering, Traces, Transcript
 from ledger.importers.item_events import Appender, Written
 from ledger.importers.reader import Reader
 from ledger.importers.spool import spooling
-from ledger.importers.trace_runs import record_trace
+from ledger.importers.traces.runs import record_traces
 from ledger.progress import Progress
 from ledger.rules.rules_file import rules_text
 from ledger.store.transaction import Transaction
@@ -59,9 +59,9 @@ def import_files(
     return totals.report(tuple(BrokenRecord(b.place.file, b.place.line, b.problem) for b in broken))
 
 
-def _batches(groups: Iterable[list[Transcript | Spans]]) -> Iterator[tuple[int, list[Transcript | Spans]]]:
+def _batches(groups: Iterable[list[Transcript | Traces]]) -> Iterator[tuple[int, list[Transcript | Traces]]]:
     """Each with how many groups have been taken so far."""
-    batch: list[Transcript | Spans] = []
+    batch: list[Transcript | Traces] = []
     size = done = 0
     for group in groups:
         done += 1
@@ -75,16 +75,17 @@ def _batches(groups: Iterable[list[Transcript | Spans]]) -> Iterator[tuple[int, 
 
 
 def _record(
-    batch: list[Transcript | Spans],
+    batch: list[Transcript | Traces],
     rules: str | None,
     system: str | None,
     rereading: Rereading,
     transaction: Transaction,
 ) -> list[Written]:
     appender = Appender(transaction, rules, system)
-    return [
-        record_trace(appender, each)
-        if isinstance(each, Spans)
-        else record_conversation(appender, each, rereading)
-        for each in batch
-    ]
+    outcomes: list[Written] = []
+    for each in batch:
+        if isinstance(each, Traces):
+            outcomes += record_traces(appender, each, afresh=rereading.afresh)
+        else:
+            outcomes.append(record_conversation(appender, each, rereading))
+    return outcomes

@@ -1,15 +1,33 @@
 """Every format that can be imported."""
 
 from ledger.importers.format import Format
-from ledger.importers.formats import message_lines, message_list, otlp, request_log, rows, tau2
+from ledger.importers.formats import (
+    jaeger,
+    langfuse,
+    langsmith,
+    message_lines,
+    message_list,
+    mlflow,
+    otlp,
+    phoenix,
+    request_log,
+    rows,
+    span_dump,
+    tau2,
+)
 from ledger.importers.jsonvalues import Object
 
 # A record belongs to the first that recognises it, so those with the plainest marks come last.
 FORMATS: tuple[Format, ...] = (
     # Traces.
-    otlp.OTLP,
     otlp.TEMPO,
-    otlp.JAEGER,
+    otlp.OTLP,
+    jaeger.FORMAT,
+    langfuse.FORMAT,
+    langsmith.FORMAT,
+    mlflow.FORMAT,
+    phoenix.FORMAT,
+    span_dump.FORMAT,
     # The logs and exports of particular programs.
     tau2.FORMAT,
     # What any program may write.

@@ -1,0 +1,1 @@
+"""From spans to the conversation that they show, and the run that keeps it."""

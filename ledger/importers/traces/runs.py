@@ -1,0 +1,134 @@
+"""Which run keeps a trace's spans, whether they come from a file or a few at a time. Each is stored once."""
+
+from collections.abc import Sequence
+
+from ledger.importers.first_release.runs import first_runs
+from ledger.importers.gathering import Spans, Traces
+from ledger.importers.item_events import Appender, Written, file_name, short_name
+from ledger.importers.traces import threads
+from ledger.importers.traces.settlement import Settlement, is_misread, is_unsettled
+from ledger.importers.traces.trace import Trace
+from ledger.store.views import RunRow, Views
+from projections.events.runs import Imported, ImportMarked
+
+_LIVE = Imported(format="otlp", source="received from a tracer")
+# Filed for each trace that is put in a run, as release 1.0 did not.
+_PLACED = "trace in run"
+
+
+def receive(appender: Appender, trace: Trace) -> tuple[RunRow | None, Written]:
+    """Store what has come of a running trace. There is no run if the trace's, or its thread's, was erased."""
+    rows, session = _holders(appender, trace), appender.transaction.session
+    # A server that starts again with other rules finishes the traces that it had begun.
+    row = _ours(appender, rows) or next((row for row in rows if is_unsettled(session(), row)), None)
+    return _store(appender, trace, rows, row, _LIVE)
+
+
+def record_traces(appender: Appender, read: Traces, *, afresh: bool = False) -> list[Written]:
+    """A thread's traces from a file, of which nothing more is expected. Gives what became of each run."""
+    session = appender.transaction.session
+    parts = sorted(((Trace(each.spans), each) for each in read.traces), key=lambda pair: pair[0].start)
+    holders = {trace.id: _holders(appender, trace) for trace, _ in parts}
+    outcomes: dict[object, Written] = {}
+    # By subject. A later trace repeats what an erased one said; and goes on from a run of release 1.0's.
+    erased: set[str | None] = set()
+    earlier: dict[str | None, RunRow] = {}
+    for trace, spans in parts:
+        rows = holders[trace.id]
+        row = _ours(appender, rows)
+        first = first_runs(appender, [] if row else spans.first_readings, [])
+        old = row if row and _is_of_first_release(appender, row, trace) else None
+        misread = [old] if old and is_misread(appender, old, trace) else first.misread
+        barred = first.erased or (erased and (trace.subject is None or erased & {trace.subject, None}))
+        if not row and (barred or any(each.erased is not None for each in rows)):
+            erased.add(trace.subject)
+            outcomes["erased", trace.subject] = Written(erased=True)
+            continue
+        if misread and not afresh:
+            outcomes["misread", trace.id] = Written(misread=tuple(map(appender.name_of, misread)))
+            continue
+        if old and not misread:
+            earlier[trace.subject] = old
+        held = None if misread else row
+        run, written = _store(appender, trace, rows, held, _imported(spans), earlier.get(trace.subject))
+        if run and misread:
+            appender.label(run.id, tuple(("replaces", each.id) for each in misread))
+            for each in misread:
+                appender.label(each.id, (("replaced_by", run.id),))
+        whole = outcomes.setdefault(run.id if run else ("erased", trace.subject), written)
+        whole.events += written.events if whole is not written else []
+    for key, received in outcomes.items():
+        run = Views(session()).run(key) if isinstance(key, str) else None
+        if run and is_unsettled(session(), run):
+            outcomes[key] = written = Settlement(appender, run).record()
+            written.opened, written.events = received.opened, [*received.events, *written.events]
+    return list(outcomes.values())
+
+
+def _store(
+    appender: Appender,
+    trace: Trace,
+    holders: Sequence[RunRow],
+    row: RunRow | None,
+    imported: Imported,
+    earlier: RunRow | None = None,
+) -> tuple[RunRow | None, Written]:
+    transaction, written = appender.transaction, Written()
+    if row is None:
+        kin = threads.kin(appender, trace)
+        if any(each.erased is not None for each in (*holders, *kin)):
+            return None, Written(erased=True)
+        joined = threads.home(appender, trace, kin) or earlier
+        run, written.opened = _file(appender, trace, joined, imported), joined is None
+    else:
+        run = row.id
+    # A span's id is its idempotency key. Release 1.0 kept one trace in a run, and left the trace's id out.
+    prefix = run if row and _is_of_first_release(appender, row, trace) else f"{run} {trace.id}"
+    keys = {span.span: transaction.tag("span", f"{prefix} {span.span}") for span in trace.stored}
+    views = Views(transaction.session())
+    new = {span: f"{key}:" for span, key in keys.items() if not views.find(key)}
+    if new:
+        appender.raise_versions(run)
+    for span in trace.stored:
+        if once := new.pop(span.span, None):
+            written.events.append(transaction.append(run, span.model_copy(update={"once": once})))
+    return Views(transaction.session()).run(run), written
+
+
+def _file(appender: Appender, trace: Trace, joined: RunRow | None, imported: Imported) -> str:
+    """Open a run for a new trace, unless it has joined one, and file the run under the trace's names."""
+    transaction = appender.transaction
+    own = f"trace-{short_name(trace.id.lstrip('0')[:8])}"
+    run = (
+        joined.id if joined else appender.open(short_name(trace.thread) if trace.thread else own, imported)[0]
+    )
+    tags = [transaction.tag("trace", trace.id), transaction.tag(_PLACED, f"{run} {trace.id}")]
+    if joined is None:
+        tags.append(appender.rules_tag(run))
+    if trace.thread:
+        tags += [transaction.tag("run", appender.free_name(own))]
+        tags += threads.lookups(appender, run, trace, is_home=True)
+    transaction.append(run, ImportMarked(lookups=tuple(tags), items=0))
+    # So that a person's run can be found while its spans are still waiting.
+    identity = tuple(pair for pair in trace.labels if pair[0] in ("thread", "subject"))
+    appender.label(run, identity, new=joined is None)
+    return run
+
+
+def _holders(appender: Appender, trace: Trace) -> list[RunRow]:
+    """The latest first, since it may have replaced another."""
+    return [row for row, _ in reversed(appender.filed(appender.transaction.tag("trace", trace.id)))]
+
+
+def _ours(appender: Appender, rows: list[RunRow]) -> RunRow | None:
+    return next((row for row in rows if row.erased is None and appender.under_these_rules(row)), None)
+
+
+def _is_of_first_release(appender: Appender, run: RunRow, trace: Trace) -> bool:
+    return not appender.filed(appender.transaction.tag(_PLACED, f"{run.id} {trace.id}"))
+
+
+def _imported(spans: Spans) -> Imported:
+    origin = spans.origin
+    source = f"{file_name(origin.place.file)}, line {origin.place.line}, trace {origin.id}"
+    return Imported(format=origin.format, source=source)
