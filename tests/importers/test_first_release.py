@@ -25,7 +25,7 @@ with Ledger.open(".claimledger", create=True) as log:
 HASHES = """
 import sys
 from ledger.importers.conversation_runs import _chain
-from ledger.importers.file_contents import Reader
+from ledger.importers.reading import Reader
 from ledger.importers.spool import spooling
 with spooling() as spool:
     reader = Reader(spool, True, lambda: None)
