@@ -7,13 +7,14 @@ from typing import TypeVar
 from ledger.importers.exchanges import instructions_of, is_exchange
 from ledger.importers.format import Conversation, Format
 from ledger.importers.formats import message_lines, message_list
-from ledger.importers.items import Said
+from ledger.importers.items import Omitted, Said
 from ledger.importers.jsonvalues import Object, as_object
 from ledger.importers.labels import label, labels_in, merged
 from projections.events.conversation import Role
 from projections.exactjson import Json
 
 _DEEPEST = 6
+_STRAY = Format("", "", bool, lambda _: [Omitted("record in no known format, among those of a list")])
 _T = TypeVar("_T")
 
 
@@ -64,5 +65,6 @@ def unwrapped(
         if own is message_lines.FORMAT or logged or (value == [] and not depth):
             yield Wrapped(message_list.FORMAT, {"messages": value}, value, around)
         else:
-            for each in value:
-                yield from unwrapped(each, format_for, around, depth + 1)
+            found = [list(unwrapped(each, format_for, around, depth + 1)) for each in value]
+            for each, within in zip(value, found, strict=True) if any(found) else ():
+                yield from within or [Wrapped(_STRAY, {}, each)]

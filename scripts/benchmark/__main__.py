@@ -103,11 +103,18 @@ def auditing() -> None:
 
 
 def importing() -> None:
+    def each(count: int, logged: bool) -> Figures:
+        return ours("conversations", folder(), count, logged)
+
     def both() -> Figures:
         made = folder()
         spent = ours("importing", made, options.transcripts)["seconds"]
         return {"import": spent, "replay": ours("replay", made)["seconds"]}
 
+    for logged, label in ((False, "lists of messages"), (True, "a request log")):
+        got = in_turn(few=partial(each, 1000, logged), many=partial(each, 10_000, logged))
+        beside = f"{ratio(got['many'], got['few'], 'ms'):.2f} times the time each of 1,000"
+        row(f"Each of 10,000 conversations, as {label}", f"{got['many']['ms']:.2f} ms", beside)
     if options.transcripts:
         for name, spent in in_turn(both=both)["both"].items():
             row(f"{os.path.basename(options.transcripts)}: {name}", f"{spent:.2f} s")

@@ -1,5 +1,6 @@
 """Our trials, and the bare rates of the signature libraries."""
 
+import json
 import os
 import shutil
 import statistics
@@ -153,6 +154,31 @@ def importing(folder: str, file: str) -> Figures:
         return {"seconds": seconds(lambda: log.import_files(file))}
 
 
+def conversations(folder: str, count: int, logged: bool) -> Figures:
+    """Imports conversations that all open alike, as lists of messages or as a request log."""
+    file = f"{folder}/conversations.jsonl"
+    with open(file, "w") as lines:
+        for n in range(count):
+            call = {"id": f"c{n}", "function": {"name": "stock", "arguments": json.dumps({"page": n + 20})}}
+            messages = [
+                {"role": "system", "content": "You look up stock."},
+                {"role": "user", "content": "Hello"},
+                {"role": "assistant", "content": "How can I help?"},
+                {"role": "user", "content": f"What is the total on page {n + 20}?"},
+                {"role": "assistant", "tool_calls": [call]},
+                {"role": "tool", "tool_call_id": f"c{n}", "content": result(n)},
+                {"role": "assistant", "content": f"Page {n + 20} totals ${5000 + n % 4000:,}."},
+            ]
+            exchanges = [
+                {"request": {"messages": messages[:at]}, "response": {"choices": [{"message": messages[at]}]}}
+                for at in (2, 4, 6)
+            ]
+            print(*map(json.dumps, exchanges if logged else [messages]), sep="\n", file=lines)
+    with Ledger.open(f"{folder}/ledger", create=True) as log:
+        spent = seconds(lambda: require(log.import_files(file).runs == count, "a conversation was lost"))
+    return {"ms": spent * 1000 / count}
+
+
 if __name__ == "__main__":
     main(
         bare_signing,
@@ -166,4 +192,5 @@ if __name__ == "__main__":
         latencies,
         turns,
         importing,
+        conversations,
     )

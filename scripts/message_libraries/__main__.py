@@ -42,8 +42,17 @@ def fault(file: Path) -> str | None:
         except InputError as error:
             return str(error)
     flagged = [value for answer in report.unsupported for value in answer.values]
-    got = (report.runs, report.results, report.answers, flagged, report.gaps)
-    return None if got == (1, 1, 1, ["19.75" if "structured" in file.name else "$19"], {}) else f"got {got}"
+    got = (
+        report.runs,
+        max(report.calls, report.results),
+        report.results,
+        report.answers,
+        flagged,
+        report.gaps,
+    )
+    return (
+        None if got == (1, 1, 1, 1, ["19.75" if "structured" in file.name else "$19"], {}) else f"got {got}"
+    )
 
 
 def main() -> int:

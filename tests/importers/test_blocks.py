@@ -192,6 +192,14 @@ CASES = {
         [PAY | {"content": '<tool_call>{"name": "pay", "arguments": {}}</tool_call>'}],
         ["call pay {}"],
     ),
+    "a call among the blocks and beside them": (
+        [PAY | {"content": [{"type": "function_call", "call_id": "c1", "name": "pay", "arguments": "{}"}]}],
+        ["call pay {}"],
+    ),
+    "other names for role and content": (
+        [{"sender": "human", "text": "Hi"}, {"role": "CHATBOT", "message": "Ho"}],
+        ["user: Hi", "answer: Ho"],
+    ),
     "a client's error": ([says("API Error: 529") | {"model": "<synthetic>"}], ["skipped"]),
     "a partial copy": (
         [says(each) | {"id": "m"} for each in ("It is $4", "It is $412")],

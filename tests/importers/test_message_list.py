@@ -13,6 +13,9 @@ BACK = [user("And back?"), says("Also $412.50.")]
     "record",
     [
         {"input_messages": CHAT[:1], "output_messages": CHAT[1:]},
+        {"inputs": {"messages": CHAT[:1]}, "outputs": {"messages": CHAT}},
+        {"input": {"messages": CHAT[:3]}, "output": CHAT[3]},
+        {"inputs": {"messages": CHAT[:3]}, "outputs": {"answer": CHAT[3]["content"]}},
         {"asked": CHAT[:1], "given": CHAT[1:]},
         {"history": CHAT[:3], "messages": CHAT[3:]},
         {"input": CHAT[:1], "messages": CHAT, "new_messages": CHAT[1:]},
@@ -38,6 +41,11 @@ def test_rival_replies_each_follow_the_prompt(log):
     assert [story(log, run.id)[2:] for run in log.runs()] == [
         ['result fare {"fare": 412.50}', f"answer: {answer}"] for answer in ("The fare is $412.50.", "$9.")
     ]
+
+
+def test_a_stray_among_a_wrappers_conversations_is_counted(log):
+    report = log.import_files(save({"runs": [{"messages": CHAT}, {"log": "It is $9."}]}))
+    assert (report.runs, list(report.skipped.values())) == (1, [1])
 
 
 def test_whole_conversations_under_their_own_keys_stay_apart(log):

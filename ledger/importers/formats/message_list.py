@@ -21,9 +21,17 @@ from projections.exactjson import Json
 # The keys of a conversation, in order of preference. A table's export may hold its list as text.
 _WHOLE = ("messages", "traj", "trajectory", "conversation", "transcript", "turns", "user_input")
 # Those of what led up to the last turn, and of that turn.
-_BEFORE = ("examples", "few_shot", "chat_history", "history", "prompt", "input", "input_messages")
+_BEFORE = ("examples", "few_shot", "chat_history", "history", "prompt", "input", "inputs", "input_messages")
 _AFTER = ("completion", "output", "outputs", "output_messages", "response", "new_messages", "new_items")
-_RIVALS = ("chosen", "rejected", "conversation_a", "conversation_b")
+_RIVALS = (
+    "chosen",
+    "rejected",
+    "conversation_a",
+    "conversation_b",
+    "preferred_output",
+    "non_preferred_output",
+)
+_SIDES = ("input", "inputs", "output", "outputs")
 _KNOWN = (*_BEFORE, *_WHOLE, *_AFTER, *_RIVALS)
 
 
@@ -45,12 +53,28 @@ def _lists(record: Object, fits: Callable[[Json], bool]) -> Iterator[_List]:
             yield _List(key, source, members)
 
 
+def _flattened(record: Object) -> Object:
+    """Examples keep what went in and what came out as objects, which would pass for a conversation each."""
+    sides = {key: side for key in _SIDES if isinstance(side := record.get(key), dict)}
+    if not sides or record.keys().isdisjoint(_BEFORE) or record.keys().isdisjoint((*_AFTER, *_RIVALS)):
+        return record
+    flat = dict(record)
+    for key, side in sides.items():
+        if is_message(side):
+            flat[key] = [side]
+        else:
+            flat = side | flat | {key: side.get("messages") or side.get(key)}
+            flat |= {"messages": record.get("messages"), "response": first(flat, "response", "answer")}
+    return flat
+
+
 def _recognises(record: Object) -> bool:
-    found = _lists(record, lambda each: is_message(each) or _is_exchange(each))
+    found = _lists(_flattened(record), lambda each: is_message(each) or _is_exchange(each))
     return record.get("messages") == [] or any(found)
 
 
 def _read(record: Object) -> Iterator[Found]:
+    record = _flattened(record)
     lists = list(_lists(record, is_message))
     for logged in [] if lists else _lists(record, _is_exchange):
         found = [exchanges.exchange_of(each) for each in objects(logged.members, "the exchanges")]

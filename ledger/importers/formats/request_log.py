@@ -13,7 +13,7 @@ _NO_REQUEST = Gap(Missing.MESSAGE, "the request that a response answers")
 
 def _is_request(record: Object) -> bool:
     """A request's body, perhaps with the response beside its messages."""
-    return ("messages" in record or "input" in record) and (
+    return ("messages" in record or not isinstance(record.get("input", {}), dict)) and (
         "previous_response_id" in record
         or _is_answered(record)
         or (isinstance(record.get("input"), str) and "model" in record)

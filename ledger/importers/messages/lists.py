@@ -93,6 +93,8 @@ def _unwrapped(message: Object) -> Object:
     """Session logs and chat choices put each message in an envelope."""
     if word(message, "type") == "response_item":
         return as_object(message.get("payload")) or message
+    if "role" not in message and word(message, "sender") in ROLES and message.keys() & BODIES:
+        return {**message, "role": message["sender"]}
     inner = message.get("message")
     return inner if "role" not in message and isinstance(inner, dict) and "role" in inner else message
 

@@ -25,6 +25,7 @@ TOOL_ROLES = (
     "observation",
     "tool_result",
     "tool_response",
+    "tool-response",
     "function_response",
 )
 # A message with none of these keeps its words, if it has any, where they are not read.
@@ -66,7 +67,9 @@ def _served(message: Object, body: Json) -> Iterator[Item]:
 
 def _said(message: Object, role: Role, body: Json) -> Iterator[Item]:
     audio = as_object(message.get("audio"))
-    words = body if body is not None else word(message, "refusal", "text") or word(audio, "transcript")
+    words = (
+        body if body is not None else word(message, "refusal", "text", "message") or word(audio, "transcript")
+    )
     items = list(content_of(role, words))
     if not any(isinstance(item, Result) for item in items):
         # Words that follow a call in one message were written before that call could have finished.
@@ -86,16 +89,17 @@ def _said(message: Object, role: Role, body: Json) -> Iterator[Item]:
             yield CITED
         if first(message, "reasoning_content", "reasoning"):
             yield Omitted("reasoning block")
-    # A server that parses a call out of the text may leave it there as well.
-    made = {call.request for call in calls} if any(isinstance(item, Call) for item in items) else set()
-    yield from (
-        item for item in items if not (isinstance(item, Call) and not item.id and item.request in made)
-    )
+    yield from (item for item in items if not (isinstance(item, Call) and _is_among(item, calls)))
     if role is not Role.ASSISTANT:
         yield from passages_in(message)
     missing = Missing.ANSWER if role is Role.ASSISTANT else Missing.MESSAGE
-    if not message.keys() & BODIES:
+    if words is None and not message.keys() & BODIES:
         yield Gap(missing, 'a message with no "content"')
     elif (audio and words is None) or message.get("images"):
         yield Gap(missing, not_text("audio" if audio else "image"))
     yield from calls
+
+
+def _is_among(call: Call, listed: list[Call]) -> bool:
+    """A server or a framework that takes a call out of the content may leave it there as well."""
+    return any(call.request == each.request and call.id in (None, each.id) for each in listed)
