@@ -18,8 +18,12 @@ def files_in(path: StrPath) -> Iterator[StrPath] | None:
     return _walk(Path(path)) if path != "-" and os.path.isdir(path) else None
 
 
+def is_archive(path: StrPath) -> bool:
+    return path != "-" and os.path.isfile(path) and zipfile.is_zipfile(path)
+
+
 def records_of(path: StrPath) -> Iterator[Record | Broken]:
-    if path != "-" and os.path.isfile(path) and zipfile.is_zipfile(path):
+    if is_archive(path):
         return _unpacked(path)
     pieces = byte_pieces(path)
     start = next(pieces, b"")

@@ -9,7 +9,7 @@ from ledger.importers.format import Conversation, Format, Line
 from ledger.importers.formats import message_lines
 from ledger.importers.formats.table import FORMATS, format_for
 from ledger.importers.gathering import Gathering
-from ledger.importers.input_files import files_in, records_of
+from ledger.importers.input_files import files_in, is_archive, records_of
 from ledger.importers.items import Gap, Omitted
 from ledger.importers.jsonvalues import Malformed, as_object, word
 from ledger.importers.records import Broken, Place, Record
@@ -72,6 +72,7 @@ class Reader:
         self._log, self._fault, self._known = None, None, False
         found, faults = self._gathering.found, len(self.broken)
         self._gathering.next_file()
+        record = None
         for record in records_of(path):
             self._tick()
             self._gathering.next_record(record)
@@ -83,6 +84,8 @@ class Reader:
             except Malformed as error:
                 self._fail(Broken(record.place, str(error), record.array))
         whole = Place(name_of(path), 0)
+        if record is None and not is_archive(path):
+            return Broken(whole, "there is no conversation here, since the file holds no record")
         if not self._known:
             fault = next(iter(self.broken[faults:]), None)
             del self.broken[faults:]

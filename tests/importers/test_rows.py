@@ -52,6 +52,7 @@ FILES = {
         {"testCases": [{"input": QUESTION, "actualOutput": ANSWER, "retrievalContext": PASSAGES}]}
     ),
     "CSV": PLAIN,
+    "a row of totals": table([*ROW, "score"], [*ROW.values(), 1], ["Total", "", "", "", 1]),
     "JSON in a cell": table(ROW, [QUESTION, json.dumps(PASSAGES), ANSWER]),
     "NumPy in a cell": table(ROW, [QUESTION, "[" + "\n ".join(map(repr, PASSAGES)) + "]", ANSWER]),
     "semicolons": "sep=;\n" + table(ROW, ROW.values(), delimiter=";"),

@@ -42,6 +42,9 @@ def _holds_messages(value: Json) -> bool:
 def _read(row: Object) -> Iterator[Found]:
     # Where a row has the model's answer under a name of its own, `answer` is the right one.
     answer = next((row[key] for key in ANSWERS if key in row), None)
+    if not answer and not any(row.get(key) for key in _EVIDENCE):
+        yield Omitted("row with neither an answer nor contexts")
+        return
     if "actual_output" in row:
         row = {
             key: _BAR.sub("\n\n", each) if key in PASSAGES and isinstance(each, str) else each
