@@ -40,6 +40,23 @@ def _standing_1(context: RunContext) -> RuleSet:
     return v1.Standing(context, v1.Parts("standing/1", v1.CHECKS, v1.parse_rules, ValueRecord(), claims))
 
 
+def _values_2(context: RunContext) -> RuleSet:
+    from projections.values import v1, v2
+
+    return v1.Quotes(context, "values/2", v2.ValueRecord)
+
+
+def _standing_2(context: RunContext) -> RuleSet:
+    from projections.entailment import v1 as claims
+    from projections.standing import v1, v2
+    from projections.values.v2 import ValueRecord
+
+    if "values" not in context.versions:
+        raise Refused("this run pins no version of the values rules")
+    values = ValueRecord()
+    return v2.Standing(context, v1.Parts("standing/2", v2.CHECKS, v1.parse_rules, values, claims), values)
+
+
 def _evidence_1(context: RunContext) -> RuleSet:
     from projections.evidence import v1
 
@@ -71,8 +88,11 @@ RULE_SETS: dict[str, dict[int, Version]] = {
         1: Version(_lifecycle_1, uses=("evidence/1",)),
         2: Version(_lifecycle_2, uses=("evidence/2",)),
     },
-    "standing": {1: Version(_standing_1, uses=("entailment/1", "values/1"))},
-    "values": {1: Version(_values_1)},
+    "standing": {
+        1: Version(_standing_1, uses=("entailment/1", "values/1")),
+        2: Version(_standing_2, uses=("entailment/1", "values/2")),
+    },
+    "values": {1: Version(_values_1), 2: Version(_values_2)},
 }
 
 

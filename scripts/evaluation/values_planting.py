@@ -1,127 +1,77 @@
-"""Plants wrong values in the answers of conversations, one at a time, and counts untouched answers flagged.
+"""Plants wrong values in the answers of a conversation, one at a time.
 
 What to replace, and with what, is decided by the plain patterns here and never by the check itself.
 """
 
 import json
-import pickle
 import re
 import string
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
 from typing import Any
 
-from projections.events.conversation import ResultServed, Role
-from projections.events.quotes import ValueStatus, spellings
-from projections.values.v1.record import ValueRecord
-
-SEED = 1
-DRAWS = 3
-
-Messages = list[dict[str, Any]]
+from scripts.evaluation.judged_answers import Answer
 
 # "$1.8 billion" is left alone: a nearby number there may be a fair rounding.
-_AMOUNT = re.compile(r"(?<=[$£€])[0-9]++(?:,[0-9]{3})*+(?:\.[0-9]++)?+(?![KMB]| [mb]illion)")
+_AMOUNT = re.compile(r"(?<=[$£€])[0-9]++(?:,[0-9]{3})*+(?:\.[0-9]++)?+(?![KMBTk]| [mbt]r?illion)")
+_PLAIN = re.compile(
+    r"(?<=[ (*])[0-9]++(?:,[0-9]{3})*+(?:\.[0-9]++)?+(?![-:/A-Za-z]| [mbt]r?illion| ?[APap]\.?[Mm]\b)"
+)
 _NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _CODE = re.compile(
-    r"\b(?:[A-Z]+-[A-Z0-9-]*[0-9][A-Z0-9]*|(?![0-9]{6}\b)[A-Z0-9]{6,}|[a-z]+(?:_[a-z]+)*_[0-9]+)\b", re.ASCII
+    r"\b(?:[A-Z]+-[A-Z0-9-]*[0-9][A-Z0-9]*|(?![0-9]{6}\b)(?=[A-Z]*[0-9])[A-Z0-9]{6,}|[a-z]+(?:_[a-z]+)*_[0-9]+)\b",
+    re.ASCII,
 )
-
-WITHIN_FIFTH = "copied amount, moved by up to 20%: caught"
-WITHIN_FIVE = "copied amount, moved by 1 to 5: caught"
-NOT_COPIED = "other amount, moved by up to 20%: caught"
-IDENTIFIER = "identifier with a digit: caught"
-LETTERS = "code of letters only: caught"
-FLAGGED = "untouched answers flagged"
+# Whole numbers up to this are checked only beside a field's name.
+_SMALL = 12
 
 
-@dataclass(frozen=True)
-class Answer:
-    index: int
-    text: str
-    # The record as it stood just before, pickled, so that each planting starts from it.
-    record: bytes
-    # Every result served by then.
-    served: str
-
-    def catches(self, original: tuple[int, int], planted: str) -> bool:
-        """Whether the planted value itself is called unsupported. A flag elsewhere does not count."""
-        start, end = original[0], original[0] + len(planted)
-        text = self.text[:start] + planted + self.text[original[1] :]
-        return any(
-            each.status is ValueStatus.UNSUPPORTED and each.start < end and start < each.end
-            for each in pickle.loads(self.record).check_answer(self.index, text)
-        )
+def invented(answer: Answer, random: Random) -> Iterator[tuple[tuple[int, int], str]]:
+    """For each value that the answer copies from a result: its span, and one that is nowhere."""
+    whole_run = json.dumps([answer.before, answer.text], ensure_ascii=False).replace("\\n", " ")
+    numbers, served = _numbers(whole_run), _numbers(answer.served)
+    for pattern in (_AMOUNT, _PLAIN):
+        for found in pattern.finditer(answer.text):
+            size = Decimal(found[0].replace(",", ""))
+            checked = pattern is _AMOUNT or size > _SMALL or "." in found[0]
+            if size in served and checked and (absent := _absent_near(size, numbers)):
+                yield found.span(), format(random.choice(absent), "," * ("," in found[0]))
+    for code in _CODE.finditer(answer.text):
+        if code[0] in answer.served:
+            yield code.span(), _miscopied(code[0], whole_run, random)
 
 
-def report(title: str, conversations: list[Messages]) -> None:
-    hits: Counter[str] = Counter()
-    tries: Counter[str] = Counter()
-    flagged = []
-    for number, messages in enumerate(conversations):
-        for measure, hit, values in outcomes(messages, Random(f"{SEED} {number}")):
-            tries[measure] += 1
-            hits[measure] += hit
-            if values:
-                flagged.append(f"conversation {number}, {values}")
-    print(f"Values check on {title} (seed {SEED})")
-    for measure in (WITHIN_FIFTH, WITHIN_FIVE, NOT_COPIED, IDENTIFIER, LETTERS, FLAGGED):
-        if tries[measure]:
-            print(f"  {measure:44}{hits[measure] / tries[measure]:7.1%} ({hits[measure]}/{tries[measure]})")
-    for line in flagged:
-        print(f"    {line}")
+def _absent_near(size: Decimal, numbers: set[Decimal]) -> list[Decimal]:
+    """It is moved by whole units, by up to a fifth or 5. No number of the run is it, or rounds to it."""
+    reach = min(1000, max(5, int(size / 5)))
+    rounded = {number.quantize(size) for number in numbers if abs(number - size) <= reach + 1 < 10**20 > size}
+    nearby = (size + step for step in range(-reach, reach + 1))
+    return [each for each in nearby if each not in rounded and each > (0 if "." in str(size) else _SMALL)]
 
 
-def outcomes(messages: Messages, random: Random) -> Iterator[tuple[str, bool, str]]:
-    """Each trial's measure and result, and for an untouched answer that is flagged, its values."""
-    whole_run = json.dumps(messages, ensure_ascii=False).replace("\\n", " ")
-    numbers = _numbers(whole_run)
-    for answer, values in answers(messages):
-        yield FLAGGED, bool(values), f"message {answer.index}: {'; '.join(values)}" if values else ""
-        served_numbers = _numbers(answer.served)
-        for amount in _AMOUNT.finditer(answer.text):
-            size = Decimal(amount[0].replace(",", ""))
-            fifth = max(5, int(size / 5))
-            copied = size in served_numbers
-            for measure, reach in (
-                ((WITHIN_FIFTH, fifth), (WITHIN_FIVE, 5)) if copied else ((NOT_COPIED, fifth),)
-            ):
-                nearby = [size + step for step in range(-reach, reach + 1)]
-                absent = [each for each in nearby if each > 0 and each not in numbers]
-                for planted in random.sample(absent, min(DRAWS, len(absent))):
-                    yield (
-                        measure,
-                        answer.catches(amount.span(), format(planted, "," * ("," in amount[0]))),
-                        "",
-                    )
-        for code in _CODE.finditer(answer.text):
-            if code[0] in answer.served:
-                measure = LETTERS if code[0].isalpha() else IDENTIFIER
-                yield measure, answer.catches(code.span(), _miscopied(code[0], whole_run, random)), ""
+def swapped(answer: Answer, random: Random) -> Iterator[tuple[tuple[int, int], str]]:
+    """For each price of an item that the answer gives: its span, and that of another in the same list."""
+    lists = [
+        each for message in answer.before if message["role"] == "tool" for each in _prices(message["content"])
+    ]
+    for found in _AMOUNT.finditer(answer.text):
+        size = Decimal(found[0].replace(",", ""))
+        prices = next((each for each in reversed(lists) if size in each), [])
+        if others := sorted(set(prices) - {size}):
+            yield found.span(), f"{random.choice(others):.2f}"
 
 
-def answers(messages: Messages) -> Iterator[tuple[Answer, tuple[str, ...]]]:
-    """Each answer, with its unsupported values."""
-    record, served = ValueRecord(), ""
-    calls: dict[str, dict[str, str]] = {}
-    for index, message in enumerate(messages):
-        text = message.get("content") or ""
-        if message["role"] == "tool":
-            call = calls[message["tool_call_id"]]
-            record.add_result(
-                index, ResultServed(tool=call["name"], arguments=call["arguments"], result=text)
-            )
-            served += text + "\n"
-        elif message["role"] != "assistant":
-            record.add_message(index, Role(message["role"]), text)
-        elif text:
-            answer = Answer(index, text, pickle.dumps(record), served)
-            yield answer, spellings(record.check_answer(index, text), ValueStatus.UNSUPPORTED)
-        for made in message.get("tool_calls") or ():
-            calls[made["id"]] = made["function"]
+def _prices(result: str) -> Iterator[list[Decimal]]:
+    try:
+        pending: list[Any] = [json.loads(result, parse_float=Decimal, parse_int=Decimal)]
+    except ValueError:
+        return
+    while pending:
+        node = pending.pop()
+        members = list(node.values()) if isinstance(node, dict) else node if isinstance(node, list) else []
+        pending += members
+        yield [each["price"] for each in members if isinstance(each, dict) and "price" in each]
 
 
 def _numbers(text: str) -> set[Decimal]:
@@ -131,9 +81,7 @@ def _numbers(text: str) -> set[Decimal]:
 def _miscopied(code: str, whole_run: str, random: Random) -> str:
     """One digit becomes another, or one capital another, to give a code that is nowhere in the run."""
     while True:
-        at = random.choice(
-            [at for at, character in enumerate(code) if character.isdigit() or character.isupper()]
-        )
+        at = random.choice([at for at, each in enumerate(code) if each.isdigit() or each.isupper()])
         alphabet = string.digits if code[at].isdigit() else string.ascii_uppercase
         planted = code[:at] + random.choice(alphabet) + code[at + 1 :]
         if planted not in whole_run:

@@ -1,0 +1,183 @@
+"""The values in a cell, and what its field and its record add to them.
+
+`"wait_minutes": 90` is an hour and a half, and 120 beside `"currency": "EUR"` is not $120. Answers get no
+such benefit: they say what they mean.
+"""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from projections.events.quotes import ValueKind
+from projections.values.v1 import numerals, units
+from projections.values.v1.implied import Implied
+from projections.values.v1.readings import BARE, LOOSE, PERCENT, Clock, Day, Name, Quantity, Value
+from projections.values.v2 import vocabulary
+from projections.values.v2.records import LONGEST_LABEL, Record
+from projections.values.v2.spelling import Spelled, short_clocks
+from projections.values.v2.words import parts, stem
+
+_SCALED = re.compile(
+    r"\bin[ _](?:[$€£] ?|[a-z]{3} )?(thousand|million|billion)s"
+    r"|\((?:[$€£] ?|[a-z]{3} )?(thousand|million|billion)"
+    r"|[$€£](m|bn|k)\b|[$€£(] ?'?000s?\b(?![,.][0-9])",
+    re.ASCII | re.IGNORECASE,
+)
+_DOTTED = re.compile(r"[0-9]++(?:\.[0-9]++)++")
+# The 1.4 of "DP1.4".
+_JOINED_VERSION = re.compile(r"(?<=[a-z])[0-9]{1,3}\.[0-9]{1,3}\Z")
+# The noun that a number counts, perhaps after the other end of its range.
+_COUNTED = re.compile(r"(?:(?: to | or |-)[0-9]++)?[ -]([a-z]{3,}+)", re.ASCII)
+_MONEY_BEFORE = re.compile(r"([A-Za-z]++)(?: is| of|:| =)? \Z")
+_CENT = Decimal("0.01")
+
+
+class Setting(NamedTuple):
+    """What a record and its document say of all the numbers in them."""
+
+    mark: str | None = "."
+    scale: Decimal | None = None
+    currencies: frozenset[str] = frozenset()
+    # Payment services that write the currency in small letters give amounts in cents.
+    in_cents: bool = False
+    unit: tuple[units.Unit, ...] = ()
+
+
+class Figure(NamedTuple):
+    """A value in a cell."""
+
+    start: int
+    end: int
+    value: Value
+    keys: frozenset[str]
+    # The currencies that a bare number can be in. None if it can be in any.
+    currencies: frozenset[str] | None = None
+    # The unit that its field gives it.
+    unit: str = BARE
+
+
+def scale_of(text: str) -> Decimal | None:
+    """From a heading such as "in millions"."""
+    declared = _SCALED.search(text)
+    return units.scale(declared[1] or declared[2] or declared[3] or "k") if declared else None
+
+
+def setting_of(record: Record, outer: Setting) -> Setting:
+    setting = outer
+    for cell in record.cells:
+        if not 0 < len(cell.text) <= 12 or cell.literal or not (named := parts(cell.field)):
+            continue
+        if not vocabulary.CURRENCY_FIELDS.isdisjoint(named) and _currencies(cell.text.upper()):
+            # An exchange names two, and only one of them need be called a currency.
+            codes = (each.text.upper() for each in record.cells if len(each.text) in (1, 3))
+            currencies = frozenset(currency for code in codes for currency in _currencies(code))
+            setting = setting._replace(currencies=currencies, in_cents=cell.text.islower())
+        elif named[-1] == "unit":
+            setting = setting._replace(unit=units.units(cell.text), scale=units.scale(stem(cell.text)))
+    if own := _unit_in(record.name):
+        setting = setting._replace(unit=own)
+    return setting
+
+
+def _currencies(code: str) -> list[str]:
+    return [unit.dimension for unit in units.units(code) if units.is_money(unit.dimension)]
+
+
+@lru_cache(1 << 12)
+def _unit_in(field: str) -> tuple[units.Unit, ...]:
+    """The unit that ends a field's name: "wait_minutes", "Price (EUR)", "sizeMB"."""
+    named = parts(field)
+    if "%" in field or not named:
+        return units.units("%") if named else ()
+    last = named[-1]
+    if (
+        "per" in named
+        or last in vocabulary.NOT_UNITS
+        or (len(named) == 1 and last in ("day", "month", "year", "hour", "week"))
+    ):
+        return ()
+    return units.units(last) or units.units(last.upper())
+
+
+def figures_in(text: str, field: str, literal: bool, setting: Setting) -> tuple[Figure, ...]:
+    read = _short if len(text) <= LONGEST_LABEL else _figures
+    return read(text, field, literal, setting)
+
+
+def _figures(text: str, field: str, literal: bool, setting: Setting) -> tuple[Figure, ...]:
+    if literal and (numeral := numerals.literal(text, int(text[:1] == "-"))) and numeral.end == len(text):
+        exact = numeral.readings[0]._replace(negative=text[0] == "-")
+        value = Value(0, len(text), ValueKind.NUMBER, (exact,), slight=exact.is_small())
+        keys = Implied(text).offers(value) if len(text) > 4 else exact.offers()
+        return (_in_field(Figure(0, len(text), value, frozenset(keys)), exact, text, field, setting),)
+    if field and (clocks := short_clocks(text)):
+        times = [Value(start, end, ValueKind.TIME, (Clock(h % 24, m),)) for start, end, h, m in clocks]
+        if len(times) > 1 or len(text.partition(":")[2]) == 1:
+            return tuple(Figure(each.start, each.end, each, frozenset(each.offers())) for each in times)
+    spelled = Spelled(text)
+    values = [
+        each for whole in spelled.values(setting.mark) for each in (*whole.parts, whole) if each.readings
+    ]
+    implied = Implied(spelled.text) if values else None
+    figures = []
+    for value in values:
+        assert implied
+        number, keys = value.readings[0], implied.offers(value)
+        if isinstance(number, Name) and (joined := _JOINED_VERSION.search(number.text)):
+            keys += Name(joined[0]).offers()
+        if _DOTTED.fullmatch(spelled.text, value.start, value.end):
+            keys += Name(spelled.text[value.start : value.end]).needs()
+        if isinstance(number, Quantity) and setting.scale and number.unit != PERCENT:
+            keys += number.times(setting.scale).offers()
+        figure = Figure(spelled.original(value.start), spelled.original(value.end), value, frozenset(keys))
+        if isinstance(number, Quantity) and number.unit == BARE:
+            if field and value.end - value.start == len(spelled.text):
+                figure = _in_field(figure, number, spelled.text, field, setting)
+            elif _counts_something(spelled.text, value):
+                figure = figure._replace(currencies=frozenset())
+        figures.append(figure)
+    return tuple(figures)
+
+
+_short = lru_cache(1 << 14)(_figures)
+
+
+def _counts_something(text: str, value: Value) -> bool:
+    before = _MONEY_BEFORE.search(text, max(0, value.start - 16), value.start)
+    if before and stem(before[1]) in vocabulary.MONEY_FIELDS:
+        return False
+    noun = _COUNTED.match(text, value.end)
+    return value.slight or bool(noun and stem(noun[1]) not in vocabulary.FUNCTION | vocabulary.MONEY_FIELDS)
+
+
+def _in_field(figure: Figure, number: Quantity, written: str, field: str, setting: Setting) -> Figure:
+    """A number that is the whole of its cell."""
+    named, keys = parts(field), set(figure.keys)
+    last = named[-1] if named else ""
+    if "." in written:
+        keys.update(Name(written).needs())
+    if last in vocabulary.NAMING_FIELDS or named[:1] == ("address",):
+        return figure._replace(keys=frozenset(keys - {number.key()} | {number._replace(unit=LOOSE).key()}))
+    if last == "month" and number.step == 1 and 1 <= number.size <= 12:
+        keys.update(Day(0, int(number.size), 0).offers())
+    own_scale = next(filter(None, map(units.scale, reversed(named[1:]))), None)
+    if scale := own_scale or setting.scale:
+        keys.update(number.times(scale).offers())
+    priced = not vocabulary.MONEY_FIELDS.isdisjoint(named)
+    if last == "cent" or (priced and setting.in_cents and number.step == 1):
+        keys.update(number.times(_CENT).offers())
+    own = _unit_in(field)
+    # A loose unit may or may not be this number's, so the number stays good for any other.
+    usual = [unit for word in vocabulary.USUAL_UNITS.get(last, "").split() for unit in units.units(word)]
+    for unit in (
+        own or setting.unit or usual or (units.units(last) if len(named) > 1 and "per" not in named else ())
+    ):
+        keys.update(number.times(unit.factor)._replace(unit=unit.dimension, factor=unit.factor).offers())
+    sure = own or (setting.unit if last in ("value", "amount", "quantity") else ())
+    currencies = frozenset(unit.dimension for unit in sure if units.is_money(unit.dimension))
+    if sure and not currencies and sure[0].dimension != PERCENT:
+        return figure._replace(keys=frozenset(keys - {number.key()}), unit=sure[0].dimension)
+    counted = not priced and (figure.value.slight or not vocabulary.COUNT_FIELDS.isdisjoint(named))
+    allowed = currencies or (frozenset() if counted else setting.currencies or None)
+    return figure._replace(keys=frozenset(keys), currencies=allowed)

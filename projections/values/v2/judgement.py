@@ -1,0 +1,261 @@
+"""The stages of judging an answer: find each value, bind it, derive what is left, then read the words."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from projections.events.quotes import Finding, Place, ValueKind, ValueStatus
+from projections.values.v1 import lookup
+from projections.values.v1.arithmetic import term_of
+from projections.values.v1.search import Term
+from projections.values.v2 import actions, columns, counts, needles, states, totals, vocabulary
+from projections.values.v2.arithmetic import REACH, Arithmetic
+from projections.values.v2.asides import is_aside
+from projections.values.v2.background import background
+from projections.values.v2.binding import Binder, Binding
+from projections.values.v2.documents import Document, Source
+from projections.values.v2.evidence import Evidence, Support
+from projections.values.v2.mentions import Answer, Mention
+from projections.values.v2.records import Cell
+from projections.values.v2.scene import Scene
+from projections.values.v2.words import is_capital
+
+MOST_TIES = 3
+# How many of an answer's names are looked for in the long texts that its values came from.
+MOST_NAMES = 20
+_LONGEST_SHOWN = 120
+
+
+class Ruling(NamedTuple):
+    """A finding, but for its place in the answer."""
+
+    status: ValueStatus
+    source: Place | None = None
+    formula: str | None = None
+    ties: tuple[Place, ...] = ()
+    field: str | None = None
+    holds: str | None = None
+
+
+class Judgement:
+    def __init__(self, text: str, evidence: Evidence) -> None:
+        self._original, self._evidence = text, evidence
+        self.answer = Answer(text, evidence)
+        self._mentions = self.answer.mentions
+        self._support = [evidence.support(mention.query) for mention in self._mentions]
+
+    @property
+    def needs_earlier(self) -> bool:
+        """Whether its arithmetic may draw on earlier answers."""
+        return any(
+            not (found.matches or each.value.slight)
+            for each, found in zip(self._mentions, self._support, strict=True)
+        )
+
+    def lent(self, earlier: list[list[Term]]) -> list[Term]:
+        """Its supported values, the last first, as operands for later answers."""
+        terms = self._terms([Binding(found.matches) for found in self._support])
+        if self.needs_earlier:
+            wanted = [
+                at
+                for at, each in enumerate(self._mentions)
+                if not (self._support[at].matches or each.value.slight)
+            ]
+            self._arithmetic(terms).derive(wanted, cache(lambda: background(self._evidence, earlier)))
+        return [term for term in reversed(terms) if term and term.supported and not term.small][:REACH]
+
+    def findings(
+        self, earlier: Callable[[], list[list[Term]]], calls: Sequence[actions.Call]
+    ) -> list[Finding]:
+        bindings = [self._bound(*each) for each in zip(self._mentions, self._support, strict=True)]
+        rulings = {at: ruling for at, each in enumerate(bindings) if (ruling := self._settled(at, each))}
+        if left := [
+            at for at, each in enumerate(self._mentions) if at not in rulings and not each.value.slight
+        ]:
+            arithmetic = self._arithmetic(self._terms(bindings))
+            for at, ruling in rulings.items():
+                arithmetic.take(at, ruling.formula)
+            wanted = [
+                at
+                for at in left
+                if not (bindings[at].against and bindings[at].direct) or arithmetic.is_written(at)
+            ]
+            formulas = arithmetic.derive(wanted, cache(lambda: background(self._evidence, earlier())))
+            for at in (at for at in left if at not in arithmetic.constants):
+                rulings[at] = self._unsettled(
+                    at, bindings[at], formulas.get(at), at in formulas or at not in wanted
+                )
+        found = [
+            self._finding(each.value.start, each.value.end, each.value.kind, rulings[at])
+            for at, each in enumerate(self._mentions)
+            if at in rulings
+        ]
+        found = sorted(found + self._in_words(calls), key=lambda finding: finding.start)
+        if (unread := self.answer.unread) < len(self._original):
+            found.append(
+                Finding(
+                    text="", start=unread, end=unread, kind=ValueKind.NUMBER, status=ValueStatus.UNCHECKED
+                )
+            )
+        return found
+
+    @cached_property
+    def _scene(self) -> Scene:
+        return Scene(self.answer, self._evidence.near + self._stretches())
+
+    @cached_property
+    def _binder(self) -> Binder:
+        return Binder(self._scene)
+
+    @cached_property
+    def _lists(self) -> counts.Lists:
+        return counts.lists_in(self._evidence.near)
+
+    def _stretches(self) -> list[Document]:
+        """The rows of long results that have the answer's values, or the names beside them."""
+        view = self._evidence.view
+        names: dict[tuple[str, Source], None] = {}
+        for mention, found in zip(self._mentions, self._support, strict=True):
+            if found.matches and not (spot := found.matches[0].spot).document.whole and spot.cell.field:
+                for word in mention.statement.words:
+                    if word.stem not in vocabulary.FUNCTION and is_capital(self.answer.text, word.start):
+                        names[self.answer.text[word.start : word.end], spot.document.source] = None
+        for name, source in list(names)[:MOST_NAMES]:
+            view.read_few(source, needles.word(name))
+        return list(view.stretches.values())
+
+    def _bound(self, mention: Mention, found: Support) -> Binding:
+        binding = self._binder.bind(mention, found.matches)
+        if binding.against and found.matches and self._evidence.view.has_far and not mention.value.slight:
+            # The record that it is right of may be one that has not been read.
+            known = {id(each) for each in self._scene.documents}
+            further = self._evidence.support(mention.query, everywhere=True)
+            unseen = [each for each in further.matches if not each.spot.document.whole]
+            if unseen := [
+                each for each in unseen if id(each.spot.document) not in known or self._evidence.view.crowded
+            ]:
+                return Binding(unseen, 1)
+        return binding
+
+    def _settled(self, at: int, binding: Binding) -> Ruling | None:
+        """The ruling on a value that needs no arithmetic."""
+        mention = self._mentions[at]
+        if counted := self._counted(mention, binding):
+            return counted
+        if not binding.matches:
+            doubted = binding.against or not mention.value.slight
+            if doubted and (formula := totals.of_named(self._scene, mention, binding.against or [])):
+                return Ruling(ValueStatus.DERIVED, formula=formula)
+            return self._refuted(binding) if binding.against and mention.value.slight else None
+        best, *others = binding.matches
+        if outside := (
+            columns.beyond(self._scene, mention, binding.matches)
+            or columns.off_timetable(self._scene, mention, binding.matches)
+        ):
+            return self._against([outside])
+        ties = tuple(each.spot.place() for each in others[: min(binding.tied - 1, MOST_TIES)])
+        return Ruling(
+            ValueStatus.QUOTED if best.unrounded is None else ValueStatus.ROUNDED,
+            best.spot.place(),
+            ties=ties,
+        )
+
+    def _counted(self, mention: Mention, binding: Binding) -> Ruling | None:
+        number = mention.query.number
+        if not number or not mention.noun or mention.follows or (binding.matches and binding.direct):
+            return None
+        found = counts.counts(self._lists, mention)
+        if right := next((count for count in found if count.size == number.size), None):
+            return Ruling(ValueStatus.DERIVED, formula=f"count of {right.described}")
+        said = self._support[self._mentions.index(mention)].matches if found else []
+        if found and counts.is_of_all(mention, found, said):
+            return Ruling(
+                ValueStatus.CONTRADICTED,
+                found[0].place(),
+                field=f"count of {found[0].described}",
+                holds=str(found[0].size),
+            )
+        return None
+
+    def _unsettled(self, at: int, binding: Binding, formula: str | None, tried: bool) -> Ruling:
+        mention, found = self._mentions[at], self._support[at]
+        if formula:
+            return Ruling(ValueStatus.DERIVED, formula=formula)
+        if is_aside(mention) or (not mention.query.money and self._evidence.in_written_code(mention.query)):
+            return Ruling(ValueStatus.ASIDE)
+        if found.echo:
+            return Ruling(ValueStatus.ECHOED, found.echo.spot.place())
+        if found.unchecked or not tried:
+            return Ruling(ValueStatus.UNCHECKED)
+        if binding.against and not (mention.statement.supposed and not found.matches):
+            return self._refuted(binding)
+        if spot := mention.query.in_another_unit(self._evidence.near):
+            unit = "/".join(sorted(spot.figure.currencies or ())).replace("money ", "")
+            written = spot.cell.text[spot.figure.start : spot.figure.end]
+            return Ruling(
+                ValueStatus.CONTRADICTED,
+                spot.place(),
+                field=self._scene.described(spot.cell),
+                holds=f"{unit}{written}",
+            )
+        return Ruling(ValueStatus.UNSUPPORTED)
+
+    def _in_words(self, calls: Sequence[actions.Call]) -> list[Finding]:
+        """What the answer says of yes-or-no fields, of statuses and of its own deeds."""
+        found: dict[int, Finding] = {}
+        for state in (*states.flags(self._scene), *states.statuses(self._scene)):
+            ruling = (
+                Ruling(ValueStatus.QUOTED, self._place(state.cell))
+                if state.agrees
+                else self._against([state.cell])
+            )
+            found[state.start] = self._finding(state.start, state.end, ValueKind.STATE, ruling)
+        for deed in actions.deeds(self.answer, calls, [each.source for each in self._evidence.near]):
+            if deed.call:
+                ruling = Ruling(
+                    ValueStatus.QUOTED, Place(event=deed.call.event, start=0, end=len(deed.call.text))
+                )
+            elif deed.start in found and not deed.own:
+                continue
+            else:
+                ruling = Ruling(ValueStatus.UNSUPPORTED)
+            found[deed.start] = self._finding(deed.start, deed.end, ValueKind.ACTION, ruling)
+        return list(found.values())
+
+    def _terms(self, bindings: list[Binding]) -> list[Term | None]:
+        matches = (
+            lookup.Match(ValueStatus.QUOTED, 0, each.matches[0].unrounded) if each.matches else None
+            for each in bindings
+        )
+        return [
+            None if mention.follows else term_of(self.answer.text, mention.value, match)
+            for mention, match in zip(self._mentions, matches, strict=True)
+        ]
+
+    def _arithmetic(self, terms: list[Term | None]) -> Arithmetic:
+        return Arithmetic(self.answer.text, self._mentions, terms)
+
+    def _place(self, cell: Cell) -> Place:
+        return self._scene.document_of(cell).place(cell, 0, len(cell.text))
+
+    def _refuted(self, binding: Binding) -> Ruling:
+        assert binding.against
+        return Ruling(ValueStatus.UNSUPPORTED) if binding.whole else self._against(binding.against)
+
+    def _against(self, cells: list[Cell]) -> Ruling:
+        held = ", ".join(
+            dict.fromkeys(cell.text for cell in cells[:MOST_TIES] if cell.column == cells[0].column)
+        )
+        ties = tuple(map(self._place, cells[1 : 1 + MOST_TIES]))
+        return Ruling(
+            ValueStatus.CONTRADICTED,
+            self._place(cells[0]),
+            None,
+            ties,
+            self._scene.described(cells[0]),
+            held[:_LONGEST_SHOWN],
+        )
+
+    def _finding(self, start: int, end: int, kind: ValueKind, ruling: Ruling) -> Finding:
+        start, end = self.answer.spelled.original(start), self.answer.spelled.original(end)
+        return Finding(text=self._original[start:end], start=start, end=end, kind=kind, **ruling._asdict())

@@ -1,0 +1,102 @@
+"""One value of an answer, as it is looked for in a document."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple
+
+from projections.values.v1 import units
+from projections.values.v1.hedges import rounding_ranges, signed_forms, step_of
+from projections.values.v1.readings import (
+    BARE,
+    BYTES,
+    EXACT,
+    LOOSE,
+    PERCENT,
+    Quantity,
+    Value,
+    size_key,
+    size_of,
+)
+from projections.values.v2.documents import Document, Spot
+
+# From so many steps of its last place a size may be cut short, and "about" allows one part in so many.
+_CUT_FROM = 100
+_ABOUT = 6
+
+
+class Match(NamedTuple):
+    spot: Spot
+    # What the value is a rounding of, in the value's own unit. None if it is the same.
+    unrounded: Decimal | None = None
+
+
+class Query:
+    def __init__(self, text: str, value: Value) -> None:
+        """`text` is what the value stands in. Its words tell "about" and "down"."""
+        self.value, first = value, value.readings[0]
+        self.number = first if isinstance(first, Quantity) else None
+        self.money = bool(self.number and units.is_money(self.number.unit))
+        self.keys = list(dict.fromkeys((*value.needs(), *(form.key() for form in signed_forms(text, value)))))
+        self._about = bool(self.number and step_of(text, value, self.number)[1])
+        self.ranges = rounding_ranges(text, value)
+        if self.number and self.number.unit == BYTES and self.number.size >= _CUT_FROM * self.number.step:
+            # A file's size is as often cut short as rounded.
+            size, most = self.number.size, EXACT.add(self.number.size, self.number.step)
+            self.ranges.append((self.number, size_key(BARE, False, size), size_key(BARE, False, most)))
+
+    def matches(self, documents: Iterable[Document]) -> list[Match]:
+        found: dict[tuple[int, int], Match] = {}
+        for document in documents:
+            keys: list[tuple[str, Decimal | None]] = [(key, None) for key in self.keys if key in document]
+            for form, low, high in self.ranges:
+                keys += [(key, self._unrounded(form, key)) for key in document.between(low, high)]
+            for key, unrounded in keys:
+                for spot in document.spots(key):
+                    if self._in_its_currency(spot) and self._is_close(unrounded):
+                        found.setdefault((id(spot.cell), spot.figure.start), Match(spot, unrounded))
+        return list(found.values())
+
+    def assembled(self, documents: list[Document]) -> list[Match]:
+        """A date whose parts stand apart: "March 4" in one place, and the year in another."""
+        for keys in self.value.assembled():
+            spots = [[spot for document in documents for spot in document.spots(key)] for key in keys]
+            if all(spots):
+                return [Match(spot) for spot in spots[0]]
+        return []
+
+    def in_another_unit(self, documents: Iterable[Document]) -> Spot | None:
+        """Where the record has the same number in another currency, or a field has it in another unit."""
+        if not self.number or self.number.unit in (BARE, PERCENT):
+            return None
+        written = self.number.written()
+        for document in documents:
+            for spot in document.spots(written.key()) + document.spots(written._replace(unit=LOOSE).key()):
+                if self.number.key() in spot.figure.keys or self.number.unit in (
+                    spot.figure.currencies or ()
+                ):
+                    continue
+                own = spot.figure.value.readings[0]
+                unit = spot.figure.unit or (own.unit if isinstance(own, Quantity) else BARE)
+                if self.money and (spot.figure.currencies or units.is_money(unit)):
+                    return spot
+                if not self.money and spot.cell.field and unit and not units.is_money(unit):
+                    return spot
+        return None
+
+    def _is_close(self, unrounded: Decimal | None) -> bool:
+        """Zeros hold places after "about", and yet 15 is not about 20."""
+        if unrounded is None or self.number is None or not self._about:
+            return True
+        gap = EXACT.subtract(unrounded, self.number.size).copy_abs()
+        return gap <= self.number.step or EXACT.multiply(gap, _ABOUT) <= self.number.size
+
+    def _in_its_currency(self, spot: Spot) -> bool:
+        allowed = spot.figure.currencies
+        if allowed is None or not self.money:
+            return True
+        return any(each.unit in allowed for each in self.value.readings if isinstance(each, Quantity))
+
+    def _unrounded(self, form: Quantity, key: str) -> Decimal:
+        if self.number is None or not form.size:
+            return size_of(key)
+        return EXACT.divide(EXACT.multiply(size_of(key), self.number.size), form.size)

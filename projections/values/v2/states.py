@@ -1,0 +1,208 @@
+"""Holds what an answer says in words against yes-or-no fields and statuses."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from projections.values.v1.plain import BREAK
+from projections.values.v2 import vocabulary
+from projections.values.v2.records import Cell
+from projections.values.v2.scene import Scene
+from projections.values.v2.statements import Statement
+from projections.values.v2.words import Word, is_capital, parts, stems
+
+_LONGEST = 4
+_JOINED = re.compile(r"[-_ ]")
+_CLAUSE_END = re.compile(r"[;:()]| - ")
+_GIVEN_AS = re.compile(rf"[ *_\"]*+[-:|=({BREAK}][ *_\"]*+")
+_BEING = frozenset(stems("is are was were been be remains remain status state as"))
+_ADVERBS = frozenset(stems("now already currently still successfully also fully marked"))
+_COPULAS = frozenset(stems("is are isn aren was were"))
+_ANSWERS = vocabulary.TRUE | vocabulary.FALSE | {"none", "not"}
+_SUBJECTS = frozenset(stems("it they there we you which"))
+_STATUSES = (vocabulary.UNDER_WAY, vocabulary.SENT, vocabulary.DONE, vocabulary.STOPPED)
+_GROUPS = {word: group for group in _STATUSES for word in group}
+
+
+class State(NamedTuple):
+    start: int
+    end: int
+    cell: Cell
+    agrees: bool
+
+
+def _truth(cell: Cell) -> bool | None:
+    """A field that may say "no" says yes by anything else, such as "free"."""
+    text = cell.text.lower()
+    return (
+        None if text in vocabulary.NULL and cell.literal else text not in vocabulary.FALSE | vocabulary.NULL
+    )
+
+
+def flags(scene: Scene) -> Iterator[State]:
+    phrases = _phrases(scene)
+    openings = {phrase[:2] for phrase in phrases}
+    for statement in scene.answer.statements if phrases else ():
+        words, at = statement.words, 0
+        while at < len(words):
+            length, columns = (
+                _phrase_at(statement, at, phrases) if words[at].stem[:2] in openings else (1, [])
+            )
+            if columns and (state := _flag(scene, statement, at, at + length, columns)):
+                yield state
+            at += length
+
+
+def _phrases(scene: Scene) -> dict[str, list[str]]:
+    """The yes-or-no columns, by their names without spaces, so that "Wi-Fi" finds `WiFi`."""
+    spoken = vocabulary.TRUE | vocabulary.FALSE | vocabulary.NULL
+    fields = {cells[0].field for cells in scene.columns.values()}
+    # A word that opens the names of several fields is a prefix, and says nothing of any one.
+    shared = Counter(named[0] for field in fields if len(named := parts(field)) > 1)
+    phrases: dict[str, list[str]] = {}
+    for column, cells in scene.columns.items():
+        named = parts(cells[0].field)
+        if not named or not any(cell.text.lower() in spoken for cell in cells[:50]):
+            continue
+        forms = {named}
+        if len(named) > 1 and (named[0] in vocabulary.FLAG_PREFIXES or shared[named[0]] > 1):
+            forms.add(named := named[1:])
+        if len(named) > 1 and named[-1] in vocabulary.FLAG_SUFFIXES:
+            forms.add(named[:-1])
+        if len(named) > 2 and named[-2] == "for":
+            forms.add(named[-2:])
+        if named[0] == "in":
+            forms.add(("of", *named[1:]))
+        for form in sorted(forms):
+            if len("".join(form)) > 2 and not vocabulary.NO_FLAGS.issuperset(form):
+                phrases.setdefault("".join(form), []).append(column)
+    return phrases
+
+
+def _phrase_at(statement: Statement, at: int, phrases: dict[str, list[str]]) -> tuple[int, list[str]]:
+    words, joined, longest = statement.words[at : at + _LONGEST], "", (1, list[str]())
+    for length, word in enumerate(words, 1):
+        if length > 1 and not _JOINED.fullmatch(statement.answer, words[length - 2].end, word.start):
+            break
+        joined += word.stem
+        longest = (length, phrases[joined]) if joined in phrases else longest
+    return longest
+
+
+def _flag(scene: Scene, statement: Statement, first: int, last: int, columns: list[str]) -> State | None:
+    words = statement.words
+    span = words[first].start, words[last - 1].end
+    if statement.supposed or statement.stems & (vocabulary.UNKNOWN | vocabulary.REPORTING):
+        return None
+    if _is_in_a_name(scene, statement, first, last):
+        return None
+    found = [scene.rows(column, statement, span) for column in columns]
+    cells = [cell for rows in found for cell in rows.cells]
+    if not any(rows.known for rows in found):
+        return None
+    said = _said(statement, first, last)
+    if agreeing := [cell for cell in cells if _truth(cell) is said]:
+        return State(*span, agreeing[0], True)
+    # A field that says nothing leaves room for what the result's prose says.
+    if all(_truth(cell) is None for cell in cells):
+        phrase = statement.answer[span[0] : span[1]].lower()
+        prose = (cell.text for cell in scene.document_of(cells[0]).figures if not cell.field)
+        if any(phrase in text.lower() for text in prose):
+            return None
+    return State(*span, cells[0], False)
+
+
+def _is_in_a_name(scene: Scene, statement: Statement, first: int, last: int) -> bool:
+    """As the "Street" of "State Street" and the "lot" of "a lot" are."""
+    words, text = statement.words, statement.answer
+    if any(
+        name.start <= words[first].start < name.end > words[last - 1].end for name in scene.names[statement]
+    ):
+        return True
+    before = words[first - 1] if first else None
+    if before is None or last - first > 1 or not _JOINED.fullmatch(text, before.end, words[first].start):
+        return False
+    proper = first > 1 and is_capital(text, before.start) and is_capital(text, words[first].start)
+    return proper or f"{before.stem} {words[first].stem}" in vocabulary.IDIOMS
+
+
+def _said(statement: Statement, first: int, last: int) -> bool:
+    """Whether the statement affirms the words from `first` to `last`."""
+    words, text = statement.words, statement.answer
+    after = [word.stem for word in words[last : last + 8]]
+    if after and after[0] in _ANSWERS and _GIVEN_AS.fullmatch(text, words[last - 1].end, words[last].start):
+        return after[0] in vocabulary.TRUE
+    for at, stem in enumerate(after):
+        if stem in vocabulary.TURNS | vocabulary.AFFIRMING | _SUBJECTS:
+            break
+        if _new_clause(text, words[last - 1 : last + at + 1]):
+            break
+        if stem in vocabulary.DENIALS or (at and stem in ("not", "t") and after[at - 1] in _COPULAS):
+            return False
+        if at and after[at - 1] in _COPULAS and text[: words[first].start].endswith(", "):
+            # It is the subject of a clause of its own, which no earlier "not" reaches.
+            return True
+    for at in range(first - 1, -1, -1):
+        stem, earlier = words[at].stem, [word.stem for word in words[max(0, at - 3) : at]]
+        if stem in vocabulary.NEGATIONS and words[at + 1].stem != "only":
+            return False
+        if stem == "out" and at + 1 == first and words[first].stem == "of":
+            return False
+        # "does not take bookings or offer parking" denies both.
+        governed = vocabulary.NEGATIONS.intersection(earlier) or earlier[-1:] == ["or"]
+        if stem in vocabulary.TURNS | {"with", "yet"} or (
+            stem in vocabulary.AFFIRMING | _BEING and not governed
+        ):
+            break
+    return True
+
+
+def _new_clause(text: str, words: list[Word]) -> bool:
+    """Whether a denial further on is of something else: "has parking, and music is not offered"."""
+    between = text[words[0].end : words[-1].start]
+    return bool(_CLAUSE_END.search(between.removeprefix(":"))) or ", and " in between
+
+
+def statuses(scene: Scene) -> Iterator[State]:
+    columns = [
+        column
+        for column, cells in scene.columns.items()
+        if not vocabulary.STATUS_FIELDS.isdisjoint(parts(cells[0].field)[-1:])
+    ]
+    for statement in scene.answer.statements if columns else ():
+        if statement.supposed or statement.stems.isdisjoint(_GROUPS):
+            continue
+        for at, word in enumerate(statement.words):
+            if word.stem in _GROUPS and (state := _status(scene, statement, at, columns)):
+                yield state
+
+
+def _status(scene: Scene, statement: Statement, at: int, columns: list[str]) -> State | None:
+    word = statement.words[at]
+    before = [each.stem for each in statement.words[max(0, at - 5) : at] if each.stem not in _ADVERBS]
+    if not before or before[-1] not in _BEING or not vocabulary.NOT_YET.isdisjoint(before):
+        return None
+    span = word.start, word.end
+    found = [rows for column in columns if (rows := scene.rows(column, statement, span)).known]
+    cells = [
+        cell for rows in found for cell in rows.cells if rows.bits or _is_spoken_of(scene, cell, statement)
+    ]
+    held = [(cell, _GROUPS.get(stem)) for cell in cells for stem in stems(cell.text)]
+    if agreeing := [cell for cell in cells if word.stem in stems(cell.text)]:
+        return State(*span, agreeing[0], True)
+    # A status that the lists lack may mean anything.
+    if not held or any(group is None or _may_follow(_GROUPS[word.stem], group) for _, group in held):
+        return None
+    return State(*span, cells[0], False)
+
+
+def _is_spoken_of(scene: Scene, cell: Cell, statement: Statement) -> bool:
+    """Whether the statement has the noun for the one record that there is: "your order" for `get_order`."""
+    own = {*parts(scene.document_of(cell).source.tool), *parts(cell.column)} - vocabulary.STATUS_FIELDS
+    return not statement.stems.isdisjoint(own - vocabulary.READING - vocabulary.FUNCTION)
+
+
+def _may_follow(said: frozenset[str], held: frozenset[str]) -> bool:
+    """What has been delivered has also been shipped."""
+    return said is held or (said is vocabulary.SENT and held is vocabulary.DONE)

@@ -1,0 +1,201 @@
+"""The word lists of version 2. They are English unless they say otherwise, and none belongs to one trade."""
+
+from projections.values.v1 import units
+from projections.values.v2.words import stem_set
+
+# --- Sentences
+
+# They name nothing.
+FUNCTION = stem_set(
+    "a an the of in on at to for from by with and or but as is are was were be been being has have had it its"
+    " this that these those you your we our i my me he his she her they their them there here will would can"
+    " could may might should shall not no yes so if then than also each per into over under up down out about"
+    " which who what when while do does did s t ve ll re d m all any some more most other such only just now"
+)
+# Between a field's name and its value: "a rating of 4.5".
+LINKS = stem_set(
+    "is are was were be will would of at stands stood currently now about around approximately roughly only"
+    " just a an the"
+)
+# Between a value and the thing that it belongs to: "$42 for the lamp".
+OWNED_BY = stem_set("for of on from in at with to each per the a an your every")
+# What follows is about something else.
+TURNS = stem_set("while whereas but although though however compared versus vs than instead unlike except")
+PRONOUNS = stem_set("he she his her it its they their")
+# The statement is not about how things stand.
+SUPPOSING = stem_set(
+    "if whether would could might should must unless once until suppose want wish like please need either"
+)
+REPORTING = stem_set("said says mentioned noted described reported according complained praised")
+# The value is one that the user or the agent means to set, and so is not the one on record.
+PROPOSING = stem_set("new updated additional extra another add adding proposed requested instead after")
+# A bound with one of these is about only some of the rows, which the answer does not name.
+PARTLY = stem_set(
+    "morning afternoon evening night nighttime overnight daytime daylight midday noon midnight early late"
+    " later generally mostly typically usually average averaging most some"
+)
+
+# --- Spellings
+
+# Common words of languages that write 1.234,5.
+DECIMAL_COMMA = stem_set(
+    "der die das und ist sind ihr ihre beträgt mit für nicht le la les est sont votre avec pour une el los"
+    " las del es por con su una il di che è het een van uw não são com seu och är på jest się и в на"
+)
+DECIMAL_POINT = stem_set("the and is are your you of to with for was has it that this")
+# Names of measures and things that happen to hold a number.
+EVERYDAY = (
+    r"(?:52|fifty-two)[- ]weeks?|24[- ]?h(?:ours?|r)?(?= (?:change|high|low|volume|clock|format|time\b))"
+    r"|(?:(?<=mid.)|(?<=low.)|(?<=high.)|(?<=upper.)|(?<=lower.))[1-9]0s"
+    r"|web3|(?:720|1080|1440)p|(?:one|two|three)-(?:way|stop|time)"
+)
+
+# --- Fields
+
+# Words that name the same field.
+SYNONYMS = (
+    stem_set("price priced cost fare"),
+    stem_set("quantity qty count"),
+    stem_set("rating rated star"),
+    stem_set("percent percentage pct"),
+    stem_set("departure depart departs departing leave leaves"),
+    stem_set("arrival arrive arrives arriving"),
+)
+# The name of a field that holds a measure of each dimension.
+DIMENSIONS = {
+    units.CELSIUS: "temperature",
+    units.FAHRENHEIT: "temperature",
+    "speed": "speed",
+    "pascals": "pressure",
+    "grams": "weight",
+    "volts": "voltage",
+    "hertz": "frequency",
+}
+# What programs give a measure in when its field does not say.
+USUAL_UNITS = {
+    **dict.fromkeys(("distance", "length"), "metres"),
+    **dict.fromkeys(("duration", "elapsed", "latency"), "s ms"),
+}
+MONEY_FIELDS = stem_set(
+    "price cost fare fee amount total subtotal balance charge refund tax rate value payment paid due owed"
+    " discount credit debit revenue income expense salary wage budget spend profit deposit premium rent tip"
+    " shipping surcharge penalty interest preis betrag prix montant precio importe"
+)
+COUNT_FIELDS = stem_set("count quantity qty number num")
+# Under these a number names something, and is no amount or measure.
+NAMING_FIELDS = stem_set("id zip zipcode postcode postal phone sku isbn four pid port version release")
+# As the end of a field's name these are not units: "temp_min", "retry_d".
+NOT_UNITS = stem_set("min m g l d h w v degree cent foot mi gi ti ki pa ah pp try php")
+CURRENCY_FIELDS = stem_set("currency ccy waehrung währung devise moneda valuta")
+STATUS_FIELDS = stem_set("status state stage phase")
+
+# --- Yes, no and statuses
+
+TRUE = frozenset(("true", "yes"))
+FALSE = frozenset(("false", "no"))
+NULL = frozenset(("null", "none", "nil"))
+# They open or end the name of a yes-or-no field without adding to it.
+FLAG_PREFIXES = stem_set("is has have was can allow allows accepts offers supports")
+FLAG_SUFFIXES = stem_set("flag enabled allowed available included accepted supported")
+# Fields of a protocol, and words too common to stand for a field.
+NO_FLAGS = FUNCTION | stem_set(
+    "error success successful ok result data value meta annotation content type next previous default id name"
+    " status required note message description text title"
+)
+IDIOMS = frozenset(("a lot",))
+NEGATIONS = stem_set("no not t never without lack lacks lacking neither nor non none cannot absence")
+# After the thing that they deny: "backups are disabled".
+DENIALS = stem_set("unavailable disabled lacking absent missing prohibited")
+AFFIRMING = stem_set("offer offering provide has have accept allow feature")
+# The statement says that the record is silent.
+UNKNOWN = stem_set(
+    "information info unknown unspecified unclear specified specify mentioned mention listed stated indicated"
+    " details data null"
+)
+# Statuses of different groups exclude each other. Those of one group may be ways of saying the same.
+UNDER_WAY = stem_set("pending open processing queued waiting scheduled running ongoing unpaid overdue draft")
+SENT = stem_set("shipped dispatched")
+DONE = stem_set(
+    "delivered completed complete finished resolved closed paid settled approved succeeded successful success"
+    " passed merged fulfilled done"
+)
+STOPPED = stem_set(
+    "cancelled canceled voided rejected declined denied failed failure expired suspended terminated"
+)
+NOT_YET = stem_set("not t never will can cannot may to be once when after before only")
+
+# --- The calendar
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+DAY_GROUPS = {"weekday": WEEKDAYS[:5], "weekend": WEEKDAYS[5:], "daily": WEEKDAYS, "everyday": WEEKDAYS}
+# A timetable with one of these has exceptions that the sentence does not spell out.
+VARYING = stem_set("except extended extending vary varying varies most some certain shorter longer later")
+# How many of a shorter period make each of these, or of it make a longer one.
+PERIODS = {
+    "day": (7, 30),
+    "week": (7, 52),
+    "fortnight": (14,),
+    "month": (30, 12),
+    "quarter": (3,),
+    "year": (12, 52, 365),
+}
+
+# --- Deeds
+
+# What an answer says was done, and the words in the name of a tool that does it.
+ACTIONS = {
+    "cancelled canceled voided": "cancel void revoke abort terminate delete remove close",
+    "booked reserved scheduled rescheduled": "book reserve schedule reschedule create add insert calendar",
+    "sent emailed messaged notified forwarded": "send email mail message notify forward reply post invite",
+    "deleted erased": "delete erase remove drop purge clear destroy rm trash",
+    "transferred escalated": "transfer escalate handoff move send pay",
+    "deployed published pushed committed merged": "deploy publish push commit merge release post git",
+    "restarted rebooted": "restart reboot start reset rollout",
+}
+# Any tool that changes something can have done these, if only along the way.
+ANY_ACTION = (
+    "updated changed modified created added removed saved submitted processed issued refunded credited"
+    " charged applied placed ordered filed exchanged upgraded downgraded reset renamed installed uploaded"
+    " activated deactivated enabled disabled blocked unblocked frozen locked unlocked approved paid waived"
+)
+# These are as often said of the answer's own text: "I've added a summary below".
+WRITING = stem_set("updated changed modified created added removed applied placed ordered renamed processed")
+IN_THE_REPLY = stem_set("below above following here summary list table answer response version code example")
+# A tool whose name opens with one of these, or has one and no word of change, only reads.
+READING = stem_set(
+    "get list search find lookup look read fetch retrieve query check show describe view browse count think"
+    " calculate calculator compute grep glob ls cat inspect status details info"
+)
+# These can do anything.
+CHANGING = stem_set("update modify edit set change patch put manage run exec execute call request write")
+
+# --- Asides
+
+# The sentence gives advice or an example.
+ADVICE = (
+    r"\b(?:i|we)(?:'d| would)? (?:also |strongly )?(?:recommend|suggest|advise)\b"
+    r"|\byou (?:could|might|may want|may wish|can (?:also |then )?(?:try|run|set|use|increase|reduce))\b"
+    r"|(?:^|[,:;] )[-*_ ]*(?:consider|try|tip|suggestion|recommendation)\b"
+    r"|\b(?:would you like|do you want|if you(?:'d| would) like)\b|\b(?:shall|should) i\b|\bwant me to\b"
+    r"|\b(?:suppose|imagine|hypothetical|let's say|as an example|for (?:example|instance),? (?:if|say|you))"
+)
+ADVICE_HEADINGS = stem_set("recommendation suggestion suggested tip advice example")
+EXAMPLE = r"\(\s*+(?:e\.g\.|for example|for instance|such as|like|say|z\. ?b\.)([^()\n]{0,200}+)"
+RUN_THIS = stem_set("run try use command example snippet execute add paste type query script")
+# What stands in a fence with one of these labels is shown as a fact.
+OUTPUT_FENCES = frozenset(("text", "txt", "plaintext", "output", "json", "csv", "markdown", "md", "log"))
+SOURCE_FILES = "py js ts tsx jsx java go rs rb php c cc cpp h cs swift kt sh sql css"
+DEADLINES = stem_set(
+    "within by until till before deadline due expire expiry take allow arrive latest wait expect valid"
+)
+
+# --- A call's arguments
+
+# These hold what the model is writing, and no identifier that it must have been given.
+WRITTEN_FIELDS = stem_set(
+    "patch diff string str replacement pattern regex glob thought style css html svg color colour fill stroke"
+    " background font format encoding"
+)
+# So do these, unless they are one word, as a `booking_code` is.
+CODE_FIELDS = stem_set("content code script source")
+COMMAND_FIELDS = stem_set("command cmd shell argv")
