@@ -1,6 +1,7 @@
 """Reading the files that people bring, and writing files that survive a crash."""
 
 import codecs
+import fcntl
 import io
 import json
 import os
@@ -8,7 +9,7 @@ import secrets
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -132,9 +133,30 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o644, sync: bool =
         sync_directory(path.parent)
 
 
+def write_output(path: Path, data: bytes) -> None:
+    """To a path that a person named, which may be a pipe or a device."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)
+    else:
+        write_atomically(path, data)
+
+
 def sync_directory(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def flocked(path: Path, flags: int = os.O_RDONLY) -> Iterator[int]:
+    """A descriptor of a file or a folder, which no other process has locked meanwhile."""
+    descriptor = os.open(path, flags, 0o666)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield descriptor
+    finally:
+        # Closing alone would leave it locked for as long as a forked child lives.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
         os.close(descriptor)

@@ -45,7 +45,6 @@ class Connection:
         self.directory = directory
         self.keyring = Keyring(directory, signer, passphrase)
         self.read_only = read_only
-        self.created = False
         self._creation = creation
         self._store: Store | None = None
         self._writer: Writer | None = None
@@ -82,7 +81,10 @@ class Connection:
             if self._store:
                 return self._store
             if self._creation and not self.directory.exists():
-                self._create(self._creation)
+                creation = self._creation
+                created = create_ledger(self.directory, self.keyring, creation.origin, creation.database)
+                if created and creation.announce:
+                    creation.announce()
             # A folder that we cannot write to can still be read.
             self.read_only = self.read_only or (
                 self.directory.settings().database is None and not os.access(self.directory.path, os.W_OK)
@@ -92,11 +94,6 @@ class Connection:
                 self._writer = Writer(store, self.keyring, Seen(self.directory.path))
             self._store = store
             return store
-
-    def _create(self, creation: Creation) -> None:
-        self.created = create_ledger(self.directory, self.keyring, creation.origin, creation.database)
-        if self.created and creation.announce:
-            creation.announce()
 
 
 def connect(

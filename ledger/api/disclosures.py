@@ -12,9 +12,9 @@ from ledger.audit.checkpoints import Signed, blaming
 from ledger.audit.documents import MAX_DOCUMENT, document_bytes
 from ledger.audit.ledger_source import LedgerReader
 from ledger.audit.proofs import Prover, too_large
-from ledger.errors import ConflictError, DamageError, InputError, NotFoundError, StorageError
-from ledger.files import StrPath, write_atomically
-from ledger.log.note import NoteSigner, VerifierKey
+from ledger.errors import ConflictError, DamageError, InputError, NotFoundError
+from ledger.files import StrPath, write_output
+from ledger.log.note import VerifierKey
 from ledger.store.head import key_entries, key_in_force
 from ledger.store.history import entry_of, listed_row
 from ledger.store.tables import Session, Tables
@@ -60,31 +60,25 @@ def bundle(connection: Connection, run: str) -> tuple[dict[str, Any], VerifierKe
         indexes = Views(session).indexes(row)
         if indexes[-1:] != [row.last]:
             raise DamageError("The read models do not match the log. Run verify, then rebuild.")
-        return _prover(session).bundle(indexes, _signer(connection, key)), key
+        return _prover(session).bundle(indexes, connection.keyring.signer_at_hand(key)), key
 
     return connection.read(work)
 
 
-def _signer(connection: Connection, key: VerifierKey) -> NoteSigner | None:
-    try:
-        return connection.keyring.signer_for(key)
-    except (InputError, StorageError):
-        return None
+def check_destination(connection: Connection, path: StrPath) -> None:
+    file, own = Path(path), connection.directory.path
+    if path != "-" and (os.path.isdir(file) or not os.path.isdir(file.parent)):
+        raise InputError(f"{file} cannot be written. Name a file in a folder that exists.")
+    if path != "-" and os.path.exists(file) and own.is_dir() and own.samefile(file.parent):
+        raise ConflictError(f"{file} is one of the ledger's own files. Name another.")
 
 
 def write_disclosure(connection: Connection, path: StrPath, data: bytes) -> None:
+    check_destination(connection, path)
     if path == "-":
         sys.stdout.write(data.decode())
-        return
-    file = Path(path)
-    if file.is_dir() or not file.parent.is_dir():
-        raise InputError(f"{file} cannot be written. Name a file in a folder that exists.")
-    if file.exists() and file.parent.samefile(connection.directory.path):
-        raise InputError(f"{file} is one of the ledger's own files. Name another.")
-    if file.exists() and not file.is_file():
-        file.write_bytes(data)
     else:
-        write_atomically(file, data)
+        write_output(Path(path), data)
 
 
 def _prover(session: Session) -> Prover:

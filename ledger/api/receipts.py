@@ -1,5 +1,6 @@
 """Recording what an agent was told and was served."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -49,6 +50,10 @@ def id_of(receipt: Receipt | str) -> str:
     return text
 
 
+def index_or_receipt(event: str) -> int | str:
+    return int(event) if re.fullmatch("[0-9]{1,30}", event) else event
+
+
 def result_served(
     tool: str,
     arguments: object,
@@ -58,12 +63,11 @@ def result_served(
     declare: object = None,
     marks: object = None,
     call: int | None = None,
-    lenient: bool = False,
 ) -> ResultServed:
     return ResultServed(
         tool=as_name(tool, "tool's name"),
-        arguments="{}" if arguments is None else as_content(arguments, "arguments", lenient=lenient),
-        result=as_content(result, "result", lenient=lenient),
+        arguments="{}" if arguments is None else as_content(arguments, "arguments"),
+        result=as_content(result, "result"),
         failed=bool(failed),
         declare=None if declare is None else _declaration(declare),
         marks=None if marks is None else _marks(marks),

@@ -8,12 +8,11 @@ import os
 from array import array
 from binascii import a2b_base64
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from hashlib import sha256
 from typing import NamedTuple, Protocol
 
-from ledger.audit.checkpoints import Signed
 from ledger.audit.documents import Document
 from ledger.audit.excerpt import Excerpt
 from ledger.audit.proofs import Prover
@@ -24,6 +23,10 @@ from ledger.audit.workers import Shared
 from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.log.entry import LOG_RUN
 from ledger.log.note import NoteSigner
+from ledger.store.bodies import body_from
+from projections.events.base import Body, Event
+from projections.events.catalogue import NewerRelease
+from projections.events.encoding import BadBody
 from projections.merkle import HASH_SIZE
 
 _PAGE = 2048
@@ -43,35 +46,6 @@ class VerifiedRow(NamedTuple):
 class Rows(Protocol):
     def at(self, indexes: Sequence[int]) -> Iterator[VerifiedRow]:
         """The rows at rising indexes, all of which were verified. Raises Fault if one has changed."""
-
-
-class Contents(Protocol):
-    """Of a ledger, an export, a bundle or a proof."""
-
-    @property
-    def signed(self) -> Signed:
-        """The checkpoint."""
-
-    @property
-    def witnessed(self) -> list[Signed]:
-        """By rising size. The log's signatures on them were checked, and only the named witnesses'."""
-
-    @property
-    def has_bodies(self) -> bool: ...
-
-    def key_events(self) -> list[bytes]:
-        """Their entries."""
-
-    def rows(self, run: IndexedRun | None = None) -> Iterator[VerifiedRow]:
-        """One run's events, or all, in log order. An erased run's have no bodies."""
-
-    def runs(self) -> Iterator[IndexedRun]:
-        """In the order opened, without the log's own."""
-
-    def bundle(self, run: str, signer: NoteSigner | None = None) -> Document:
-        """By the run's id. A bundle gives itself, with whatever manifest it has."""
-
-    def reading(self) -> AbstractContextManager[Rows]: ...
 
 
 class BoundRows:
@@ -105,15 +79,29 @@ def body_of(row: VerifiedRow) -> bytes:
     return row.body
 
 
+def readable(rows: Iterable[VerifiedRow]) -> Iterator[Event[Body]]:
+    """Passes over the bodies that are erased, malformed or from a newer release."""
+    for row in rows:
+        with suppress(BadBody, NewerRelease):
+            yield Event(row.position, row.time, body_from(row.type, row.body))
+
+
 class LogContents:
+    """Of a ledger or an export.
+
+    `witnessed` is by rising size. The log's signatures on them were checked, and only the named witnesses'.
+    """
+
     def __init__(self, log: WholeLog, shared: Shared, index: RunIndex) -> None:
         self.log, self.index, self._shared = log, index, shared
         self.signed, self.witnessed, self.has_bodies = log.signed, log.witnessed, log.has_bodies
 
     def key_events(self) -> list[bytes]:
+        """Their entries."""
         return [row.entry for row in self.rows_at(self.log.chain.indexes)]
 
     def rows(self, run: IndexedRun | None = None) -> Iterator[VerifiedRow]:
+        """One run's events, or all, in log order. An erased run's have no bodies."""
         return self.rows_at(run.indexes if run else range(self.signed.size))
 
     def rows_at(self, indexes: Sequence[int]) -> Iterator[VerifiedRow]:
@@ -160,7 +148,7 @@ class LogContents:
 
 
 class ExcerptContents:
-    """It is all in memory, where it cannot change."""
+    """Of a bundle or a proof. It is all in memory, where it cannot change."""
 
     def __init__(self, excerpt: Excerpt, document: Document) -> None:
         self.excerpt, self._document = excerpt, document
@@ -185,9 +173,13 @@ class ExcerptContents:
         return iter([self._run] if self.excerpt.parts.is_bundle else [])
 
     def bundle(self, run: str, signer: NoteSigner | None = None) -> Document:
+        """A bundle gives itself, with whatever manifest it has."""
         if run != self._run.id or not self.excerpt.parts.is_bundle:
             raise NotFoundError(f"This file does not hold the whole of run {run}.")
         return self._document
 
     def reading(self) -> AbstractContextManager[Rows]:
         return nullcontext(self)
+
+
+Contents = LogContents | ExcerptContents

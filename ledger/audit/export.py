@@ -1,6 +1,5 @@
 """Writes a verified log as static files, or brings an earlier export of it up to date."""
 
-import fcntl
 import os
 import shutil
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from ledger.audit.checkpoints import Signed
 from ledger.audit.contents import LogContents
 from ledger.audit.export_source import ExportSource
 from ledger.errors import ConflictError, DamageError, InputError
-from ledger.files import StrPath, sync_directory
+from ledger.files import StrPath, flocked, sync_directory
 from ledger.log import tiles
 from ledger.log.tiles import BODIES, CHECKPOINT, ENTRIES, TILES, WIDTH, WITNESSED, Tile
 from ledger.progress import Progress
@@ -112,14 +111,11 @@ class _Folder:
             path.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
             raise InputError(f"{path} is a file. An export is a folder: name another.") from None
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield cls(path)
-        finally:
-            (path / _SCRATCH).unlink(missing_ok=True)
-            fcntl.flock(descriptor, fcntl.LOCK_UN)
-            os.close(descriptor)
+        with flocked(path):
+            try:
+                yield cls(path)
+            finally:
+                (path / _SCRATCH).unlink(missing_ok=True)
 
     def put(self, name: str, content: IO[bytes]) -> None:
         """A file that is already right is left alone, so that caches and copies see no change."""

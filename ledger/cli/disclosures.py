@@ -1,11 +1,11 @@
 """`export`, `bundle` and `prove`."""
 
-import re
 import sys
 from typing import Annotated
 
 import typer
 
+from ledger.api.receipts import index_or_receipt
 from ledger.audit.documents import document_bytes
 from ledger.cli.options import JsonOption, LedgerOption, RunArgument, for_reading
 from ledger.cli.output import counted, print_result, progress, warn
@@ -53,5 +53,5 @@ def prove(
 ) -> None:
     """Print the proof of one event, as JSON. Save it to a file that a stranger can verify."""
     with for_reading(ledger) as log:
-        proof = log.prove(int(event) if re.fullmatch("[0-9]{1,30}", event) else event)
+        proof = log.prove(index_or_receipt(event))
     sys.stdout.write(document_bytes(proof).decode())

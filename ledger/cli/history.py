@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ledger.api.ledger import Ledger
+from ledger.api.receipts import index_or_receipt
 from ledger.api.records import EventRecord, RunSummary
 from ledger.cli.options import JsonOption, LedgerOption, for_reading
 from ledger.cli.output import counted, one_line, print_csv, print_json, print_json_list, print_table, say
@@ -94,7 +95,7 @@ def show(
 ) -> None:
     """Show a run's events, or one event in full."""
     with for_reading(ledger) as log:
-        record = _event(log, what) if event or not _is_run(log, what) else None
+        record = log.event(index_or_receipt(what)) if event or not _is_run(log, what) else None
         if record and as_json:
             print_json(record)
         elif record:
@@ -113,10 +114,6 @@ def _is_run(log: Ledger, what: str) -> bool:
             raise
         return False
     return True
-
-
-def _event(log: Ledger, what: str) -> EventRecord:
-    return log.event(int(what) if re.fullmatch(r"[0-9]{1,30}", what) else what)
 
 
 def _show_run(log: Ledger, name: str) -> None:

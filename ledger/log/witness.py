@@ -4,7 +4,6 @@ Its folder holds its private key, its vkey and a database. The vkey is written l
 is whole.
 """
 
-import fcntl
 import os
 import sqlite3
 import time
@@ -15,7 +14,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from ledger.errors import ConflictError, DamageError, InputError, StorageError
-from ledger.files import read_text, sync_directory, write_atomically
+from ledger.files import flocked, read_text, sync_directory, write_atomically
 from ledger.log.checkpoint import Checkpoint, parse_checkpoint
 from ledger.log.cosignature import cosignature_line, cosigner_key
 from ledger.log.keyfile import PASSPHRASE_VARIABLE, LocalKey
@@ -104,9 +103,7 @@ class Witness:
     def _create(self, name: str) -> None:
         folder = self._folder
         folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        with flocked(folder):
             if (folder / PUBLIC_KEY).exists():
                 return
             passphrase = os.environ.get(PASSPHRASE_VARIABLE)
@@ -117,8 +114,6 @@ class Witness:
             key = cosigner_key(name, LocalKey.load(folder / PRIVATE_KEY, passphrase))
             write_atomically(folder / PUBLIC_KEY, f"{key}\n".encode())
             sync_directory(folder.parent)
-        finally:
-            os.close(descriptor)
 
     @contextmanager
     def _database(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:

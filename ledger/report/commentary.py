@@ -8,11 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ledger.api.entailment.checked import describe_check
-from ledger.audit.contents import VerifiedRow
+from ledger.audit.contents import VerifiedRow, readable
 from ledger.errors import DamageError
 from ledger.explain import claim_sentences, reasons
 from ledger.explain.accounts import Account, accounts
-from ledger.store.bodies import readable
 from projections.entailment.v1 import submitted_claims
 from projections.events.base import Body
 from projections.events.claims import ClaimsJudged, ClaimsSubmitted

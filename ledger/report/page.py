@@ -17,7 +17,6 @@ from ledger.audit.contents import VerifiedRow
 from ledger.audit.log_replay import replay_audit
 from ledger.audit.results import Replay
 from ledger.audit.source import Kind
-from ledger.errors import InputError, StorageError
 from ledger.files import StrPath
 from ledger.jsonwrite import public_fields
 from ledger.log.note import NoteSigner, VerifierKey
@@ -93,10 +92,7 @@ def _signer(path: StrPath, audit: Audit) -> NoteSigner | None:
     """As for `bundle`, a manifest vouches for each run's end if the private key is at hand."""
     if audit.verification.kind is not Kind.LEDGER:
         return None
-    try:
-        return Keyring(Directory(path)).signer_for(VerifierKey.parse(audit.verification.keys[-1]))
-    except (InputError, StorageError):
-        return None
+    return Keyring(Directory(path)).signer_at_hand(VerifierKey.parse(audit.verification.keys[-1]))
 
 
 def _embedded(value: object) -> Markup:

@@ -14,7 +14,7 @@ from ledger.audit.source import Kind
 from ledger.audit.trust import trust_from
 from ledger.audit.verification import Terms
 from ledger.errors import InputError, LimitError, NotFoundError, StorageError
-from ledger.files import StrPath, write_atomically
+from ledger.files import StrPath, write_output
 from ledger.progress import Progress, halves
 from ledger.report import disclosure
 from ledger.report.page import render, replayed
@@ -113,11 +113,7 @@ def _write(file: StrPath, data: bytes) -> None:
         sys.stdout.flush()
         sys.stdout.buffer.write(data)
         return
-    target = Path(file)
     try:
-        if target.exists() and not target.is_file():
-            target.write_bytes(data)
-        else:
-            write_atomically(target, data)
+        write_output(Path(file), data)
     except OSError as error:
-        raise StorageError(f"{target} could not be written: {error.strerror}.") from None
+        raise StorageError(f"{Path(file)} could not be written: {error.strerror}.") from None

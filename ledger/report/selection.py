@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from ledger.audit.contents import Contents, Rows
+from ledger.audit.contents import Contents, Rows, readable
 from ledger.audit.run_index import IndexedRun
 from ledger.errors import InputError, NotFoundError
-from ledger.store.bodies import readable
 from projections.events.runs import RunOpened
 
 _BATCH = 1024

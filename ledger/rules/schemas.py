@@ -13,10 +13,11 @@ from jsonschema_specifications import REGISTRY  # type: ignore[import-untyped]
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012, specification_with
 
+from ledger.explain.entailment.decimals import plain
 from ledger.explain.entailment.path_text import spell
 from projections import exactjson
 from projections.events.standing import SchemaOutcome
-from projections.exactjson import Json, Number, Unreadable
+from projections.exactjson import Json, Unreadable
 from projections.standing.v1 import Schema
 
 MAX_ERRORS = 10
@@ -31,14 +32,7 @@ class _Exact(Decimal):
 
 
 def python_value(value: Json) -> Any:
-    """Plain Python, with a Decimal for each number that has a point or an exponent."""
-    if isinstance(value, dict):
-        return {key: python_value(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [python_value(element) for element in value]
-    if isinstance(value, Number):
-        return exactjson.whole_number(value.text) if value.is_integer else _Exact(value.text)
-    return None if isinstance(value, Unreadable) else value
+    return plain(value, _Exact)
 
 
 def check_schema(schema: Schema) -> None:

@@ -15,17 +15,13 @@ from projections.events.log import LogOpened
 from projections.merkle import Frontier
 
 
-def check_origin(origin: str | None) -> None:
+def create_ledger(directory: Directory, keyring: Keyring, origin: str | None, database: str | None) -> bool:
+    """False if the directory already was a ledger. A database that holds a log is joined, given its key."""
     if origin is not None and not valid_origin(origin):
         raise InputError(
             f"{origin!r} cannot be a log's origin. Use a name like example.com/support: at most {MAX_ORIGIN}"
             ' bytes, with no space or "+", and not starting with "claimledger/".'
         )
-
-
-def create_ledger(directory: Directory, keyring: Keyring, origin: str | None, database: str | None) -> bool:
-    """False if the directory already was a ledger. A database that holds a log is joined, given its key."""
-    check_origin(origin)
     settings = Settings(origin or f"local/{os.urandom(6).hex()}", database)
     with directory.creating(settings) as store:
         if directory.exists():

@@ -1,6 +1,5 @@
 """A ledger's directory, and the settings in its `ledger.toml`."""
 
-import fcntl
 import json
 import os
 import tomllib
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ledger.errors import InputError, MissingExtraError, NotFoundError, StorageError
-from ledger.files import StrPath, read_text, sync_directory, write_atomically
+from ledger.files import StrPath, flocked, read_text, sync_directory, write_atomically
 from ledger.log.note import FormatError, VerifierKey
 from ledger.store.sqlite import SQLiteStore
 from ledger.store.sqlite_snapshot import SQLiteSnapshot
@@ -102,14 +101,8 @@ class Directory:
         """Makes the folder if need be, and keeps other processes from creating or re-keying it meanwhile."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            descriptor = os.open(self.path, os.O_RDONLY)
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            with flocked(self.path):
                 yield
-            finally:
-                # Closing alone would leave it locked for as long as a forked child lives.
-                fcntl.flock(descriptor, fcntl.LOCK_UN)
-                os.close(descriptor)
         except (FileExistsError, NotADirectoryError):
             raise InputError(f"{self.name} is a file. A ledger is a folder: name another.") from None
         except OSError as error:

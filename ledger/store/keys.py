@@ -51,6 +51,13 @@ class Keyring:
             f" Put it in {PRIVATE_KEY}, or pass its Signer."
         )
 
+    def signer_at_hand(self, key: VerifierKey) -> NoteSigner | None:
+        """None if the private key is missing or locked."""
+        try:
+            return self.signer_for(key)
+        except (InputError, StorageError):
+            return None
+
     def stage(self, origin: str, signer: Signer | None) -> NoteSigner:
         """Make the next key ready to sign. It is a new key file, unless a signer is given."""
         if signer:

@@ -5,12 +5,11 @@ file is how a writer knows not to. It is written after each commit and is not sy
 never lead.
 """
 
-import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
+from ledger.files import flocked
 from ledger.log.checkpoint import Checkpoint, parse_checkpoint
 from ledger.log.note import FormatError
 
@@ -24,13 +23,13 @@ class Seen:
         self._written = b""
 
     def checkpoint(self) -> Checkpoint | None:
-        with suppress(FileNotFoundError), self._locked(os.O_RDONLY) as file:
+        with suppress(FileNotFoundError), flocked(self.path) as file:
             return _parsed(os.pread(file, _LONGEST, 0))
         return None
 
     def advance(self, size: int, note: bytes) -> None:
         # The commit is already durable, so a failure here must not make the caller think otherwise.
-        with suppress(OSError), self._locked(os.O_RDWR | os.O_CREAT) as file:
+        with suppress(OSError), flocked(self.path, os.O_RDWR | os.O_CREAT) as file:
             held = os.pread(file, _LONGEST, 0)
             if held != self._written and (other := _parsed(held)) and other.size >= size:
                 return
@@ -38,16 +37,6 @@ class Seen:
             if len(held) > len(note):
                 os.ftruncate(file, len(note))
             self._written = note
-
-    @contextmanager
-    def _locked(self, flags: int) -> Iterator[int]:
-        file = os.open(self.path, flags, 0o666)
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield file
-        finally:
-            fcntl.flock(file, fcntl.LOCK_UN)
-            os.close(file)
 
 
 def _parsed(note: bytes) -> Checkpoint | None:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ledger.api import disclosures, records
@@ -17,7 +16,7 @@ from ledger.api.evidence.results import Capture
 from ledger.api.journal import Journal
 from ledger.audit.citation import citation_member
 from ledger.audit.documents import document_bytes
-from ledger.errors import ConflictError, InputError, NotFoundError
+from ledger.errors import InputError, NotFoundError
 from ledger.explain.source_notes import shortfall
 from ledger.files import StrPath
 from ledger.progress import Progress
@@ -71,7 +70,7 @@ def cite(connection: Connection, capture: Capture | str, block: int, path: StrPa
         )
     citation = disclosures.prove(connection, handle.index) | {"citation": citation_member(recorded, block)}
     if path is not None:
-        _check_destination(connection.directory.path, path)
+        disclosures.check_destination(connection, path)
     if not connection.read_only:
         journal.commit(SourceCited(capture=handle.index, block=block))
     if path is not None:
@@ -91,7 +90,7 @@ def dataset(
         raise InputError("A dataset needs a list of sources. Give at least one.")
     listed = [s if isinstance(s, os.PathLike) else as_text(s, "source").strip() for s in listed]
     journal = Journal.named(connection, name)
-    _check_destination(connection.directory.path, path)
+    disclosures.check_destination(connection, path)
 
     def fetch(source: StrPath) -> CaptureBodies | InputError:
         try:
@@ -125,11 +124,3 @@ def dataset(
     return Dataset(
         all(row.ok for row in rows), tuple(rows), disclosures.write_bundle(connection, journal.id, path)
     )
-
-
-def _check_destination(own: Path, path: StrPath) -> None:
-    folder = os.path.dirname(os.path.abspath(path))
-    if path != "-" and (os.path.isdir(path) or not os.path.isdir(folder)):
-        raise InputError(f"{os.fspath(path)} cannot be written. Name a file in a folder that exists.")
-    if os.path.exists(path) and own.is_dir() and own.samefile(folder):
-        raise ConflictError(f"{os.fspath(path)} is one of the ledger's own files. Name another.")

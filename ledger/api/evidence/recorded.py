@@ -1,5 +1,6 @@
 """Captures as they are recorded in a run, and what became of the blocks cited from earlier ones."""
 
+from base64 import b64encode
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -47,7 +48,8 @@ def match_of(
     capture: Capture, recorded: RecordedCapture, number: int, score: float | None, share: float | None
 ) -> Match:
     block, tree = recorded.blocks[number], recorded.tree
-    proof = BlockProof.of(tree.salt(number), tree.path(number), capture.count, capture.root)
+    salt, *path = (b64encode(each).decode() for each in (tree.salt(number), *tree.path(number)))
+    proof = BlockProof(salt, tuple(path), capture.count, capture.root)
     return Match(capture.id, number, block.kind, block.place, block.text, score, share, proof)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 from projections.entailment.v1 import Interval
 from projections.exactjson import Json, Number, Unreadable
@@ -49,12 +50,12 @@ def _decimal(value: Fraction | None, digits: int, rounding: str) -> Decimal | No
     return Context(digits, rounding, MIN_EMIN, MAX_EMAX, traps=[]).divide(*parts)
 
 
-def plain(value: Json) -> object:
+def plain(value: Json, decimal: type[Decimal] = Decimal) -> Any:
     """JSON as ordinary Python values. A number with a point or an exponent is a Decimal."""
     if isinstance(value, dict):
-        return {key: plain(member) for key, member in value.items()}
+        return {key: plain(member, decimal) for key, member in value.items()}
     if isinstance(value, list):
-        return [plain(element) for element in value]
+        return [plain(element, decimal) for element in value]
     if isinstance(value, Number):
-        return value.scaled()[0] if value.is_integer else Decimal(value.text)
+        return value.scaled()[0] if value.is_integer else decimal(value.text)
     return None if isinstance(value, Unreadable) else value

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import cast
 
 from ledger.explain.entailment.claim_text import operand_text
 from ledger.explain.entailment.decimals import Bounds, plain
@@ -108,7 +107,7 @@ def remedy_for(
             text += f" {_short(operand_text(written[side]))} is {span}."
     if ruling.case is not None and not ruling.wrong_shape:
         text += f" See the case {_short(spell(_root(judge, claim, ruling)))}."
-    claims = tuple(cast(dict[str, object], plain(each)) for each in passing_claims(judge, written))
+    claims = tuple(plain(each) for each in passing_claims(judge, written))
     return Remedy(text, claims=claims)
 
 

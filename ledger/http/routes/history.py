@@ -1,6 +1,5 @@
 """The record as it is stored. These trust the database: proofs and bundles are what an auditor checks."""
 
-import re
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
@@ -8,6 +7,7 @@ from fastapi import APIRouter, Path, Query
 from ledger.api import pages
 from ledger.api.outcomes import verdict_filter
 from ledger.api.pages import Page
+from ledger.api.receipts import index_or_receipt
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.explain.accounts import Account
 from ledger.http.access import READERS
@@ -16,10 +16,6 @@ from ledger.http.endpoints import After, LedgerRoute, Limit, RunName, Unescaped,
 router = APIRouter(tags=["Reading"], route_class=LedgerRoute)
 
 EventName = Annotated[str, Path(description="The event's index, or a receipt."), Unescaped]
-
-
-def index_or_receipt(event: str) -> int | str:
-    return int(event) if re.fullmatch("[0-9]{1,30}", event) else event
 
 
 @router.get("/v1/runs", dependencies=READERS)

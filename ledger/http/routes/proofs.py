@@ -11,9 +11,10 @@ from ledger.api import disclosures
 from ledger.api.ledger import connection_of
 from ledger.api.live_tiles import read_tile
 from ledger.api.operations import KeyRecord
+from ledger.api.receipts import index_or_receipt
 from ledger.http.access import ANY_TOKEN, MONITORS, READERS
 from ledger.http.endpoints import LedgerRoute, RunName, Visit
-from ledger.http.routes.history import EventName, index_or_receipt
+from ledger.http.routes.history import EventName
 
 router = APIRouter(tags=["Proving"], route_class=LedgerRoute)
 
