@@ -2,8 +2,8 @@ from ledger.api.audits import replay as replay
 from ledger.api.audits import verify as verify
 from ledger.api.cosignatures import Cosigned as Cosigned
 from ledger.api.disclosures import Bundled as Bundled
-from ledger.api.entailment.checked import Checked as Checked
-from ledger.api.entailment.checked import CheckedClaim as CheckedClaim
+from ledger.api.entailment.checks import Checked as Checked
+from ledger.api.entailment.checks import CheckedClaim as CheckedClaim
 from ledger.api.entailment.quotes import Quoted as Quoted
 from ledger.api.evidence.citations import Dataset as Dataset
 from ledger.api.evidence.results import Attestation as Attestation

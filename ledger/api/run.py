@@ -20,11 +20,11 @@ from projections.events.conversation import Role
 if TYPE_CHECKING:
     from ledger.api.entailment import checks
     from ledger.api.evidence import captures
-    from ledger.api.standing import declarations, drafts, gate, judgement, steps, streams, tool_wrapper
+    from ledger.api.standing import answers, calls, declarations, drafts, steps, streams, tool_wrapper
 else:
     checks, captures = Deferred("entailment.checks"), Deferred("evidence.captures")
     declarations, drafts = Deferred("standing.declarations"), Deferred("standing.drafts")
-    gate, judgement = Deferred("standing.gate"), Deferred("standing.judgement")
+    answers, calls = Deferred("standing.answers"), Deferred("standing.calls")
     steps, streams = Deferred("standing.steps"), Deferred("standing.streams")
     tool_wrapper = Deferred("standing.tool_wrapper")
 
@@ -41,7 +41,7 @@ class Run:
     def __init__(self, journal: Journal) -> None:
         self.name = journal.name
         self._journal = journal
-        self._let_run: gate.LetRun = WeakValueDictionary()
+        self._let_run: calls.LetRun = WeakValueDictionary()
 
     @property
     def id(self) -> str:
@@ -124,7 +124,7 @@ class Run:
         If it is `run`, run the tool with `call.arguments`, and pass what it gives to `finish`. `why` is the
         model's reason, and `sources` its word on where each argument came from.
         """
-        return gate.request(self._journal, self._let_run, tool, arguments, call_id, why, sources)
+        return calls.request(self._journal, self._let_run, tool, arguments, call_id, why, sources)
 
     def finish(
         self,
@@ -139,7 +139,7 @@ class Run:
 
         The result of a call that the gate did not let run is recorded too, and counts against the answer.
         """
-        served = gate.result_of(self._journal, self._let_run, call)
+        served = calls.result_of(self._journal, self._let_run, call)
         return receipts.record(self._journal, served(result, failed=failed, declare=declare, marks=marks))[0]
 
     @overload
@@ -173,11 +173,11 @@ class Run:
 
     def waiting(self) -> list[ledger.Call]:
         """The calls that the run is waiting on, oldest first."""
-        return gate.waiting(self._journal)
+        return calls.waiting(self._journal)
 
     def decision(self, call: ledger.Call | int, *, timeout: float = 0) -> ledger.Call:
         """How a call stands now. With `timeout`, wait up to that many seconds for a person to decide."""
-        return gate.decision(self._journal, call, timeout)
+        return calls.decision(self._journal, call, timeout)
 
     def approve(
         self, call: ledger.Call | int, *, by: str, answers: object = None, note: str = ""
@@ -187,11 +187,11 @@ class Run:
         `answers` has a value for each argument in `call.asks`. One that the model gave may be left out, which
         confirms it. An answer is not an approval: the call may then wait for that too.
         """
-        return gate.decide(self._journal, call, by, note, answers, approved=True)
+        return calls.decide(self._journal, call, by, note, answers, approved=True)
 
     def decline(self, call: ledger.Call | int, *, by: str, note: str = "") -> ledger.Call:
         """Record that a person declines a call, which is then rejected."""
-        return gate.decide(self._journal, call, by, note, None, approved=False)
+        return calls.decide(self._journal, call, by, note, None, approved=False)
 
     # Steps and remarks
 
@@ -228,7 +228,7 @@ class Run:
         answer: object,
         *,
         claims: object = None,
-        callbacks: judgement.Callbacks | None = None,
+        callbacks: answers.Callbacks | None = None,
         none_found: bool = False,
         streamed: bool = False,
         raises: bool = True,
@@ -242,11 +242,11 @@ class Run:
         An answer that is refused or withheld is recorded, then raises AnswerBlockedError unless `raises` is
         false.
         """
-        judged = judgement.judge(self._journal, answer, claims, callbacks, none_found, streamed)
-        return judgement.unless_blocked(judged) if raises else judged
+        judged = answers.judge(self._journal, answer, claims, callbacks, none_found, streamed)
+        return answers.unless_blocked(judged) if raises else judged
 
     def stream(
-        self, chunks: Iterable[str] | AsyncIterable[str], *, callbacks: judgement.Callbacks | None = None
+        self, chunks: Iterable[str] | AsyncIterable[str], *, callbacks: answers.Callbacks | None = None
     ) -> ledger.AnswerStream:
         """Pass an answer on as it comes, with `for` or `async for`. Its standing is then in `.answer`.
 
@@ -259,16 +259,14 @@ class Run:
         self,
         model: Callable[[str | None], Awaitable[object]],
         *,
-        callbacks: judgement.Callbacks | None = None,
+        callbacks: answers.Callbacks | None = None,
     ) -> Coroutine[Any, Any, ledger.Answer]: ...
 
     @overload
-    def drive(
-        self, model: drafts.Model, *, callbacks: judgement.Callbacks | None = None
-    ) -> ledger.Answer: ...
+    def drive(self, model: drafts.Model, *, callbacks: answers.Callbacks | None = None) -> ledger.Answer: ...
 
     def drive(
-        self, model: drafts.Model, *, callbacks: judgement.Callbacks | None = None
+        self, model: drafts.Model, *, callbacks: answers.Callbacks | None = None
     ) -> ledger.Answer | Coroutine[Any, Any, ledger.Answer]:
         """Ask `model(None)` for an answer, then `model(correction)` for as long as the rules say to revise.
 
@@ -278,7 +276,7 @@ class Run:
 
     def explain(self) -> list[ledger.Account]:
         """The account of each answer, drafts and withheld ones included. It needs no private key."""
-        return judgement.explain(self._journal)
+        return answers.explain(self._journal)
 
     # Sources
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ledger.api.entailment.checked import Checked
+from ledger.api.entailment.checks import Checked
 from ledger.cli.options import JsonOption, LedgerOption, for_writing, text_argument
 from ledger.cli.output import counted, one_line, print_json, print_table, say
 from ledger.errors import InputError

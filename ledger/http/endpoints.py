@@ -24,9 +24,8 @@ from ledger.api.pages import Page
 from ledger.api.run import Run
 from ledger.errors import InputError
 from ledger.http.access import Access
-from ledger.http.bodies import MAX_INDEX
+from ledger.http.bodies import MAX_INDEX, read_payload
 from ledger.http.otlp import TRACES
-from ledger.http.payload import read_payload
 from ledger.http.replies import json_reply, page_reply
 from ledger.http.service import Service
 from ledger.http.tokens import Token

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ledger.api.entailment.checked import describe_check
+from ledger.api.entailment.checks import describe_check
 from ledger.audit.contents import VerifiedRow, readable
 from ledger.errors import DamageError
 from ledger.explain import claim_sentences, reasons

@@ -14,7 +14,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012, specification_with
 
 from ledger.explain.entailment.decimals import plain
-from ledger.explain.entailment.path_text import spell
+from ledger.explain.entailment.notation import spell
 from projections import exactjson
 from projections.events.standing import SchemaOutcome
 from projections.exactjson import Json, Unreadable

@@ -11,7 +11,6 @@ from ledger.api.connection import Connection
 from ledger.api.content import as_text
 from ledger.api.disclosures import Bundled
 from ledger.api.evidence import captures
-from ledger.api.evidence.recorded import reference_of
 from ledger.api.evidence.results import Capture
 from ledger.api.journal import Journal
 from ledger.audit.citation import citation_member
@@ -54,7 +53,7 @@ def source(connection: Connection, capture: Capture | str) -> Capture:
 
 
 def journal_of_source(connection: Connection, capture: Capture | str) -> Journal:
-    wanted, index = reference_of(capture)
+    wanted, index = captures.reference_of(capture)
     event = records.event(connection, index) if index < records.size(connection) else None
     if event is None or event.type != SourceCaptured.TYPE or capture_id(event.run, index) != wanted:
         raise NotFoundError(f"This ledger has no capture {wanted}. `source capture` prints the id.")

@@ -1,5 +1,6 @@
 """What capturing, finding and attesting give back."""
 
+from base64 import b64encode
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -70,6 +71,10 @@ class BlockProof:
     path: tuple[str, ...]
     count: int
     root: str
+
+    @classmethod
+    def of(cls, salt: bytes, path: list[bytes], count: int, root: str) -> "BlockProof":
+        return cls(b64encode(salt).decode(), tuple(b64encode(node).decode() for node in path), count, root)
 
 
 @dataclass(frozen=True)

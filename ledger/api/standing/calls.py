@@ -1,14 +1,39 @@
-"""A tool call with the gate's decision, as callers are given it."""
+"""Tool calls at the gate. One may wait for a person, who decides later and from another process."""
 
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import cast
+from weakref import WeakValueDictionary
 
-from ledger.api.receipts import Receipt
-from ledger.errors import CheckFailedError, InputError
+from ledger.api.content import as_content, as_json, as_name, as_parsed, as_text
+from ledger.api.journal import Journal
+from ledger.api.receipts import Receipt, result_served
+from ledger.api.standing.declarations import rules_in_force
+from ledger.errors import CheckFailedError, InputError, NotFoundError
 from ledger.explain import reasons
 from ledger.explain.reasons import StatedReason
+from ledger.rules.bodies import call_outcome
 from ledger.rules.rules_file import rulebook
+from ledger.store.history import StoredHistory
 from projections import exactjson
-from projections.events.standing import CallAction, CallRequested, CallVerdict, CheckName, Code, Disposition
+from projections.events.base import Body
+from projections.events.conversation import ResultServed
+from projections.events.standing import (
+    CallAction,
+    CallRequested,
+    CallVerdict,
+    CheckName,
+    Code,
+    DecisionRecorded,
+    Disposition,
+    RulesDeclared,
+    SchemaOutcome,
+)
+from projections.standing.v1 import Standing, arguments_of, parse_sources
+
+_POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -29,6 +54,10 @@ class Call:
     reasons: tuple[StatedReason, ...]
     notes: tuple[StatedReason, ...]
     checks: dict[CheckName, Disposition]
+
+
+# Calls that need not be read again when they finish, for as long as the caller holds them.
+LetRun = WeakValueDictionary[int, Call]
 
 
 class CallBlockedError(CheckFailedError):
@@ -93,3 +122,110 @@ def _questions(request: CallRequested, verdict: CallVerdict, rules: str) -> dict
             elif reason.code is Code.ARGUMENT_UNCONFIRMED and isinstance(given, dict):
                 questions[name] = f"Is {exactjson.dumps(given.get(name))} the right {name}?"
     return questions
+
+
+def request(
+    journal: Journal,
+    let_run: LetRun,
+    tool: str,
+    arguments: object,
+    call_id: str | None,
+    why: str | None,
+    sources: object,
+) -> Call:
+    name = as_name(tool, "tool's name")
+    text = "{}" if arguments is None else as_content(arguments, "arguments")
+    cited = None if sources is None else as_parsed(sources, "sources", parse_sources)
+    call_id = None if call_id is None else as_text(call_id, "call's id")
+    why = None if why is None else as_text(why, "reason for the call")
+    declared = rules_in_force(journal).tool(name)
+    given = arguments_of(text) if declared.schema else None
+    outcome = None if given is None else call_outcome(declared, given | declared.defaults(given))
+    body = CallRequested(
+        tool=name, arguments=text, call_id=call_id, validated=outcome, why=why, sources=cited
+    )
+    call = _commit(journal, body, body)
+    if call.action is CallAction.RUN:
+        let_run[call.index] = call
+    return call
+
+
+def result_of(journal: Journal, let_run: LetRun, call: Call | int) -> Callable[..., ResultServed]:
+    """`result_served`, with the call's own part filled in."""
+    made = call if isinstance(call, Call) and let_run.get(call.index) is call else decision(journal, call)
+    return partial(result_served, made.tool, made.arguments, call=made.index)
+
+
+def waiting(journal: Journal) -> list[Call]:
+    indexes = journal.state(lambda fold: sorted(cast(Standing, fold.rule_set("standing")).state.waiting))
+    return [decision(journal, index) for index in indexes]
+
+
+def decision(journal: Journal, call: Call | int, timeout: float = 0) -> Call:
+    index, deadline = index_of(call), time.monotonic() + timeout
+    while True:
+        current = journal.read(lambda history: _current(history, index))
+        left = deadline - time.monotonic()
+        if current.action is not CallAction.WAIT or left <= 0:
+            return current
+        time.sleep(min(_POLL_SECONDS, left))
+
+
+def decide(journal: Journal, call: Call | int, by: str, note: str, given: object, *, approved: bool) -> Call:
+    answers = None if given is None else as_json(given, "answers")[0]
+    person, remark, current = as_name(by, "person's name"), as_text(note, "note"), decision(journal, call)
+    body = DecisionRecorded(
+        call=current.index,
+        by=person,
+        approved=approved,
+        answers=answers,
+        validated=_validated(journal, current, answers) if approved else None,
+        note=remark,
+    )
+    request = journal.read(lambda history: _body(history, current.index))
+    assert isinstance(request, CallRequested)
+    return _commit(journal, request, body)
+
+
+def _validated(journal: Journal, call: Call, answers: str | None) -> SchemaOutcome | None:
+    tool, given = rules_in_force(journal).tool(call.tool), arguments_of(answers or "{}") or {}
+    arguments = (arguments_of(call.arguments) or {}) | {k: v for k, v in given.items() if k in call.asks}
+    outcome = call_outcome(tool, arguments | tool.defaults(arguments))
+    if outcome and outcome.errors and call.asks:
+        raise InputError(f"The answers do not fit the schema of {call.tool}: {'; '.join(outcome.errors)}.")
+    return outcome
+
+
+def _commit(journal: Journal, request: CallRequested, body: CallRequested | DecisionRecorded) -> Call:
+    verdict = journal.verdict_on(body, CallVerdict)
+    waits = verdict.action is CallAction.WAIT
+    return call_of(
+        request, verdict, journal.read(lambda history: _rules(history, verdict)) if waits else None
+    )
+
+
+def _body(history: StoredHistory, index: int | None) -> Body | None:
+    event = None if index is None else history.event(index)
+    return event.body if event else None
+
+
+def _rules(history: StoredHistory, verdict: CallVerdict) -> str | None:
+    declared = _body(history, verdict.under)
+    return declared.rules if isinstance(declared, RulesDeclared) else None
+
+
+def _current(history: StoredHistory, index: int) -> Call:
+    request, verdict = _body(history, index), _body(history, index + 1)
+    if not isinstance(request, CallRequested) or not isinstance(verdict, CallVerdict):
+        raise NotFoundError(
+            f"Event {index} is not a call in this run. `claimledger show RUN` lists its events."
+        )
+    if verdict.call is not None:
+        return _current(history, verdict.call)
+    if verdict.action is CallAction.WAIT:
+        # A decision changes how it stands, and so may a repeat of the request under other rules.
+        for event in history.events([DecisionRecorded.TYPE, CallRequested.TYPE], index):
+            later = _body(history, event.index + 1)
+            if isinstance(later, CallVerdict) and later.call == index:
+                verdict = later
+    return call_of(request, verdict, _rules(history, verdict))

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ledger.api.journal import Journal
-from ledger.api.standing import judgement
-from ledger.api.standing.answers import Answer
-from ledger.api.standing.judgement import Callbacks, unless_blocked
+from ledger.api.standing import answers
+from ledger.api.standing.answers import Answer, Callbacks, unless_blocked
 from ledger.errors import ConflictError
 
 # Given a correction, or None for the first draft.
@@ -34,7 +33,7 @@ def drive(
     def judge(reply: object, number: int) -> Answer:
         draft = reply if isinstance(reply, Draft) else Draft(reply)
         judged = unless_blocked(
-            judgement.judge(journal, draft.answer, draft.claims, callbacks, draft.none_found, False)
+            answers.judge(journal, draft.answer, draft.claims, callbacks, draft.none_found, False)
         )
         if judged.correction and number == _MAX_DRAFTS:
             raise ConflictError(

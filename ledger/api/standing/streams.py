@@ -5,9 +5,8 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 
 from ledger.api.content import as_text
 from ledger.api.journal import Journal
-from ledger.api.standing.answers import Answer
+from ledger.api.standing.answers import Answer, Callbacks, judge, unless_blocked
 from ledger.api.standing.declarations import rules_in_force
-from ledger.api.standing.judgement import Callbacks, judge, unless_blocked
 from ledger.errors import ConflictError, InputError
 from projections.events.standing import AnswerAction
 

@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 from itertools import islice
 
-from ledger.explain.entailment.path_text import spell
+from ledger.explain.entailment.notation import spell
 from projections.entailment.v1 import Quantity, Steps, World, descend, members
 from projections.exactjson import Json
 

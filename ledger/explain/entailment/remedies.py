@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from ledger.explain.entailment.claim_text import operand_text
 from ledger.explain.entailment.decimals import Bounds, plain
 from ledger.explain.entailment.nearest_paths import nearest_paths
-from ledger.explain.entailment.path_text import spell
+from ledger.explain.entailment.notation import operand_text, spell
 from ledger.explain.entailment.suggestions import passing_claims
 from projections.entailment.v1 import (
     MAX_NESTING,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from ledger.explain.entailment.decimals import Bounds, bounds_of
-from ledger.explain.entailment.path_text import spell
+from ledger.explain.entailment.notation import spell
 from projections.entailment.v1 import Precision, Quantity, Scope, Segment, World
 from projections.exactjson import Json, walk
 

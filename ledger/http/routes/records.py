@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter
 from pydantic import Field, StrictBool
 
-from ledger.api.entailment.checked import Checked
+from ledger.api.entailment.checks import Checked
 from ledger.api.entailment.quotes import Quoted
 from ledger.api.receipts import Receipt
 from ledger.errors import InputError

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledger.explain.entailment.path_text import spell
+from ledger.explain.entailment.notation import spell
 from projections.entailment.v1.paths import descend, parse_path, parse_pattern
 
 

@@ -1,7 +1,13 @@
-"""A claim on one line, as a formula: `(a - b) / b > 0.1 for each case`."""
+"""Claims and paths as text: `(a - b) / b > 0.1 for each case`, and `rows[0].total`."""
+
+import json
+import re
+from collections.abc import Iterable
 
 from projections.entailment.v1 import Malformed, Scope, Segment, parse_claim
 from projections.exactjson import Json, dumps
+
+_BARE_KEY = re.compile(r'[^.\[\]"\x00-\x20]+')
 
 
 def claim_text(claim: Json) -> str:
@@ -28,3 +34,16 @@ def operand_text(operand: Json, *, inner: bool = False) -> str:
         return f"{operand['receipt']}:{operand['path']}"
     left, right = (operand_text(operand[side], inner=True) for side in ("left", "right"))
     return f"({left} {operand['op']} {right})" if inner else f"{left} {operand['op']} {right}"
+
+
+def spell(steps: Iterable[str | int]) -> str:
+    """A path that `parse_path` reads back as these steps."""
+    parts = []
+    for step in steps:
+        if isinstance(step, int):
+            parts.append(f"[{step}]")
+        elif _BARE_KEY.fullmatch(step) and step not in ("*", "$"):
+            parts.append("." + step)
+        else:
+            parts.append(f"[{json.dumps(step, ensure_ascii=False)}]")
+    return "".join(parts).removeprefix(".") or "$"
