@@ -1,6 +1,6 @@
 // The totals and the two charts. Each figure that a bar stands for is also there as text.
 
-import { byId, counted, el, figure, fill, folded, minuteOf, table } from "./dom.js";
+import { button, byId, counted, el, figure, fill, folded, minuteOf, table } from "./dom.js";
 import { commonest } from "./summary.js";
 import { WORDS, wordFor } from "./words.js";
 
@@ -156,11 +156,7 @@ function reasonsChart(runs, choose) {
       reasons.map(([code, count]) => {
         const bar = el("span.length");
         bar.style.width = `${(100 * count) / ranked[0][1]}%`;
-        const name = el(
-          "button.link",
-          { type: "button", click: () => choose(code) },
-          wordFor("reason", code).label,
-        );
+        const name = button(".link", wordFor("reason", code).label, () => choose(code));
         return el("li", name, el("span.number", figure(count)), bar);
       }),
     );

@@ -18,6 +18,10 @@ export function el(shape, ...children) {
   return add(node, children);
 }
 
+export function button(classes, text, click) {
+  return el(`button${classes}`, { type: "button", click }, text);
+}
+
 export function add(node, ...children) {
   for (const child of children.flat(Infinity)) {
     if (child instanceof Node) node.append(child);

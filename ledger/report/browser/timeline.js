@@ -2,7 +2,7 @@
 
 import { bundleName, downloadBundle } from "./bundle.js";
 import { CONVERSATION } from "./conversation.js";
-import { byId, counted, el, eventLink, facts, figure, fill, folded, minuteOf, recorded } from "./dom.js";
+import { button, byId, counted, el, eventLink, facts, figure, fill, folded, minuteOf, recorded } from "./dom.js";
 import { ending } from "./extent.js";
 import { markBadges, standingBadges } from "./listing.js";
 import { SOURCED } from "./sourced.js";
@@ -20,16 +20,8 @@ export class Timeline {
     Object.assign(this, { record, commentary, run, root: byId("run") });
     this.steps = stepsOf(run);
     this.list = el("ol.timeline");
-    this.earlier = el(
-      "button",
-      { type: "button", click: () => this.turn(this.start - AT_ONCE) },
-      "Earlier events",
-    );
-    this.later = el(
-      "button",
-      { type: "button", click: () => this.turn(this.start + AT_ONCE) },
-      "Later events",
-    );
+    this.earlier = button("", "Earlier events", () => this.turn(this.start - AT_ONCE));
+    this.later = button("", "Later events", () => this.turn(this.start + AT_ONCE));
     this.end = el("div");
     this.marks = el("p.badges");
     this.proof = el("div.card");

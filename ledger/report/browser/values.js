@@ -1,6 +1,6 @@
 // Recorded text with its values marked, and the place that each came from.
 
-import { add, counted, el, fill, folded, recorded } from "./dom.js";
+import { add, button, counted, el, fill, folded, recorded } from "./dom.js";
 import { badge, wordFor } from "./words.js";
 
 const CONTEXT = 160;
@@ -37,7 +37,7 @@ export function textBlock(text, shape = "pre", short = SHORT) {
   const whole = () => {
     const block = el(shape, { dir: "auto" });
     let shown = 0;
-    const more = el("button", { type: "button", click: () => extend() });
+    const more = button("", null, () => extend());
     const extend = () => {
       const end = shown + LONG + Number(/[\ud800-\udbff]/.test(text.charAt(shown + LONG - 1)));
       add(block, text.slice(shown, end));
@@ -65,20 +65,20 @@ export function markedText(view, text, findings = []) {
   for (const finding of findings.toSorted((a, b) => a.start - b.start)) {
     if (finding.start < at) continue;
     const { label, tone } = wordFor("value", finding.status);
-    const button = el(
+    const value = el(
       `button.value.${tone}`,
       { type: "button", "aria-expanded": "false" },
       el("bdi", slice(finding.start, finding.end)),
       el("span.tag", ` ${label.toLowerCase()}`),
     );
-    button.addEventListener("click", () => {
+    value.addEventListener("click", () => {
       chosen?.setAttribute("aria-expanded", "false");
-      chosen = chosen === button ? null : button;
+      chosen = chosen === value ? null : value;
       chosen?.setAttribute("aria-expanded", "true");
       fill(panel, chosen && origin(view, finding));
       if (chosen) panel.scrollIntoView({ block: "nearest" });
     });
-    add(said, between(at, finding.start), button);
+    add(said, between(at, finding.start), value);
     at = finding.end;
   }
   return [add(said, between(at)), panel];
@@ -109,11 +109,7 @@ function origin(view, { text, status, source, formula }) {
     el(
       "p.fine",
       ["From ", whose, `, event ${event.index}. `],
-      el(
-        "button.link.screen",
-        { type: "button", click: (click) => showInPlace(view, event, source, click.target) },
-        "Show it there",
-      ),
+      button(".link.screen", "Show it there", (click) => showInPlace(view, event, source, click.target)),
     ),
   ];
 }
@@ -124,7 +120,7 @@ function showInPlace(view, event, place, from) {
   const goBack = () => (from.isConnected ? from.focus() : view.reveal(answer));
   const item = view.reveal(event.index);
   for (const earlier of view.root.querySelectorAll(".in-place")) earlier.remove();
-  const back = el("button.link.screen", { type: "button", click: goBack }, "Back to the answer");
+  const back = button(".link.screen", "Back to the answer", goBack);
   const shown = el(
     "div.in-place.origin",
     el("pre", highlighted(evidenceText(event), place, LONG / 2)),
