@@ -9,8 +9,9 @@ from ledger import AnswerAction, AnswerStanding, CallAction, ClaimStatus, ClaimV
 from ledger.report import assets
 from projections.events import catalogue
 from projections.events.quotes import ValueStatus
-from tests.golden.making.__main__ import record
+from tests.golden.making.__main__ import first_versions
 from tests.report.pages import MARKUP_SHOWN, make_dated
+from tests.support.rule_versions import FIRST, new_runs_pin
 
 
 def names(page):
@@ -54,7 +55,8 @@ def test_the_overview_passes_over_nothing_that_is_in_doubt(visit, varied):
 
 
 def test_every_kind_of_event_is_shown_and_no_asserted_pass_goes_unmarked(visit, log, tmp_path):
-    record(log, tmp_path)
+    with new_runs_pin(FIRST):
+        first_versions(log, tmp_path)
     write_report("report.html", log.path)
     page = visit("report.html")
     expect(page.locator("#totals")).to_contain_text("1 only as asserted")
