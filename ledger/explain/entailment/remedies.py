@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import cast
 
-from ledger.explain.entailment.claim_text import operand_text
 from ledger.explain.entailment.decimals import Bounds, plain
 from ledger.explain.entailment.nearest_paths import nearest_paths
-from ledger.explain.entailment.path_text import spell
+from ledger.explain.entailment.notation import operand_text, spell
 from ledger.explain.entailment.suggestions import passing_claims
 from projections.entailment.v1 import (
     MAX_NESTING,
@@ -108,7 +106,7 @@ def remedy_for(
             text += f" {_short(operand_text(written[side]))} is {span}."
     if ruling.case is not None and not ruling.wrong_shape:
         text += f" See the case {_short(spell(_root(judge, claim, ruling)))}."
-    claims = tuple(cast(dict[str, object], plain(each)) for each in passing_claims(judge, written))
+    claims = tuple(plain(each) for each in passing_claims(judge, written))
     return Remedy(text, claims=claims)
 
 
