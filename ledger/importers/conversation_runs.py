@@ -11,29 +11,19 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 from ledger.importers.first_release.reader import framed
-from ledger.importers.first_release.runs import FirstRuns, first_runs
+from ledger.importers.first_release.runs import LATER, FirstRuns, first_runs
 from ledger.importers.format import Conversation
 from ledger.importers.gathering import Transcript
 from ledger.importers.item_events import Appender, Written, file_name, short_name
 from ledger.importers.items import Answer, Call, Gap, Item, Omitted, Result, Said, timed
 from ledger.importers.labels import happened, label, merged
 from ledger.importers.spool import Origin
-from ledger.store.tables import Session
 from ledger.store.views import RunRow, Views
 from projections.events.conversation import Role
 from projections.events.runs import Imported, ImportMarked
 
 _HOLDS, _ENDS = "conversation holds", "conversation ends"
 _SUFFIXES = re.compile(r"(\.(gz|jsonl?|ndjson|txt|log|csv|tsv|eval|traj|zip))+$", re.IGNORECASE)
-
-
-def has_imports(session: Session) -> bool:
-    """If not, there is no need to work out what release 1.0 made of a file."""
-    statement = (
-        "SELECT 1 FROM runs WHERE EXISTS"
-        " (SELECT 1 FROM run_events WHERE run = runs.first_idx AND type = ?) LIMIT 1"
-    )
-    return bool(session.query(statement, (ImportMarked.TYPE,)))
 
 
 @dataclass
@@ -50,9 +40,10 @@ def record_conversation(appender: Appender, transcript: Transcript, rereading: R
     links = _chain(transcript.conversation)
     if not links:
         return Written()
-    holders = [row for row, _ in appender.filed(appender.transaction.tag(_HOLDS, links[-1][1]))]
-    if any(row.erased is None and appender.under_these_rules(row) for row in holders):
+    holds = appender.transaction.tag(_HOLDS, links[-1][1])
+    if appender.holder(holds):
         return Written()
+    holders = [row for row, _ in appender.filed(holds)]
     row, held = _earlier_copy(appender, links)
     if any(each and each.erased is not None for each in (row, *holders)):
         return Written(erased=True)
@@ -96,7 +87,7 @@ def _record(
     else:
         run, name = appender.open(_name(origin), Imported(format=origin.format, source=_source(origin)))
         start, calls = 0, {}
-        lookups.append(appender.rules_tag(run))
+        lookups += appender.rules_tag(run), transaction.tag(*LATER)
     events = appender.append(run, items, start, calls)
     began = next((item.time for item in items if not isinstance(item, Omitted) and item.time), None)
     labels = merged(conversation.labels, () if label(conversation.labels, "happened") else happened(began))

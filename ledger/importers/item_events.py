@@ -55,6 +55,21 @@ class Appender:
         views = Views(self.transaction.session())
         return [(row, found.index) for found in views.find(tag) if (row := views.run(found.run))]
 
+    def holder(self, tag: str) -> RunRow | None:
+        """The first run filed under a keyed hash that is whole and under these rules.
+
+        Thousands may hold the same greeting, so it looks no further than it must.
+        """
+        views, limit = Views(self.transaction.session()), 1
+        while True:
+            found = views.find(tag, limit)
+            for each in found[limit // 2 :]:
+                if (row := views.run(each.run)) and row.erased is None and self.under_these_rules(row):
+                    return row
+            if len(found) < limit:
+                return None
+            limit *= 2
+
     def rules_tag(self, run: str) -> str:
         """To be filed with a new run, so that `under_these_rules` knows it."""
         return self.transaction.tag("import rules", f"{run} {self._rulebook}")

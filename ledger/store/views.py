@@ -104,10 +104,10 @@ class Views:
         statement = f"SELECT {_RUN_COLUMNS} FROM runs WHERE first_idx > ? ORDER BY first_idx LIMIT ?"
         return [RunRow(*row) for row in self._session.query(statement, (after, limit))]
 
-    def find(self, tag: str) -> list[Found]:
+    def find(self, tag: str, limit: int = 2**62) -> list[Found]:
         """The events filed under a keyed hash, in order."""
-        statement = "SELECT run, idx, detail FROM lookups WHERE tag = ? ORDER BY idx"
-        return [Found(*row) for row in self._session.query(statement, (tag,))]
+        statement = "SELECT run, idx, detail FROM lookups WHERE tag = ? ORDER BY idx LIMIT ?"
+        return [Found(*row) for row in self._session.query(statement, (tag, limit))]
 
     def lasting_tags(self, run: RunRow) -> list[str]:
         """The keyed hashes of its name and import identities, but not of idempotency keys."""

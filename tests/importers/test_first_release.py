@@ -7,6 +7,7 @@ import pytest
 
 from ledger import Ledger
 from ledger.importers.first_release.reader import FirstReader
+from ledger.importers.first_release.runs import may_hold_any
 from ledger.importers.records import records
 from ledger.importers.spool import spooling
 from tests.importers.test_exchanges import STREAMS, logged
@@ -96,7 +97,7 @@ def test_the_hashes_are_those_of_the_release_even_for_spoiled_records():
         for record in records(file):
             reader.take(record, lambda _: "all")
         reader.next_file()
-        ours = [reading.links()[-1].hex() for reading in reader.readings(["all"])]
+        ours = [reading.links[-1].hex() for reading in reader.readings(["all"])]
     assert len(set(ours)) > 150
     assert ours == first_release.script(HASHES, file).stdout.split()
 
@@ -167,3 +168,17 @@ def test_what_it_misread_is_said_and_can_be_imported_afresh(cli, kind):
         again = log.import_files(file, afresh=True)
         assert (again.unchanged, again.misread) == (1, ())
     assert cli("replay").code == 0
+
+
+def test_a_ledger_with_none_of_its_imports_is_spared_the_second_reading():
+    def suspected(log):
+        return log._connection.read(may_hold_any)
+
+    with Ledger.open("later", create=True) as log:
+        log.import_files(save(GREETING, fare_chat()))
+        log.erase("chat-1", "asked to")
+        assert not suspected(log)
+    with old_ledger(save(GREETING), erased=True) as log:
+        log.import_files(save(fare_chat()))
+        log.rebuild()
+        assert suspected(log)

@@ -9,8 +9,9 @@ from ledger.api.imports.report import BrokenRecord, ImportReport
 from ledger.api.imports.totals import Totals
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of
-from ledger.importers.conversation_runs import Rereading, has_imports, record_conversation
+from ledger.importers.conversation_runs import Rereading, record_conversation
 from ledger.importers.first_release.reader import FirstReader
+from ledger.importers.first_release.runs import may_hold_any
 from ledger.importers.gathering import Gathering, Traces, Transcript
 from ledger.importers.item_events import Appender, Written
 from ledger.importers.reader import Reader
@@ -41,7 +42,7 @@ def import_files(
     tell = progress or (lambda done, total: None)
     totals, rereading = Totals(), Rereading(afresh)
     with spooling() as spool, spooling() as first_spool:
-        earlier = connection.directory.exists() and connection.read(has_imports)
+        earlier = connection.directory.exists() and connection.read(may_hold_any)
         gathering = Gathering(spool, FirstReader(first_spool) if earlier else None)
         reader = Reader(gathering, keep_going, lambda: tell(spool.groups, None))
         reader.read(*files)

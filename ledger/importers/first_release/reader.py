@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from hashlib import sha256
 
 from ledger.importers.first_release import exchanges
@@ -26,6 +27,7 @@ class FirstReading:
     id: str | None
     steps: list[Step]
 
+    @cached_property
     def links(self) -> list[bytes]:
         """The hash of each of its beginnings."""
         digest, links = sha256(framed(self.id)), []
@@ -61,6 +63,8 @@ class FirstReader:
         self._spool = spool
         self._loose: _Loose | None = None
         self._fault: int | None = None
+        # It may have made one conversation of a whole file of today's.
+        self._reading = lru_cache(4)(self._read)
 
     def next_file(self) -> None:
         self._close()
@@ -77,13 +81,12 @@ class FirstReader:
 
     def readings(self, marks: Iterable[str]) -> list[FirstReading]:
         """Those that were made from any of these parts of records."""
-        found = []
-        for group in self._spool.marked(marks):
-            parts = list(self._spool.parts(group))
-            steps = exchanges.joined(parts) if isinstance(parts[0], Exchange) else parts[0]
-            if steps := [step for step in steps if step.kind != "omitted"]:
-                found.append(FirstReading(self._spool.origin(group).id, steps))
-        return found
+        return [each for each in map(self._reading, self._spool.marked(marks)) if each.steps]
+
+    def _read(self, group: int) -> FirstReading:
+        parts = list(self._spool.parts(group))
+        steps = exchanges.joined(parts) if isinstance(parts[0], Exchange) else parts[0]
+        return FirstReading(self._spool.origin(group).id, [step for step in steps if step.kind != "omitted"])
 
     def _take(self, record: Record, mark: Callable[[Json], str]) -> None:
         value, loose = record.value, self._loose

@@ -6,10 +6,13 @@ from ledger.importers.first_release.reader import FirstReading
 from ledger.importers.first_release.steps import Step
 from ledger.importers.item_events import Appender
 from ledger.importers.items import Answer, Call, Gap, Item, Result, Said
-from ledger.store.views import RunRow, Views
+from ledger.store.tables import Session, Tables
+from ledger.store.views import RunRow, Tagger, Views
 from projections.events.runs import ImportMarked
 
 _HOLDS, _ENDS = "import holds", "import ends"
+# Every conversation's run that a later release opens is filed under this.
+LATER = ("import identity", "2")
 
 
 @dataclass
@@ -22,19 +25,28 @@ class FirstRuns:
     misread: list[RunRow] = field(default_factory=list)
 
 
+def may_hold_any(session: Session) -> bool:
+    """If not, there is no need to work out what release 1.0 made of a file."""
+    statement = (
+        "SELECT 1 FROM runs WHERE EXISTS (SELECT 1 FROM run_events WHERE run = runs.first_idx AND type = ?)"
+        " AND id NOT IN (SELECT run FROM lookups WHERE tag = ?) LIMIT 1"
+    )
+    return bool(session.query(statement, (ImportMarked.TYPE, Tagger(Tables(session))(*LATER))))
+
+
 def first_runs(appender: Appender, readings: list[FirstReading], items: list[Item]) -> FirstRuns:
     """`items` are today's reading of the same records, without what is omitted."""
     found = FirstRuns()
     today = [_step(item) for item in items]
     # Where 1.0 cut one conversation into several, a small piece may be the start of any number of others.
     for piece, reading in enumerate(sorted(readings, key=lambda each: -len(each.steps))):
-        for row, held in _holders(appender, reading.links(), longer=not piece):
+        for row, held in _holders(appender, reading.links, longer=not piece):
             if row.erased is not None:
                 return FirstRuns(erased=True)
             if not appender.under_these_rules(row):
                 continue
             whole = len(today) if held == len(reading.steps) else held
-            if [_bare(step) for step in reading.steps[:held]] == today[:whole]:
+            if held == whole <= len(today) and [_bare(step) for step in reading.steps[:held]] == today[:held]:
                 found.sound, found.held = (found.sound, found.held) if found.held >= held else (row, held)
             elif row not in found.misread:
                 found.misread.append(row)
@@ -44,11 +56,13 @@ def first_runs(appender: Appender, readings: list[FirstReading], items: list[Ite
 def _holders(appender: Appender, links: list[bytes], *, longer: bool) -> list[tuple[RunRow, int]]:
     """The runs that hold all of these links, and those that end with the most of them; with how many."""
     tag = appender.transaction.tag
-    whole = appender.filed(tag(_HOLDS if longer else _ENDS, links[-1]))
-    found = [(row, len(links)) for row, _ in whole]
-    if any(row.erased is None and appender.under_these_rules(row) for row, _ in whole):
-        return [(row, held) for row, held in found if row.erased is None]
-    views = Views(appender.transaction.session())
+    views, whole = Views(appender.transaction.session()), tag(_HOLDS if longer else _ENDS, links[-1])
+    if not views.find(tag(_HOLDS, links[0]), 1):
+        return []
+    # Its own run, if it has one, before any that merely begins as it does.
+    if holder := appender.holder(tag(_ENDS, links[-1])) or appender.holder(whole):
+        return [(holder, len(links))]
+    found = [(row, len(links)) for row, _ in appender.filed(whole)]
     for held in range(len(links) - 1, 0, -1):
         ending = [
             (row, held)

@@ -18,25 +18,16 @@ _NOTES = ("summary", "system", "log", "error", "info", "metadata")
 def _read(record: Object) -> Iterator[Found]:
     kind = word(record, "type")
     if is_message(record) or not kind or (kind not in _NOTES and record.keys() & _CONTENTS):
-        yield Line(record, label(labels_in(record), "thread"))
+        labels = labels_in(record)
+        thread, user = label(labels, "thread"), label(labels, "subject")
+        # Lines that name no thread are told apart by their users.
+        yield Line(record, f"thread {thread}" if thread else user and f"user {user}")
     else:
         yield Omitted("record that is not a message")
 
 
-def _join(lines: Iterator[Object | Gap]) -> Iterator[Conversation]:
-    """Lines that name no thread are told apart by their users. One that names none follows the last."""
-    held = list(lines)
-    labels = [() if isinstance(line, Gap) else labels_in(line) for line in held]
-    users = [None if label(each, "thread") else label(each, "subject") for each in labels]
-    whose: dict[str | None, list[Object | Gap]] = {}
-    user = next(filter(None, users), None)
-    for line, named in zip(held, users, strict=True):
-        user = named or user
-        whose.setdefault(user, []).append(line)
-    return map(_conversation, whose.values())
-
-
-def _conversation(lines: list[Object | Gap]) -> Conversation:
+def _join(given: Iterator[Object | Gap]) -> Iterator[Conversation]:
+    lines = list(given)
     items: list[Item] = []
     for _, group in groupby(lines, lambda line: isinstance(line, Gap)):
         adjacent = list(group)
@@ -45,7 +36,7 @@ def _conversation(lines: list[Object | Gap]) -> Conversation:
     records = [line for line in lines if not isinstance(line, Gap)]
     labels = labels_in(*records, *(as_object(record.get("message")) for record in records))
     messages: list[Json] = [*records]
-    return Conversation(items, label(labels, "thread"), labels=labels, dialect=format_of(messages, {}))
+    yield Conversation(items, label(labels, "thread"), labels=labels, dialect=format_of(messages, {}))
 
 
 FORMAT = Format(

@@ -56,12 +56,14 @@ def tagged_results(text: str, call_id: str | None = None) -> Iterator[Item]:
 def _answer(text: str) -> Iterator[Item]:
     words: list[str] = []
     others: list[Item] = []
+    unclosed: set[str] = set()
     start = at = 0
     while "<" in text and (tag := _TAG.search(text, at)):
         closing, name, at = tag[1], tag[2], tag.end()
         if name and not closing:
-            end = text.find(f"</{name}>", at)
-            if end < 0 and text[start : tag.start()].rpartition("\n")[2].strip():
+            end = -1 if name in unclosed else text.find(f"</{name}>", at)
+            if end < 0 and text[max(start, tag.start() - 80) : tag.start()].rpartition("\n")[2].strip():
+                unclosed.add(name)
                 continue
             # With no closing tag, the model was cut off.
             inner = text[at:] if end < 0 else text[at:end]
