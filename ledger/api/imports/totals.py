@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ledger.api.imports.report import BrokenRecord, FlaggedAnswer, ImportReport
 from ledger.importers.item_events import Written
 from projections.events.conversation import GapNoted, MessageRecorded, ResultServed
-from projections.events.quotes import ValueStatus, spellings
+from projections.events.quotes import flagged
 from projections.events.standing import AnswerServed, AnswerVerdict, CallRequested
 from projections.events.traces import SpanReceived
 
@@ -48,10 +48,10 @@ class Totals:
                 self.gaps[body.detail] += 1
             elif isinstance(body, AnswerServed) and isinstance(verdict, AnswerVerdict):
                 self.standings[verdict.standing.value] += 1
-                if values := spellings(verdict.values, ValueStatus.UNSUPPORTED):
+                if values := flagged(verdict.values):
                     name, context = written.name or recorded.run, _context(body.text, verdict)
-                    flagged = FlaggedAnswer(name, verdict.of, verdict.standing.value, values, context)
-                    self.unsupported.append(flagged)
+                    answer = FlaggedAnswer(name, verdict.of, verdict.standing.value, values, context)
+                    self.unsupported.append(answer)
 
     def report(self, broken: tuple[BrokenRecord, ...] = ()) -> ImportReport:
         return ImportReport(
@@ -76,7 +76,7 @@ class Totals:
 
 
 def _context(text: str, verdict: AnswerVerdict) -> str:
-    value = next(each for each in verdict.values if each.status is ValueStatus.UNSUPPORTED)
+    value = next(each for each in verdict.values if each.status.flagged)
     start, end = max(value.start - _CONTEXT, 0), value.end + _CONTEXT
     before, after = text[start : value.start], text[value.end : end]
     before = "…" + before.split(" ", 1)[-1] if start else before

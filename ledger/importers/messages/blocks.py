@@ -44,7 +44,8 @@ def _block(role: Role, part: Object) -> Iterator[Item]:
         body = first(part, "content", "output")
         # In a client's result, an empty list of blocks is no content. From a search, it is an empty finding.
         blank = body is None or (body == [] and kind == "tool_result")
-        yield from result_in(part, "" if blank else body, word(part, "tool_use_id", "tool_call_id"))
+        agent = "advisor" if kind == "advisor_tool_result" else None
+        yield from result_in(part, "" if blank else body, word(part, "tool_use_id", "tool_call_id"), agent)
     elif kind.endswith("tool_call_response"):
         yield from result_in(part, first(part, "response", "result", kind), word(part, "id"))
     elif kind == "compaction":
