@@ -40,13 +40,14 @@ def extract_markdown(text: str, into: Extraction) -> None:
 
     kinds = [BlockKind.PARAGRAPH]
     cells: list[str] | None = None
-    place = "line 1"
+    place, level = "line 1", ""
     for token in _outline(text, references, into):
         place = f"line {token.map[0] + 1}" if token.map else place
         name = token.type.rpartition("_")[0]
         if token.level >= _MAX_NESTING - 1:
             into.losses.add(Loss.UNPARSED)
         if name in _KINDS:
+            level = f", {token.tag}" if token.type == "heading_open" else ""
             kinds = [*kinds, _KINDS[name]] if token.nesting > 0 else kinds[:-1]
         elif token.type == "tr_open":
             cells = []
@@ -56,7 +57,7 @@ def extract_markdown(text: str, into: Extraction) -> None:
         elif token.type == "inline" and cells is not None:
             cells.append(rendered(token))
         elif token.type == "inline":
-            into.add(kinds[-1], place, rendered(token))
+            into.add(kinds[-1], place + level, rendered(token))
         elif token.type in ("fence", "code_block"):
             into.add(BlockKind.CODE, place, token.content)
         elif token.type == "html_block":

@@ -42,7 +42,7 @@ _UNTRUE = _any(
 )
 _MYTH = _any(
     """myths? misconceptions? hoax(?:es)? fallac(?:y|ies) falsehoods? misinformation disinformation fake_news
-    rumou?rs? mythos mythen mythes? mitos? мифы?"""
+    urban_legends? old_wives_tales? rumou?rs? mythos mythen mythes? mitos? мифы?"""
 )
 _REJECTED = _any(
     f"""debunk(?:s|ed)? disprove[sdn]? refute[sd]? retract(?:s|ed)? den(?:y|ies|ied) dispute[sd] unproven
@@ -87,19 +87,35 @@ DENIAL_OF_THE_LAST = re.compile(
     f"|^ , (?:(?:verdict|rating|our verdict|fact check) , )?(?:mostly )?(?:{_UNTRUE}|not so) , "
     "|^ , (?:none|neither) of (?:this|that|these) (?:is|was|are) true "
 )
-# "This was later withdrawn" may be said of a statement or of a product.
-DOUBT_OF_THE_LAST = re.compile(f"^ , {_THAT} (?:{_LINK} ){{1,6}}{_UNDONE} | {_THAT_STATEMENT} .*{_UNDONE} ")
+# It may be said of the last sentence, or of something else: "This was later withdrawn", "Experts disagree".
+DOUBT_OF_THE_LAST = re.compile(
+    f"^ , {_THAT} (?:{_LINK} ){{1,6}}{_UNDONE} | {_THAT_STATEMENT} .*{_UNDONE} "
+    "|^ , (?:no ,|nope|not (?:really|quite|exactly|so)|sorry|just kidding|or so|so (?:says?|goes|claims?)) "
+    "| (?:disagrees?|(?:found|finds?|showed|shows?) (?:no|otherwise|the opposite)|from the truth) "
+)
+UNDONE = _anywhere(_UNDONE)
 CONTRAST = _anywhere(f"(?:{_HOWEVER}|whereas|while|despite|instead)")
-OPENS_IN_CONTRAST = re.compile(f"^ , (?:{_HOWEVER}|in fact|actually|fact ,|reality ,) | , however , ")
+OPENS_IN_CONTRAST = re.compile(
+    f"^ , (?:{_HOWEVER}|in fact|(?:it |they )?actually|fact ,|reality ,) | , (?:however|though) , "
+)
+# With another figure: "It has since been raised to 12."
+REVISION = _anywhere(
+    _any("(?:has|have)_since revised meant turned_out (?:is|are)_now later_(?:[a-z]+_)?(?:found|showed|put)")
+)
 # "However, this includes a one-off gain."
 CONTRAST_WITH_THE_LAST = re.compile(
     f"^ , {_HOWEVER} (?:, )?(?:{_THAT_STATEMENT}|this|that) (?:only |not )?"
     "(?:(?:in|ex)clude[sd]?|ignores?|omits?|assumes?|applies|apply|holds?|counts?|(?:is|was) only) "
 )
-# "This excludes VAT."
+# "This excludes VAT", and "Without the sale, it fell".
 LIMIT_ON_THE_LAST = re.compile(
     f"^ , (?:{_THAT_STATEMENT}|this|that|these) (?:(?:is|was|are|were) )?"
-    "(?:only|not (?:include|apply|count|hold)|exclude[sd]?|assumes?|[a-z]+ only|provisional|preliminary) "
+    "(?:only|not (?:include|apply|count|hold)|exclude[sd]?|assumes?|provisional|preliminary) "
+    f"|^ , (?:{_THAT_STATEMENT}|this|that) (?:applies|holds|(?:is|was) (?:true|valid|for)) .*only "
+    "|^ , (?:excluding|without|adjusted|(?:after|once) (?:adjusting|allowing)|stripping out|net of) "
+)
+SOURCE_OF_THE_LAST = re.compile(
+    "^ , (?:at least (?:, )?)?(?:this|that) (?:, at least , )?(?:is|was) (?:at least )?(?:according to|what) "
 )
 LIMIT = _anywhere(
     _any(
@@ -111,7 +127,8 @@ LIMIT = _anywhere(
 ATTRIBUTION = _anywhere(
     _any(
         """according_to says? said stated told tells? wrote writes reported reports claims? claimed alleges?
-        alleged insists? insisted argues? argued believes? believed estimates? estimated announce[sd]
+        alleged insists? insisted asserts? asserted maintains contends? boasts?
+        argues? argued believes? believed estimates? estimated announce[sd]
         predicts? predicted expects? suggests? suggested laut zufolge selon según по_словам"""
     )
 )
@@ -155,9 +172,13 @@ ONLY_MYTHS = re.compile(
 QUALIFYING_HEAD = _anywhere(
     _any(
         """forecasts? projections? predictions? scenarios? hypothes[ie]s hypothetical assumptions? proposals?
-        proposed draft targets? allegations? claims? claimed suppose imagine"""
+        proposed draft what_.*(?:says?|believe|think)
+        targets? allegations? claims? claimed suppose imagine"""
     )
 )
-POINTS_AHEAD = _anywhere("(?:the following|as follows|below ,|here (?:is|are)|consider (?:this|these))")
+POINTS_AHEAD = re.compile(
+    " (?:the following|as follows|below ,|here (?:is|are)|consider (?:this|these)) "
+    f"| (?:a|an|another) (?:[a-z]+ ){{0,2}}(?:claim|{_MYTH}) , $| often (?:said|claimed) , "
+)
 IN_TRUTH = re.compile("^ , (?:the )?(?:facts?|reality|truth|in fact|in reality|in truth|actually) (?:, |is )")
 NEXT_MYTH = re.compile(f"^ , {_MYTH} (?:, )?(?:[0-9]+ )?, ")

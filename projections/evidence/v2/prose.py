@@ -5,6 +5,7 @@ Extractors write both as Markdown does: `~~5~~` and `[^1]`.
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from projections.evidence.v1 import sentences as first_version
@@ -43,7 +44,9 @@ def split(text: str) -> list[str]:
     return list(filter(None, found))
 
 
-def sentence_words(sentence: str) -> list[Word]:
+# Claims come in a row against one source, and each reads many of the same sentences.
+@lru_cache(1024)
+def sentence_words(sentence: str) -> tuple[Word, ...]:
     """As `words` gives them. A power is spelled out, so that 10⁻³ is neither 10³ nor 10-3."""
     spelled = _POWER.sub(lambda power: " power minus " if power[1] else " power ", visible(sentence))
     found: list[Word] = []
@@ -59,7 +62,7 @@ def sentence_words(sentence: str) -> list[Word]:
             found[-1] = replace(word, negations=negations, before=last.before, gap=last.gap)
         else:
             found.append(word)
-    return found
+    return tuple(found)
 
 
 class Prose:

@@ -91,14 +91,19 @@ def _tail_is_apart(left: Remainder) -> bool:
     if not left.tail:
         return True
     following, after = left.tail[0], left.tail[1:2]
+    # In "is a model, not a gauge" the negation is of something else.
+    if any(word.negations for word in left.tail[1:]) or cues.UNDONE.search(cues.flat(left.tail)):
+        return False
     if following.before >= Break.LINE or any(mark in following.gap for mark in ";|"):
         return following.text not in _OPENS_A_CONDITION
     set_off = following.before is Break.CLAUSE
     if following.text == "and" and after:
+        if after[0].token.kind is Kind.FIGURE:
+            return False
         # In "safe and effective in mice" the end belongs to both.
         narrowed = any(word.text in _OPENS_A_CONDITION for word in takewhile(_in_clause, left.tail[1:]))
         return set_off or bool(after[0].article) or after[0].text in _SUBJECTS or not narrowed
-    if set_off and (following.article or following.text in _OPENS_AN_ADDITION):
+    if set_off and (following.article in ("a", "an") or following.text in _OPENS_AN_ADDITION):
         return following.text != "up" or [word.text for word in after] != ["to"]
     # More about the Y of "X is a Y" or "X uses Y" leaves that true.
     verb = next((at for at, word in enumerate(left.repeated[:-1]) if word.text in known.RELATIONS), None)

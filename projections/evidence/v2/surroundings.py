@@ -10,6 +10,8 @@ from projections.evidence.v1.terms import claim_terms, terms
 from projections.evidence.v2 import cues
 from projections.evidence.v2.outline import Outline, Place, Span
 from projections.evidence.v2.prose import visible
+from projections.evidence.v2.remainder import cued
+from projections.unicode14 import fold
 
 # How far it reads: sentences after, blocks back to a heading or to a title in plain text, and notices.
 _FOLLOWING = 3
@@ -18,7 +20,12 @@ _UNDER_A_TITLE = 8
 _NOTICES = 30
 
 _CORRECTION_TERMS = claim_terms(cues.CORRECTION_WORDS)
-_LEVEL = re.compile(r"/h([1-6])(?:\[[0-9]+\])?\Z")
+_MAY_CORRECT = re.compile("|".join(cues.CORRECTION_WORDS.split()))
+_SMALL_PRINT = claim_terms("only except excluding unless assuming")
+_STARRED = re.compile(r"^[^*]+[^* ][*†‡][.,]?(?: |\Z)")
+_MARK = re.compile(r"\[\^[^\[\] ]{1,30}\]")
+# "/html/body/h2[3]" and "line 3, h2".
+_LEVEL = re.compile(r"[/ ]h([1-6])(?:\[[0-9]+\])?\Z")
 _FIGURE = re.compile(" (-?[0-9][0-9.]*)(?= )")
 _LISTED = (BlockKind.LIST_ITEM, BlockKind.QUOTE, BlockKind.TABLE_ROW)
 
@@ -31,6 +38,7 @@ def reservation_around(outline: Outline, span: Span) -> Reservation | None:
         _following(outline, span),
         _lead_in(outline, span.first),
         _headings(outline, span.first),
+        _footnotes(outline, span.last),
         _notices(outline, span),
     )
     reservations = [
@@ -59,26 +67,51 @@ def _following(outline: Outline, span: Span) -> _Found:
                 yield Kind.DENIAL, place, adjoins
             return
         if cues.CORRECTION.search(text):
-            if adjoins and cues.ERROR.search(text):
+            if adjoins and (
+                cues.ERROR.search(text) or (text.startswith(" , update , ") and _refigures(own, text))
+            ):
                 yield Kind.CORRECTION, place, False
             return
         if cues.NEXT_MYTH.search(text) or (place.block != span.last.block and outline.is_title(place.block)):
             return
-        if not adjoins:
-            continue
-        if cues.OPENS_IN_CONTRAST.search(text):
-            yield Kind.CONTRAST, place, bool(cues.CONTRAST_WITH_THE_LAST.search(text))
-        elif cues.DOUBT_OF_THE_LAST.search(text) or cues.DENIAL.search(text):
-            yield Kind.CONTRAST, place, False
-        elif cues.LIMIT_ON_THE_LAST.search(text):
-            yield Kind.QUALIFIER, place, False
-        elif (
-            " only " in text
-            and "%" in outline.text(place)
-            and "%" in outline.text(span.last)
-            and _FIGURE.search(own)
-        ):
-            yield Kind.CONTRAST, place, False
+        if adjoins and (kind := _bearing(own, text, outline.text(span.last), outline.text(place))):
+            yield kind, place, bool(cues.CONTRAST_WITH_THE_LAST.search(text))
+
+
+def _bearing(own: str, following: str, own_written: str, following_written: str) -> Kind | None:
+    """How the next sentence may bear on this one, short of denying it."""
+    if any(cue.search(following) for cue in (cues.OPENS_IN_CONTRAST, cues.DOUBT_OF_THE_LAST, cues.DENIAL)):
+        return Kind.CONTRAST
+    if cues.LIMIT_ON_THE_LAST.search(following):
+        return Kind.QUALIFIER
+    if cues.SOURCE_OF_THE_LAST.search(following):
+        return Kind.ATTRIBUTION
+    lesser_share = " only " in following and "%" in own_written and "%" in following_written
+    return (
+        Kind.CONTRAST
+        if _refigures(own, following) and (lesser_share or cues.REVISION.search(following))
+        else None
+    )
+
+
+def _refigures(own: str, other: str) -> bool:
+    """Whether each has a figure that the other lacks."""
+    ours, theirs = (set(_FIGURE.findall(text)) for text in (own, other))
+    return bool(ours - theirs) and bool(theirs - ours)
+
+
+def _footnotes(outline: Outline, last: Place) -> _Found:
+    """Small print. Most numbered notes only name a source, so one counts only if its words hold back."""
+    text = outline.text(last)
+    if _STARRED.search(text):
+        yield Kind.QUALIFIER, last, False
+    for mark in _MARK.findall(text)[:_FOLLOWING]:
+        for block in outline.capture.search.fullest([*terms(mark), *_SMALL_PRINT], _NOTICES):
+            note = Place(block, 0)
+            if outline.capture.blocks[block].text.startswith(f"{mark}:") and (
+                doubt := cued(outline.flat(note))
+            ):
+                yield doubt.kind, note, False
 
 
 def _lead_in(outline: Outline, first: Place) -> _Found:
@@ -130,7 +163,7 @@ def _headings(outline: Outline, first: Place) -> _Found:
 
 
 def _blocks_over(outline: Outline, block: int) -> Iterator[int]:
-    """The headings whose sections hold a block, the nearest first. Only HTML gives their levels."""
+    """The headings whose sections hold a block, the nearest first. A level of 0 is not known."""
     level, titled = _level(outline, block) or 7, False
     for earlier in range(block - 1, max(-1, block - _SECTION), -1):
         if outline.kind(earlier) is BlockKind.HEADING:
@@ -148,18 +181,19 @@ def _blocks_over(outline: Outline, block: int) -> Iterator[int]:
 
 
 def _level(outline: Outline, block: int) -> int:
-    found = _LEVEL.search(outline.capture.blocks[block].place)
-    return int(found[1]) if found else 0
+    heading = outline.capture.blocks[block]
+    if found := _LEVEL.search(heading.place):
+        return int(found[1])
+    return len(heading.text[:6]) - len(heading.text[:6].lstrip("#"))
 
 
 def _notices(outline: Outline, span: Span) -> _Found:
     """Corrections anywhere that are about the same thing, and a retraction of the whole."""
     own = " ".join(visible(outline.text(place)) for place in outline.within(span))
     subject = {term for term in claim_terms(own) if not term[0].isdigit()}
-    figures = set(_FIGURE.findall(cues.flat_sentence(own)))
     for block in outline.capture.search.fullest(_CORRECTION_TERMS, _NOTICES):
         for place in (Place(block, number) for number in range(len(outline.sentences(block)))):
-            if span.first <= place <= span.last:
+            if span.first <= place <= span.last or not _MAY_CORRECT.search(fold(outline.text(place))):
                 continue
             if cues.RETRACTION.search(outline.flat(place)):
                 yield Kind.CORRECTION, place, False
@@ -172,8 +206,7 @@ def _notices(outline: Outline, span: Span) -> _Found:
                 if 2 * len(subject.intersection(terms(text))) < max(len(subject), 1):
                     continue
                 # A notice that has the sentence's own figures may be telling how it came to be right.
-                theirs = set(_FIGURE.findall(flat))
-                replaced = bool(figures - theirs) and bool(theirs - figures)
+                replaced = _refigures(cues.flat_sentence(own), flat)
                 if replaced or cues.ERROR.search(flat):
                     adjoins = next(outline.after(span.last), None) == place
                     yield Kind.CORRECTION, place, replaced and adjoins and bool(cues.ERROR.search(flat))

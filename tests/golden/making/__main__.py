@@ -51,6 +51,7 @@ def make(folder):
         first = str(log.vkey)
         with new_runs_pin(FIRST):
             first_versions(log, folder)
+        sources.reservations(log)
         witness = Witness(Path("witness"), [], "example.com/golden-witness").key
         with serving(Path("witness"), log.vkey) as server:
             log.cosign(server.url, str(witness))

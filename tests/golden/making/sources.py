@@ -100,3 +100,46 @@ def lifecycle(log):
     }
     Path("claims.json").write_text(json.dumps({"version": "1.0.0", "claims": [record]}))
     claims.import_folder("claims.json", run="imported claims")
+
+
+def reservations(log):
+    """What evidence/2 and lifecycle/2 added."""
+    claims, run, safe = log.claims, "claims with reservations", "The ferry is safe."
+    with standing_in() as site:
+        url, model = f"{site.url}/report", ModelEndpoint(site.url, "stand-in")
+
+        def verified(statement, page, **options):
+            site.pages["/report"] = f"<p>{page}</p>"
+            return claims.verify(claims.submit(statement, url, run=run), limits=LOOPBACK, run=run, **options)[
+                0
+            ]
+
+        for statement, page in (
+            (safe, "The ferry is safe for cars."),
+            (safe, "The ferry is safe only in summer."),
+            (safe, "The ferry is safe, the captain said."),
+            (safe, "The ferry is safe, according to its maker."),
+            (safe, f"{safe} However, two have sunk."),
+            (safe, f"{safe} But that assumes calm water."),
+            (safe, f"{safe} It sails daily. That claim is false."),
+            (safe, f"{safe} That is false."),
+            (safe, f"This article has been retracted. {safe}"),
+            ("The toll is 5 euros.", "The toll is 5 euros. Correction: the toll is 7 euros."),
+        ):
+            log.run(run).attest(verified(statement, page).capture, statement)
+        for reply in (
+            supported(safe),
+            (200, json.dumps({"choices": [{"message": {"refusal": "No."}}]})),
+            (200, json.dumps({"choices": [{"message": {"content": "{"}, "finish_reason": "length"}]})),
+        ):
+            site.replies = [reply]
+            verified(safe, f"{safe} However, two have sunk.", model=model)
+
+        flagged = verified(TRUE, f"{TRUE}</p><p>{PASSENGERS}")
+        claims.review(
+            flagged, by="duty editor", findings=[finding(explanation="No.")], limits=LOOPBACK, run=run
+        )
+        claims.verify(flagged, limits=CaptureLimits(allow_private=["127.0.0.1"], max_blocks=1), run=run)
+        claims.withdraw(flagged, by="night editor", limits=LOOPBACK, run=run)
+        (dead,) = claims.verify(claims.submit(TRUE, f"{site.url}/gone", run=run), limits=LOOPBACK, run=run)
+        claims.resolve(dead, "discarded", by="duty editor", rationale="The page is gone.", run=run)

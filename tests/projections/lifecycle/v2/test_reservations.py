@@ -77,6 +77,21 @@ def test_what_is_plainly_cut_off_or_taken_back_is_a_selective_omission(page, cla
         {TOLL} This excludes tax. => {TOLL} => qualifier
         ## Forecast for 2040 ¶ {TOLL} => {TOLL} => qualifier
         Scenario B: the toll is 9 pounds. => {TOLL} => qualifier
+        {TOLL} That applies to members only. => {TOLL} => qualifier
+        {TOLL}\\* ¶ \\*Weekdays. => {TOLL} => qualifier
+        The toll is 9 pounds[^a]. ¶ [^a]: For members only. => {TOLL} => qualifier
+        The toll is 9 pounds, and 30 for lorries. => {TOLL} => qualifier
+        The toll is 9 pounds, which nobody pays. => {TOLL} => qualifier
+        The toll is 9 pounds, a rate since withdrawn. => {TOLL} => qualifier
+        Dues doubled. Without the land sale, they fell. => Dues doubled. => qualifier
+        ## What the owners say ¶ {SAFE} => {SAFE} => qualifier
+        {SAFE} At least, that is what the leaflet says. => {SAFE} => attribution
+        The owner makes a bold claim. {SAFE} => {SAFE} => attribution
+        {SAFE} Not really. => {SAFE} => contrast
+        {SAFE} Surveyors disagree. => {SAFE} => contrast
+        {TOLL} It has since been raised to 11. => {TOLL} => contrast
+        ## Myths ¶ ### Gulls ¶ They do sleep. ¶ ### Ferries ¶ {SAFE} => {SAFE} => denial
+        {TOLL} ¶ UPDATE (3 May): now 11. => {TOLL} => correction
         The port said the ferry is safe. => {SAFE} => attribution
         The ferry is safe, the captain told us. => {SAFE} => attribution
         The owner said: “We checked it. {SAFE} Come aboard.” => {SAFE} => attribution
@@ -131,6 +146,7 @@ def test_what_may_be_waits_for_a_person_with_the_sentence_first_among_its_passag
         {SAFE} ¶ Gulls nest. ¶ Correction: we gave the wrong toll. => {SAFE}
         {SAFE} ¶ ## But what of the pier? => {SAFE}
         The pier is not yet open. => The pier is not yet open.
+        The toll is 9 pounds[^a]. ¶ [^a]: Port tariff, page 4. => {TOLL}
         Jo said “the ferry is safe”, and left. => Jo said “the ferry is safe”.
     """),
 )
