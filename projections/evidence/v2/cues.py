@@ -54,11 +54,12 @@ _DENIED = f"(?:{_UNTRUE}|{_MYTH}|{_REJECTED})"
 # These take a statement back only when they are said of it.
 _UNDONE = _any(
     """withdrawn withdrew revised corrected reversed overturned rescinded rejects? rejected dispute
-    contradicts? contradicted mistake mistaken error typo misprint lie doubts? doubted questioned"""
+    contradicts? contradicted mistake mistaken error typo misprint lie doubts? doubted questioned
+    scrapped abandoned cancell?ed postponed"""
 )
 _STATEMENT = _any(
     """claim statement assertion figure number estimate finding result conclusion report story idea
-    belief"""
+    belief plan"""
 )
 _THAT_STATEMENT = f"(?:(?:this|that|these|those|such|the) (?:[a-z]+ )?{_STATEMENT}s?|the above)"
 _THAT = f"(?:{_THAT_STATEMENT}|this|that|it|these|those)"
@@ -91,9 +92,12 @@ DENIAL_OF_THE_LAST = re.compile(
 DOUBT_OF_THE_LAST = re.compile(
     f"^ , {_THAT} (?:{_LINK} ){{1,6}}{_UNDONE} | {_THAT_STATEMENT} .*{_UNDONE} "
     "|^ , (?:no ,|nope|not (?:really|quite|exactly|so)|sorry|just kidding|or so|so (?:says?|goes|claims?)) "
-    "| (?:disagrees?|(?:found|finds?|showed|shows?) (?:no|otherwise|the opposite)|from the truth) "
+    "| (?:disagrees?|(?:found|finds?|show(?:s|ed|n)?) (?:no|otherwise|the opposite)|from the truth) "
+    "| (?:not statistically significant|with caution|not believe (?:it|this)|is the theory) "
+    "|^ , (?:in )?our (?:own )?(?:tests?|testing|trials?|measurements) "
 )
-UNDONE = _anywhere(_UNDONE)
+# Within the sentence, a remark on the statement itself: ", a result that needs confirming".
+REMARK = _anywhere(f"(?:{_UNDONE}|, an? (?:[a-z]+ )?{_STATEMENT})")
 CONTRAST = _anywhere(f"(?:{_HOWEVER}|whereas|while|despite|instead)")
 OPENS_IN_CONTRAST = re.compile(
     f"^ , (?:{_HOWEVER}|in fact|(?:it |they )?actually|fact ,|reality ,) | , (?:however|though) , "
@@ -110,7 +114,8 @@ CONTRAST_WITH_THE_LAST = re.compile(
 # "This excludes VAT", and "Without the sale, it fell".
 LIMIT_ON_THE_LAST = re.compile(
     f"^ , (?:{_THAT_STATEMENT}|this|that|these) (?:(?:is|was|are|were) )?"
-    "(?:only|not (?:include|apply|count|hold)|exclude[sd]?|assumes?|provisional|preliminary) "
+    "(?:only|not (?:include|apply|count|hold)|exclude[sd]?|assumes?"
+    "|provisional|preliminary|depends?|subject to) "
     f"|^ , (?:{_THAT_STATEMENT}|this|that) (?:applies|holds|(?:is|was) (?:true|valid|for)) .*only "
     "|^ , (?:excluding|without|adjusted|(?:after|once) (?:adjusting|allowing)|stripping out|net of) "
 )
@@ -126,10 +131,10 @@ LIMIT = _anywhere(
 )
 ATTRIBUTION = _anywhere(
     _any(
-        """according_to says? said stated told tells? wrote writes reported reports claims? claimed alleges?
-        alleged insists? insisted asserts? asserted maintains contends? boasts?
-        argues? argued believes? believed estimates? estimated announce[sd]
-        predicts? predicted expects? suggests? suggested laut zufolge selon según по_словам"""
+        """according_to says? said states_, stated told tells? wrote writes reported reports claims? claimed
+        alleges? alleged insists? insisted asserts? asserted maintains contends? boasts? argues? argued
+        believes? believed estimates? estimated announce[sd] predicts? predicted expects? suggests? suggested
+        laut zufolge selon según по_словам"""
     )
 )
 # The source keeps its distance, or the speaker has something to gain.
@@ -172,7 +177,7 @@ ONLY_MYTHS = re.compile(
 QUALIFYING_HEAD = _anywhere(
     _any(
         """forecasts? projections? predictions? scenarios? hypothes[ie]s hypothetical assumptions? proposals?
-        proposed draft what_.*(?:says?|believe|think)
+        proposed draft viral tweets? what_.*(?:says?|believe|think)
         targets? allegations? claims? claimed suppose imagine"""
     )
 )

@@ -76,7 +76,7 @@ class Prose:
             if self.words:
                 ending = self.words.pop().gap
                 # A very long sentence comes in parts, with only a space between them.
-                before = Break.SENTENCE if ending.strip() else Break.SPACE
+                before = Break.SPACE if rest and self.words and not ending.strip() else Break.SENTENCE
                 first = replace(first, gap=f"{ending} {first.gap}", before=before)
             self.starts.append(len(self.words))
             self.words += [first, *rest]

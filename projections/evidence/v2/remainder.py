@@ -41,7 +41,7 @@ class Remainder(NamedTuple):
 
 def doubt_in(left: Remainder) -> Doubt | None:
     lead = () if _only_connects(left.lead) else left.lead
-    if doubt := cued(" , ".join(cues.flat(part) for part in (lead, left.skipped, left.tail))):
+    if doubt := cued(", ".join(cues.flat(part) for part in (lead, left.skipped, left.tail))):
         return doubt
     if lead and (left.repeated[0].before is Break.LINE or ":" in left.repeated[0].gap):
         label = f"{cues.flat(lead)}, "
@@ -92,7 +92,7 @@ def _tail_is_apart(left: Remainder) -> bool:
         return True
     following, after = left.tail[0], left.tail[1:2]
     # In "is a model, not a gauge" the negation is of something else.
-    if any(word.negations for word in left.tail[1:]) or cues.UNDONE.search(cues.flat(left.tail)):
+    if any(word.negations for word in left.tail[1:]) or cues.REMARK.search(cues.flat(left.tail)):
         return False
     if following.before >= Break.LINE or any(mark in following.gap for mark in ";|"):
         return following.text not in _OPENS_A_CONDITION

@@ -190,7 +190,7 @@ def _level(outline: Outline, block: int) -> int:
 def _notices(outline: Outline, span: Span) -> _Found:
     """Corrections anywhere that are about the same thing, and a retraction of the whole."""
     own = " ".join(visible(outline.text(place)) for place in outline.within(span))
-    subject = {term for term in claim_terms(own) if not term[0].isdigit()}
+    subject = {term for term in claim_terms(own) if term[0] not in "0123456789"}
     for block in outline.capture.search.fullest(_CORRECTION_TERMS, _NOTICES):
         for place in (Place(block, number) for number in range(len(outline.sentences(block)))):
             if span.first <= place <= span.last or not _MAY_CORRECT.search(fold(outline.text(place))):

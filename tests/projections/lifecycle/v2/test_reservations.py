@@ -1,7 +1,7 @@
 """Each case is a page in Markdown, with ¶ between its blocks, and a claim."""
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ledger.sources.capture_bodies import capture_text
@@ -48,6 +48,7 @@ def cases(table):
         {SAFE} We found no evidence for that claim. => {SAFE} => denial
         {SAFE} It isn't. => {SAFE} => denial
         {SAFE} ¶ Verdict: false => {SAFE} => denial
+        The pier will open in May. That plan has been scrapped. => The pier will open in May. => denial
         {TOLL} That figure was later revised. => {TOLL} => denial
         ## Popular misconceptions ¶ {SAFE} => {SAFE} => denial
         Five myths about ferries ¶ {SAFE} => {SAFE} => denial
@@ -92,6 +93,12 @@ def test_what_is_plainly_cut_off_or_taken_back_is_a_selective_omission(page, cla
         {TOLL} It has since been raised to 11. => {TOLL} => contrast
         ## Myths ¶ ### Gulls ¶ They do sleep. ¶ ### Ferries ¶ {SAFE} => {SAFE} => denial
         {TOLL} ¶ UPDATE (3 May): now 11. => {TOLL} => correction
+        Drag fell 8%, a result that needs confirming. => Drag fell 8%. => qualifier
+        The pier will open in May. This depends on a permit. => The pier will open in May. => qualifier
+        Viral post: {SAFE} => {SAFE} => qualifier
+        The leaflet states: {SAFE} => {SAFE} => attribution
+        The lamp lasts 9 hours. In our tests it managed 4. => The lamp lasts 9 hours. => contrast
+        Drag fell 8%. The change was not statistically significant. => Drag fell 8%. => contrast
         The port said the ferry is safe. => {SAFE} => attribution
         The ferry is safe, the captain told us. => {SAFE} => attribution
         The owner said: “We checked it. {SAFE} Come aboard.” => {SAFE} => attribution
@@ -244,6 +251,8 @@ PIECES = [
 PHRASES = st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join) | st.text(max_size=20)
 
 
+@example("is a. ~~5~~ " + "- " * 600, "is")
+@example("is " + "- " * 600, "is")
 @given(PHRASES, PHRASES)
 def test_no_page_or_claim_raises_and_an_excerpt_is_the_pages_own(page, claim):
     page = f"Heron {page}"
