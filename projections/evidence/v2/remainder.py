@@ -107,11 +107,13 @@ def _tail_is_apart(left: Remainder) -> bool:
         return following.text != "up" or [word.text for word in after] != ["to"]
     # More about the Y of "X is a Y" or "X uses Y" leaves that true.
     verb = next((at for at, word in enumerate(left.repeated[:-1]) if word.text in known.RELATIONS), None)
-    if verb is not None and left.repeated[verb].text in known.USE:
+    if not verb or any(
+        word.text in known.HANGING for word in (left.repeated[verb - 1], *left.repeated[verb + 1 :])
+    ):
+        return False
+    if left.repeated[verb].text in known.USE:
         return following.text == "for" or following.text not in _OPENS_A_CONDITION
-    described = verb is not None and any(
-        word.article in ("a", "an") for word in (*left.skipped[:1], left.repeated[verb + 1])
-    )
+    described = any(word.article in ("a", "an") for word in (*left.skipped[:1], left.repeated[verb + 1]))
     return described and following.text not in _OPENS_A_CONDITION
 
 

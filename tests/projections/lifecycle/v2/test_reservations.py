@@ -95,6 +95,8 @@ def test_what_is_plainly_cut_off_or_taken_back_is_a_selective_omission(page, cla
         {TOLL} ¶ UPDATE (3 May): now 11. => {TOLL} => correction
         Drag fell 8%, a result that needs confirming. => Drag fell 8%. => qualifier
         The pier will open in May. This depends on a permit. => The pier will open in May. => qualifier
+        Pilots get to use radios for drills. => Pilots get to use radios. => qualifier
+        Heron uses a map and won a prize for students. => Heron uses a map and won a prize. => qualifier
         Viral post: {SAFE} => {SAFE} => qualifier
         The leaflet states: {SAFE} => {SAFE} => attribution
         The lamp lasts 9 hours. In our tests it managed 4. => The lamp lasts 9 hours. => contrast
