@@ -188,6 +188,15 @@ export const CONVERSATION = {
       ["Reply", prose(body.exchange.reply ?? body.exchange.error)],
     ]),
   }),
+  "statement.scored": ({ body, view }) => ({
+    title: ["A local model's scores for ", eventLink(view.run, body.assessment, "a claim")],
+    badges: flag("asserted", "Opinion only"),
+    content: facts([
+      ["Model", recorded(body.model)],
+      ["Revision", recorded(body.revision)],
+    ]),
+    minor: true,
+  }),
   "versions.raised": ({ body }) => ({
     title: `Judged from here on under ${body.versions.join(", ")}`,
     minor: true,
