@@ -22,6 +22,7 @@ from projections.values.v2 import operands, vocabulary
 from projections.values.v2.expressions import CONSTANTS, Expression, expressions
 from projections.values.v2.mentions import Mention
 from projections.values.v2.operands import Operands
+from projections.values.v2.words import stem_set
 
 # How many terms on each side of a value are looked at.
 REACH = 80
@@ -31,6 +32,7 @@ MOST_LONGER = 20
 # A whole number below this is short.
 _SHORT = 200
 _BESIDE = 12
+_OPERATORS = stem_set("x times gives giving equals plus minus divided multiplied makes")
 
 _PERIOD = re.compile(
     rf"\b(?:for|per|a|an|one|the|each|every) (?:whole |full )?({'|'.join(vocabulary.PERIODS)})\b|/(\w++)"
@@ -75,7 +77,8 @@ class Arithmetic:
         formulas: dict[int, str | None] = dict.fromkeys(at for at in wanted if self.terms[at] is None)
         wanted = [at for at in wanted if at not in formulas and at not in self.constants][:MOST_SEARCHES]
         # A wrong sum is not put right by some other formula that happens to fit.
-        wrong = {each.result for each in self._written.values() if each.plain and not self._holds(each)}
+        faulty = [each for each in self._written.values() if each.plain and not self._holds(each)]
+        wrong = {at for each in faulty for at in (*each.operands, each.result)}
         # Twice, since a total may stand before the subtotals that it is made of.
         for _ in range(2):
             for at in wanted:
@@ -96,12 +99,17 @@ class Arithmetic:
     def take(self, at: int, formula: str | None) -> None:
         """Note a value that has been derived in another way."""
         if formula and (term := self.terms[at]):
-            self.terms[at] = term._replace(supported=True, formula=formula)
+            # What was only "about" so has not been shown to be so.
+            hedged = precision(self._text, self._values[at])[1]
+            self.terms[at] = term._replace(supported=True, formula=None if hedged else formula)
 
     def _is_constant(self, at: int) -> bool:
         term = self.terms[at]
-        return bool(
-            term and not units.is_money(term.unit) and term.unit != PERCENT and term.written in CONSTANTS
+        if term is None or term.written not in CONSTANTS:
+            return False
+        # The 30 of "30 nights" is a claim.
+        return term.unit == units.SECONDS or (
+            term.unit == BARE and _OPERATORS.issuperset(self._mentions[at].noun[:1])
         )
 
     def _stands(self, at: int) -> bool:

@@ -23,7 +23,7 @@ def background(evidence: Evidence, answers: list[list[Term]]) -> Background:
     for document in evidence.near:
         if document.source.origin is Origin.RESULT and len(results) < RESULTS:
             operands = Operands(document, evidence.is_own)
-            results += [operands] if operands.groups else []
+            results += [operands] if operands.groups or operands.sheet else []
     messages = [document for document in evidence.near if document.source.origin is Origin.USER]
     return Background(
         earlier=[term for answer in answers[:LENDING] for term in answer],

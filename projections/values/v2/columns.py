@@ -75,7 +75,11 @@ def _alike(row: Cell, cell: Cell) -> bool:
 
 def size_in(scene: Scene, cell: Cell) -> Decimal | None:
     figures = scene.document_of(cell).figures[cell]
-    if len(figures) != 1 or not isinstance(number := figures[0].value.readings[0], Quantity):
+    if (
+        not figures
+        or (len(figures) > 1 and "(" not in cell.text)
+        or not isinstance(number := figures[0].value.readings[0], Quantity)
+    ):
         return None
     return number.written().size.copy_negate() if number.negative else number.written().size
 

@@ -19,6 +19,8 @@ class Support(NamedTuple):
     echo: Match | None = None
     # A budget ended the search before it had found anything.
     unchecked: bool = False
+    # The first answer that had the echoed value, if one had.
+    answered: int | None = None
 
 
 class Evidence:
@@ -59,7 +61,7 @@ class Evidence:
             if vetted.matches:
                 # The earlier text may be what the model took the value from.
                 return self._vetted(query, query.matches(self.near) + far)
-            found = found._replace(echo=found.echo or vetted.echo)
+            found = found if found.echo else vetted
         return found._replace(unchecked=far is None and not found.matches)
 
     def _vetted(self, query: Query, matches: list[Match]) -> Support:
@@ -78,8 +80,7 @@ class Evidence:
             for each in sources
         ):
             return Support(matches)
-        # What an answer has invented is not excused by coming back.
-        return Support([], matches[0] if answered is None else None)
+        return Support([], matches[0], answered=answered)
 
     def _first(self, query: Query, origin: Origin) -> int | None:
         """The event in which the model first used the value in this way."""

@@ -127,7 +127,9 @@ def _worked(
         size = _sum(tokens[::-1], sizes)
     except ZeroDivisionError:
         return None
-    kinds = {term.unit for term in named} - {""}
+    # A measure beside a price for each of it is a count.
+    priced = "*" in pattern and units.is_money(named[-1].unit)
+    kinds = {term.unit for term in named if not priced or units.is_money(term.unit)} - {""}
     plain = signed and len(kinds) <= 1 and all(map(units.is_money, kinds))
     return Expression(operands, result, abs(size), formula, plain)
 

@@ -15,7 +15,7 @@ from projections.values.v1.implied import Implied
 from projections.values.v1.readings import BARE, LOOSE, PERCENT, Clock, Day, Name, Quantity, Value
 from projections.values.v2 import vocabulary
 from projections.values.v2.records import LONGEST_LABEL, Record
-from projections.values.v2.spelling import Spelled, short_clocks
+from projections.values.v2.spelling import Spelled, is_encoded, short_clocks
 from projections.values.v2.words import parts, stem
 
 _SCALED = re.compile(
@@ -28,7 +28,7 @@ _DOTTED = re.compile(r"[0-9]++(?:\.[0-9]++)++")
 # The 1.4 of "DP1.4".
 _JOINED_VERSION = re.compile(r"(?<=[a-z])[0-9]{1,3}\.[0-9]{1,3}\Z")
 # The noun that a number counts, perhaps after the other end of its range.
-_COUNTED = re.compile(r"(?:(?: to | or |-)[0-9]++)?[ -]([a-z]{3,}+)", re.ASCII)
+_COUNTED = re.compile(r"(?:(?: to | or |-)[0-9]++)?[ -]([A-Za-z]{3,}+)", re.ASCII)
 _MONEY_BEFORE = re.compile(r"([A-Za-z]++)(?: is| of|:| =)? \Z")
 _CENT = Decimal("0.01")
 
@@ -66,7 +66,7 @@ def scale_of(text: str) -> Decimal | None:
 def setting_of(record: Record, outer: Setting) -> Setting:
     setting = outer
     for cell in record.cells:
-        if not 0 < len(cell.text) <= 12 or cell.literal or not (named := parts(cell.field)):
+        if not 0 < len(cell.text) <= 16 or cell.literal or not (named := parts(cell.field)):
             continue
         if not vocabulary.CURRENCY_FIELDS.isdisjoint(named) and _currencies(cell.text.upper()):
             # An exchange names two, and only one of them need be called a currency.
@@ -74,7 +74,10 @@ def setting_of(record: Record, outer: Setting) -> Setting:
             currencies = frozenset(currency for code in codes for currency in _currencies(code))
             setting = setting._replace(currencies=currencies, in_cents=cell.text.islower())
         elif named[-1] == "unit":
-            setting = setting._replace(unit=units.units(cell.text), scale=units.scale(stem(cell.text)))
+            scale = (
+                next(filter(None, map(units.scale, parts(cell.text))), None) if len(cell.text) > 2 else None
+            )
+            setting = setting._replace(unit=units.units(cell.text), scale=scale or setting.scale)
     if own := _unit_in(record.name):
         setting = setting._replace(unit=own)
     return setting
@@ -115,6 +118,8 @@ def _figures(text: str, field: str, literal: bool, setting: Setting) -> tuple[Fi
         times = [Value(start, end, ValueKind.TIME, (Clock(h % 24, m),)) for start, end, h, m in clocks]
         if len(times) > 1 or len(text.partition(":")[2]) == 1:
             return tuple(Figure(each.start, each.end, each, frozenset(each.offers())) for each in times)
+    if is_encoded(text):
+        return ()
     spelled = Spelled(text)
     values = [
         each for whole in spelled.values(setting.mark) for each in (*whole.parts, whole) if each.readings
@@ -148,7 +153,7 @@ def _counts_something(text: str, value: Value) -> bool:
     if before and stem(before[1]) in vocabulary.MONEY_FIELDS:
         return False
     noun = _COUNTED.match(text, value.end)
-    return value.slight or bool(noun and stem(noun[1]) not in vocabulary.FUNCTION | vocabulary.MONEY_FIELDS)
+    return bool(noun and stem(noun[1]) not in vocabulary.FUNCTION | vocabulary.MONEY_FIELDS)
 
 
 def _in_field(figure: Figure, number: Quantity, written: str, field: str, setting: Setting) -> Figure:
@@ -178,6 +183,8 @@ def _in_field(figure: Figure, number: Quantity, written: str, field: str, settin
     currencies = frozenset(unit.dimension for unit in sure if units.is_money(unit.dimension))
     if sure and not currencies and sure[0].dimension != PERCENT:
         return figure._replace(keys=frozenset(keys - {number.key()}), unit=sure[0].dimension)
-    counted = not priced and (figure.value.slight or not vocabulary.COUNT_FIELDS.isdisjoint(named))
+    # "passengers": 2 is no price, though "lamp": 2 may be.
+    plural = figure.value.slight and field.endswith("s") and not last.endswith("s")
+    counted = not priced and (plural or not vocabulary.COUNT_FIELDS.isdisjoint(named))
     allowed = currencies or (frozenset() if counted else setting.currencies or None)
     return figure._replace(keys=frozenset(keys), currencies=allowed)

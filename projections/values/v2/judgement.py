@@ -1,6 +1,7 @@
 """The stages of judging an answer: find each value, bind it, derive what is left, then read the words."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from projections.values.v2.binding import Binder, Binding
 from projections.values.v2.documents import Document, Source
 from projections.values.v2.evidence import Evidence, Support
 from projections.values.v2.mentions import Answer, Mention
+from projections.values.v2.queries import Query
 from projections.values.v2.records import Cell
 from projections.values.v2.scene import Scene
 from projections.values.v2.words import is_capital
@@ -37,9 +39,19 @@ class Ruling(NamedTuple):
     holds: str | None = None
 
 
+class Past(NamedTuple):
+    """What the run did before an answer."""
+
+    calls: Sequence[actions.Call]
+    # The supported values of its last answers, the nearest first.
+    lent: Callable[[], list[list[Term]]]
+    # Whether the answer in this event had the value without fault.
+    stood: Callable[[int, Query], bool]
+
+
 class Judgement:
-    def __init__(self, text: str, evidence: Evidence) -> None:
-        self._original, self._evidence = text, evidence
+    def __init__(self, text: str, evidence: Evidence, past: Past) -> None:
+        self._original, self._evidence, self._past = text, evidence, past
         self.answer = Answer(text, evidence)
         self._mentions = self.answer.mentions
         self._support = [evidence.support(mention.query) for mention in self._mentions]
@@ -64,9 +76,14 @@ class Judgement:
             self._arithmetic(terms).derive(wanted, cache(lambda: background(self._evidence, earlier)))
         return [term for term in reversed(terms) if term and term.supported and not term.small][:REACH]
 
-    def findings(
-        self, earlier: Callable[[], list[list[Term]]], calls: Sequence[actions.Call]
-    ) -> list[Finding]:
+    def stood(self, query: Query, lent: list[Term]) -> bool:
+        """Whether it had this value as one that was supported, or as an aside."""
+        for mention, found in zip(self._mentions, self._support, strict=True):
+            if not set(mention.query.keys).isdisjoint(query.keys) and (found.matches or is_aside(mention)):
+                return True
+        return query.number is not None and any(term.size == Fraction(query.number.size) for term in lent)
+
+    def findings(self) -> list[Finding]:
         bindings = [self._bound(*each) for each in zip(self._mentions, self._support, strict=True)]
         rulings = {at: ruling for at, each in enumerate(bindings) if (ruling := self._settled(at, each))}
         if left := [
@@ -80,7 +97,7 @@ class Judgement:
                 for at in left
                 if not (bindings[at].against and bindings[at].direct) or arithmetic.is_written(at)
             ]
-            formulas = arithmetic.derive(wanted, cache(lambda: background(self._evidence, earlier())))
+            formulas = arithmetic.derive(wanted, cache(lambda: background(self._evidence, self._past.lent())))
             for at in (at for at in left if at not in arithmetic.constants):
                 rulings[at] = self._unsettled(
                     at, bindings[at], formulas.get(at), at in formulas or at not in wanted
@@ -90,7 +107,7 @@ class Judgement:
             for at, each in enumerate(self._mentions)
             if at in rulings
         ]
-        found = sorted(found + self._in_words(calls), key=lambda finding: finding.start)
+        found = sorted(found + self._in_words(), key=lambda finding: finding.start)
         if (unread := self.answer.unread) < len(self._original):
             found.append(
                 Finding(
@@ -183,7 +200,8 @@ class Judgement:
             return Ruling(ValueStatus.DERIVED, formula=formula)
         if is_aside(mention) or (not mention.query.money and self._evidence.in_written_code(mention.query)):
             return Ruling(ValueStatus.ASIDE)
-        if found.echo:
+        # What an answer has invented is not excused by coming back.
+        if found.echo and (found.answered is None or self._past.stood(found.answered, mention.query)):
             return Ruling(ValueStatus.ECHOED, found.echo.spot.place())
         if found.unchecked or not tried:
             return Ruling(ValueStatus.UNCHECKED)
@@ -200,7 +218,7 @@ class Judgement:
             )
         return Ruling(ValueStatus.UNSUPPORTED)
 
-    def _in_words(self, calls: Sequence[actions.Call]) -> list[Finding]:
+    def _in_words(self) -> list[Finding]:
         """What the answer says of yes-or-no fields, of statuses and of its own deeds."""
         found: dict[int, Finding] = {}
         for state in (*states.flags(self._scene), *states.statuses(self._scene)):
@@ -210,7 +228,9 @@ class Judgement:
                 else self._against([state.cell])
             )
             found[state.start] = self._finding(state.start, state.end, ValueKind.STATE, ruling)
-        for deed in actions.deeds(self.answer, calls, [each.source for each in self._evidence.near]):
+        for deed in actions.deeds(
+            self.answer, self._past.calls, [each.source for each in self._evidence.near]
+        ):
             if deed.call:
                 ruling = Ruling(
                     ValueStatus.QUOTED, Place(event=deed.call.event, start=0, end=len(deed.call.text))

@@ -32,6 +32,7 @@ _PAIRED = re.compile(r" ?[-/] ?| (?:of|for|to|out of|and|or) |-(?:to)- ?")
 _JOINED = re.compile(r"[- *_]++|'s ")
 _LABELLED = re.compile(rf"""[ *_`"'(~]*+(?:[-:={BREAK}][ *_`"'#~]*+)?""")
 _RATIO = re.compile("[0-9]{2,3}:[0-9]{2}")
+_EXAMPLE = re.compile(r"(?i:e\.g|example|instance|such as|like|format|z\. ?b|exemple|ejemplo)", re.ASCII)
 _MOST_WORDS = 3
 # After other counts, as in "two doors, a window and a pair of lamps", these are counts too.
 _UNNUMBERED = re.compile(r"(?:(?<=, )|(?<= and ))(?:an? pair of|an?)(?= [a-z])", re.ASCII)
@@ -41,7 +42,7 @@ _UNNUMBERED = re.compile(r"(?:(?<=, )|(?<= and ))(?:an? pair of|an?)(?= [a-z])",
 class Mention:
     value: Value
     statement: Statement
-    # It is a constant, a row's number or an example, unless the evidence has it.
+    # It only shows the user what to type, unless the evidence has it.
     idle: bool = False
     # The other end, if it opens a range or a pair.
     last: "Mention | None" = None
@@ -147,7 +148,10 @@ class Answer:
         mentions = []
         for value, read in zip(figures, in_context(Index(), self.text, figures), strict=True):
             idle = read.slight and not value.slight
-            if _EVERYDAY.match(self.text, value.start):
+            shown = _EXAMPLE.search(self.text, max(0, value.start - 24), value.start)
+            if _EVERYDAY.match(self.text, value.start) or (
+                idle and not shown and not evidence.support(Query(self.text, value)).matches
+            ):
                 continue
             mentions.append(
                 Mention(read._replace(slight=read.slight and not idle), self.statement_at(value.start), idle)

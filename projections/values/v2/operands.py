@@ -1,5 +1,7 @@
 """Formulas that take operands from the latest results. All are held to the bound on chance."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -24,6 +26,8 @@ _MOST_COLUMNS = 200
 _MOST_FIGURES = 60
 _MOST_MEMBERS = 6
 _MOST_DIGITS = 30
+_SMALL = 12
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Operands:
@@ -40,11 +44,12 @@ class Operands:
                 numbers = [number for figure in document.figures[cell] if (number := _number(cell, figure))]
                 if all(map(usable, document.figures[cell])):
                     terms = [Term(Fraction(each.size), each.unit, shown(each.size)) for each in numbers]
-                    if cell.field and len(numbers) == 1:
+                    # A remark may follow it: "17 (2m ago)".
+                    if cell.field and numbers and (len(numbers) == 1 or "(" in cell.text):
                         self._numbers[cell] = (
                             numbers[0].size.copy_negate() if numbers[0].negative else numbers[0].size
                         )
-                        own += terms
+                        own += terms[:1]
                     elif terms:
                         self.groups.append(terms)
             self.groups += [own] if own else []
@@ -70,6 +75,7 @@ class Operands:
             counts = [each for each in group if each.size.denominator == 1 and 1 < each.size < 1000][:3]
             prices = [each for each in group if each.size.denominator > 1][:3]
             sheet.lines += [(Decimal(a.label), Decimal(b.label)) for a, b in product(counts, prices)]
+        sheet.counts = _counts(self._document)
         return sheet
 
     @cached_property
@@ -80,6 +86,21 @@ class Operands:
         return [Term(Fraction(abs(size)), BARE, shown(size.copy_abs())) for size in dict.fromkeys(priced)][
             :_MOST_FIGURES
         ]
+
+
+def _counts(document: Document) -> dict[int, str]:
+    """The lengths of its lists, and how many rows have one label. Small counts are too common to go by."""
+    counts = {}
+    for cells in document.columns.values():
+        labels = Counter(cell.text.lower() for cell in cells)
+        for label, count in labels.items() if len(labels) <= _MOST_MEMBERS else ():
+            counts[count] = f"count of rows whose {cells[0].field[:40]} is {label[:40]}"
+    for record in document.records:
+        if rows := len(record.children or record.cells) * (
+            record.listed or any(each.key for each in record.children)
+        ):
+            counts[rows] = f"count of {rows} rows"
+    return {count: _UNPRINTABLE.sub("?", what) for count, what in counts.items() if count > _SMALL}
 
 
 def _number(cell: Cell, figure: Figure) -> Quantity | None:
@@ -102,8 +123,12 @@ def families(search: Search, results: Sequence[Operands]) -> Iterator[tuple[Fami
     if target.unit == PERCENT or (target.unit == BARE and search.step < 1):
         for result in results:
             yield _ratios(stated, result, 100 if target.unit == PERCENT else 1), True
-    for result in results if target.unit != PERCENT else ():
-        yield _with_neighbours(stated, result), False
+    # Only the nearest, or a sum of unlike things would pass.
+    for result in results if target.unit != PERCENT and search.adds else ():
+        yield (
+            _with_neighbours([each for each in stated[:1] if each.unit == target.unit], result),
+            False,
+        )
     if units.is_money(target.unit) and search.cues & (Cue.WORKED_OUT | Cue.PAYMENT):
         for result in results:
             yield _pairs(search, list(combinations(result.amounts, 2))), False

@@ -1,5 +1,6 @@
 """What one run has been shown and has said, and how an answer stands against it."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 from projections.events.conversation import ResultServed, Role
@@ -9,7 +10,8 @@ from projections.values.v2.actions import Call
 from projections.values.v2.arguments import identifiers_in
 from projections.values.v2.documents import Origin, Source
 from projections.values.v2.evidence import Evidence
-from projections.values.v2.judgement import Judgement
+from projections.values.v2.judgement import Judgement, Past
+from projections.values.v2.queries import Query
 from projections.values.v2.shelves import Shelf
 
 # How many of the last answers are remembered, so that what they derived may be said again.
@@ -20,6 +22,7 @@ _ORIGINS = {Role.USER: Origin.USER, Role.SYSTEM: Origin.SYSTEM}
 
 @dataclass(slots=True)
 class _Answered:
+    event: int
     text: str
     # How many texts each shelf held before it.
     counts: tuple[int, int]
@@ -63,13 +66,15 @@ class ValueRecord:
 
     def add_answer(self, index: int, text: str) -> None:
         """Remember an answer without judging it."""
-        self._answers.append(_Answered(text, self._counts()))
+        self._answers.append(_Answered(index, text, self._counts()))
         self._own.sources.append(Source(index, Origin.ANSWERED, text))
 
     def check_answer(self, index: int, text: str) -> tuple[Finding, ...]:
         """Judge each value of an answer, in order, and remember the answer."""
-        judgement, count = Judgement(text, self._evidence(self._counts())), len(self._answers)
-        findings = judgement.findings(lambda: self._earlier(count), self._calls)
+        count = len(self._answers)
+        past = Past(self._calls, lambda: self._earlier(count), self._stood)
+        judgement = Judgement(text, self._evidence(self._counts()), past)
+        findings = judgement.findings()
         original = judgement.answer.spelled.original
         self.statements = [
             (original(each.start), original(each.end)) for each in judgement.answer.statements if each.words
@@ -99,6 +104,14 @@ class ValueRecord:
     def _evidence(self, counts: tuple[int, int]) -> Evidence:
         return Evidence(self._shown, self._own, counts)
 
+    def _again(self, answer: _Answered) -> Judgement:
+        return Judgement(answer.text, self._evidence(answer.counts), Past((), list, self._stood))
+
+    def _stood(self, event: int, query: Query) -> bool:
+        at = bisect_left(self._answers, event, key=lambda answer: answer.event)
+        self._earlier(at + 1)
+        return self._again(self._answers[at]).stood(query, self._answers[at].lent or [])
+
     def _earlier(self, count: int) -> list[list[Term]]:
         """What the last of the first `count` answers lend, the nearest first.
 
@@ -111,7 +124,7 @@ class ValueRecord:
             at -= 1
             answer = self._answers[at]
             if answer.lent is None:
-                judgement = Judgement(answer.text, self._evidence(answer.counts))
+                judgement = self._again(answer)
                 if judgement.needs_earlier:
                     pending.append((at, judgement))
                     settled = 0

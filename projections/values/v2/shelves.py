@@ -14,7 +14,7 @@ from projections.values.v2.figures import Setting, scale_of
 from projections.values.v2.needles import Needle, needles
 from projections.values.v2.queries import Match, Query
 from projections.values.v2.records import Passage, Record
-from projections.values.v2.spelling import decimal_mark
+from projections.values.v2.spelling import decimal_mark, is_encoded
 
 # What is read in full: texts up to this length, until there are this many, or this much of one origin.
 LONGEST_READ = 64 * 1024
@@ -122,7 +122,7 @@ class View:
                     after[:3],
                     after.translate(_ANY_DIGIT),
                 )
-                if shape in shapes:
+                if shape in shapes or is_encoded(text[max(0, hit.start() - 40) : hit.end() + 40]):
                     continue
                 shapes.add(shape)
                 start, end = _stretch(text, *hit.span())

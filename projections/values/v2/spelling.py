@@ -18,7 +18,7 @@ _RESPELLINGS = [
         # A raised decimal point.
         ("·", r"(?<=[0-9])·(?=[0-9])", "."),
         # A line break that was escaped once too often.
-        ("\\", r"\\[nrt](?![a-z]{2,}+\\)", " \n"),
+        ("\\", r"\\(?:n(?!eq)|r(?=\\n)|t(?![a-z]))", " \n"),
         # "7-of-14".
         ("-of-", r"(?<=[0-9])-of-(?=[0-9])", " of "),
         ("-for-", r"(?<=[0-9])-for-(?=[0-9])", " for "),
@@ -37,6 +37,7 @@ _SHOWS_COMMA = re.compile(_NUMERAL.format(_SHOWS.format(group=r"\.", mark=",")))
 _EUROS_AFTER = re.compile(r"[0-9]\.[0-9]{3} ?(?:€|kr\b|zł|Kč)")
 _VERSION_BEFORE = re.compile(r"\b(?:version|release)[ :*`]{1,5}\Z", re.ASCII | re.IGNORECASE)
 _SAMPLE = 4000
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/_=-]|\\*\r?\n|\\+n){60,}+")
 
 
 class Spelled:
@@ -90,6 +91,13 @@ def _as_version(text: str, value: Value) -> Value:
     if "." in written and _VERSION_BEFORE.search(text, max(0, value.start - 12), value.start):
         return value._replace(kind=ValueKind.IDENTIFIER, readings=(Name(written),))
     return value
+
+
+def is_encoded(text: str) -> bool:
+    """Whether it is part of an image or a key, whose stray digits would support any small number."""
+    if not _BASE64.fullmatch(text):
+        return False
+    return 6 * sum(map(text.count, "+/_-\n")) < len(text) and text.lower() != text != text.upper()
 
 
 def short_clocks(text: str) -> list[tuple[int, int, int, int]]:
