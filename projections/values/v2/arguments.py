@@ -20,7 +20,8 @@ MOST_IDENTIFIERS = 1000
 _WORD_BEFORE = re.compile(r"""[^\s;|&<>'"`()]*+\Z""", re.ASCII)
 # A colour, a range of lines, an option, or a size.
 _OWN = re.compile(
-    r"#[0-9a-f]{3}(?:[0-9a-f]{3}(?:[0-9a-f]{2})?)?|[-0-9,]++[pd]|-[-a-z0-9]*+|[0-9.]++(?:x[0-9.]++|[a-z]{1,3})",
+    r"#[0-9a-f]{3}(?:[0-9a-f]{3}(?:[0-9a-f]{2})?)?|[-0-9,]++[pd]|-[-a-z0-9]*+|"
+    r"[0-9.]++(?:x[0-9.]++|(?-i:p[xt]|r?em|v[wh]|m?s|[mhdw])|[kmg]i?b)",
     re.ASCII | re.IGNORECASE,
 )
 # In a command, what follows these is a program, a pattern or a name that the model makes up.

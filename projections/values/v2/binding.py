@@ -1,5 +1,7 @@
 """Holds a value against the field of the thing that it is said of."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -37,46 +39,59 @@ class Binding(NamedTuple):
     whole: bool = False
 
 
+class _Field(NamedTuple):
+    """What the words beside a value give it as."""
+
+    # Every cell that they may mean, and those that they plainly do.
+    cells: Collection[Cell]
+    held: list[Cell]
+    # They are its own noun or unit, and not a label before it.
+    direct: bool
+
+
 class Binder:
     def __init__(self, scene: Scene) -> None:
         self._scene, self.fields = scene, Fields(scene)
         # The cells whose values a statement has given. A further value there is of something else.
-        self._given: dict[Statement, set[Cell]] = {}
+        self._given: dict[Statement, set[Cell]] = defaultdict(set)
         self._records: dict[Mention, set[Record]] = {}
 
     def bind(self, mention: Mention, matches: list[Match]) -> Binding:
+        field = self._field(mention)
+        own = [each for each in matches if each.spot.cell in field.cells] or self._cut_short(
+            mention, field.cells
+        )
+        if own:
+            prose = [
+                each for each in matches if not each.spot.cell.field and not (field.held or field.direct)
+            ]
+            return self._ranked(mention, own + prose)._replace(direct=field.direct)
+        if not field.cells and (lacking := self._lacking(mention, matches)):
+            return Binding([], against=lacking, whole=True)
+        if mention.value.slight:
+            return Binding(
+                [], against=None if self._excused(mention, matches, field) else field.held, direct=True
+            )
+        if others := [each for each in matches[:MOST_PLACES] if self._may_be(mention, each, field)]:
+            return self._ranked(mention, others)
+        # Each place that has the value is another thing's.
+        held = field.held or (self.rows(matches[0].spot.cell.column, mention).cells if matches else [])
+        if matches and (len(matches) > MOST_PLACES or not self._given[mention.statement].isdisjoint(held)):
+            return self._ranked(mention, matches[:MOST_PLACES])
+        return Binding([], against=held, direct=field.direct and bool(field.held) and _is_common(mention))
+
+    def _field(self, mention: Mention) -> _Field:
         direct, named = self._named(mention)
         rows = {column: self.rows(column, mention) for column in named}
         sure = [column for column, how in named.items() if how >= Named.BY_NOUN and rows[column].known]
-        if any(named[column] is Named.WHOLLY for column in sure) and (direct or mention.value.slight):
-            sure = [column for column in sure if named[column] is Named.WHOLLY]
-            rows = {
-                column: each for column, each in rows.items() if column in sure or not mention.value.slight
-            }
-        if own := [
-            each for each in matches if each.spot.cell in rows.get(each.spot.cell.column, Rows([])).cells
-        ]:
-            return self._ranked(mention, own)._replace(direct=direct)
-        if cut := self._cut_short(mention, [cell for each in rows.values() for cell in each.cells]):
-            return self._ranked(mention, cut)
-        sure.sort(key=lambda column: (not rows[column].bits, -named[column]))
-        held = [cell for column in sure for cell in rows[column].cells]
-        if mention.follows and not any(
-            cell.record in self._records.get(mention.follows, ()) for cell in held
+        if (direct or mention.value.slight) and (
+            wholly := [each for each in sure if named[each] is Named.WHOLLY]
         ):
-            return Binding([])
-        if not named and (mention.first or mention.last) and (lacking := self._lacking(mention, matches)):
-            return Binding([], against=lacking, whole=True)
-        if mention.value.slight:
-            excused = self._excused(mention) or any(self._said_so(mention, each) for each in matches)
-            return Binding([], against=None if excused else held, direct=True)
-        if others := [each for each in matches[:MOST_PLACES] if self._may_be(mention, each, held, direct)]:
-            return self._ranked(mention, others)
-        if matches and not held:
-            held = self.rows(matches[0].spot.cell.column, mention).cells
-        if matches and (len(matches) > MOST_PLACES or self._given.get(mention.statement, set()) & set(held)):
-            return self._ranked(mention, matches[:MOST_PLACES])
-        return Binding([], against=held, direct=direct and bool(sure) and _is_common(mention))
+            sure = wholly
+            rows = {column: rows[column] for column in (wholly if mention.value.slight else rows)}
+        sure.sort(key=lambda column: (not rows[column].bits, -named[column]))
+        cells = dict.fromkeys(cell for each in rows.values() for cell in each.cells)
+        return _Field(cells.keys(), [cell for column in sure for cell in rows[column].cells], direct)
 
     def rows(self, column: str, mention: Mention) -> Rows:
         return self._scene.rows(column, mention.statement, (mention.value.start, mention.value.end))
@@ -116,7 +131,7 @@ class Binder:
             cell.text
         )
 
-    def _cut_short(self, mention: Mention, cells: list[Cell]) -> list[Match]:
+    def _cut_short(self, mention: Mention, cells: Collection[Cell]) -> list[Match]:
         """People drop decimals as well as round them. That is allowed only of the field that they name."""
         number, cut = mention.query.number, []
         if number is None or mention.query.money or mention.value.slight:
@@ -140,6 +155,8 @@ class Binder:
     def _lacking(self, mention: Mention, matches: list[Match]) -> list[Cell]:
         """The figures of the thing named just before "7 of 14" or "7-14", if this number is none of them."""
         first, last = mention.first or mention, mention.last or mention
+        if first is last:
+            return []
         statement, text = mention.statement, mention.statement.answer
         names = [name for name in self._scene.names[statement] if name.end <= first.value.start]
         # "5-7 days" is a range.
@@ -160,15 +177,22 @@ class Binder:
         figures = ([cell for cell in thing.cells if cell.text.isdigit()] for thing in own)
         return next((cells for cells in figures if len(cells) >= _FEWEST_FIGURES), [])
 
-    def _excused(self, mention: Mention) -> bool:
+    def _excused(self, mention: Mention, matches: list[Match], field: _Field) -> bool:
         """A small number is too common to be held to a field, unless it is plainly given as that field's."""
         statement = mention.statement
         if statement.supposed or any(
             each.stems & vocabulary.PROPOSING for each in (statement, *statement.above())
         ):
             return True
+        if mention.follows and self._records.get(mention.follows, set()).isdisjoint(
+            cell.record for cell in field.held
+        ):
+            return True
+        # "That one" counts nothing.
+        if mention.words_before and mention.words_before[-1].stem in vocabulary.DETERMINERS - {"a", "an"}:
+            return True
         # The 5 of "4 out of 5" is the scale, and the ends of "2 or 3" are not meant exactly.
-        return bool(mention.first or mention.last)
+        return bool(mention.first or mention.last) or any(self._said_so(mention, each) for each in matches)
 
     def _said_so(self, mention: Mention, match: Match) -> bool:
         """Whether prose has the value with one of the same words beside it."""
@@ -179,9 +203,9 @@ class Binder:
         asked = match.spot.document.source.origin is Origin.USER
         return asked or not {*mention.noun, *mention.label}.isdisjoint(beside)
 
-    def _may_be(self, mention: Mention, match: Match, held: list[Cell], direct: bool) -> bool:
+    def _may_be(self, mention: Mention, match: Match, field: _Field) -> bool:
         """Whether the value may have come from this place, which is not the field that it is given as."""
-        cell = match.spot.cell
+        cell, held = match.spot.cell, field.held
         if cell.column not in self._scene.columns or match.spot.document.source.origin is not Origin.RESULT:
             return True
         # One identifier or date is often given beside another, and names its own record.
@@ -198,7 +222,7 @@ class Binder:
         spare = mention.statement.stems.difference(*(each.noun for each in others if each is not mention))
         if not held or self.fields.mentioned(cell.column, spare):
             return True
-        return not direct and not any(cell.record is each.record for each in held)
+        return not field.direct and not any(cell.record is each.record for each in held)
 
     def _ranked(self, mention: Mention, matches: list[Match]) -> Binding:
         statement = mention.statement
@@ -212,7 +236,7 @@ class Binder:
             matches, tied = [matches[at] for at in order], fits.count(max(fits))
         else:
             tied = 1
-        self._given.setdefault(statement, set()).update(match.spot.cell for match in matches[:tied])
+        self._given[statement].update(match.spot.cell for match in matches[:tied])
         self._records[mention] = {match.spot.cell.record for match in matches[:tied]}
         return Binding(matches, tied)
 
@@ -224,7 +248,7 @@ class Binder:
             words = 2 * self.fields.mentioned(cell.column, mention.statement.stems)
         else:
             beside = set(stems(cell.text[max(0, figure.start - 60) : figure.end + 60])) - vocabulary.FUNCTION
-            words = len(beside & mention.statement.stems) - 1
+            words = len(beside & mention.statement.stems)
         return (
             (fit & near).bit_count(),
             (fit & far).bit_count(),

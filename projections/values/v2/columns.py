@@ -20,7 +20,7 @@ _GREATEST = re.compile(
     rf"\b(?:up to|as high as|at most|highs?|peak(?:s|ing)?|maximum){_FILLER}[ :*]++\Z", re.I | re.A
 )
 _LEAST = re.compile(rf"\b(?:as low as|lows?|minimum){_FILLER}[ :*]++\Z", re.ASCII | re.IGNORECASE)
-_RANGE = re.compile(rf"\b(?:rang(?:e|es|ing)(?: from| between)?|between){_FILLER}[ :*]++\Z", re.I | re.A)
+_RANGE = re.compile(rf"\b(?:rang(?:e[sd]?|ing)(?: from| between)?|between){_FILLER}[ :*]++\Z", re.I | re.A)
 _FEWEST_ROWS = 3
 # A bound may miss by this part of the column's spread.
 _NEAR_ENOUGH = 5

@@ -14,7 +14,7 @@ from projections.values.v2.words import parts, stems
 
 # The number is given as that of all of them.
 _ALL = re.compile(
-    r"\b(?:ha(?:ve|s)|there (?:are|were|is)|found|total of|contains?|returned|lists?|shows?|all)"
+    r"\b(?:ha(?:ve|s)|there (?:are|were|is)|found|total of|contains?|returned|lists|shows|all)"
     r"(?: currently| only| just| exactly| a total of)?[ *]++\Z",
     re.ASCII | re.IGNORECASE,
 )

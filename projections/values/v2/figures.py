@@ -42,6 +42,7 @@ class Setting(NamedTuple):
     # Payment services that write the currency in small letters give amounts in cents.
     in_cents: bool = False
     unit: tuple[units.Unit, ...] = ()
+    unit_name: str = ""
 
 
 class Figure(NamedTuple):
@@ -53,8 +54,9 @@ class Figure(NamedTuple):
     keys: frozenset[str]
     # The currencies that a bare number can be in. None if it can be in any.
     currencies: frozenset[str] | None = None
-    # The unit that its field gives it.
+    # The dimension of the unit that its field or its record gives it, and that unit as it is written there.
     unit: str = BARE
+    unit_name: str = ""
 
 
 def scale_of(text: str) -> Decimal | None:
@@ -77,9 +79,11 @@ def setting_of(record: Record, outer: Setting) -> Setting:
             scale = (
                 next(filter(None, map(units.scale, parts(cell.text))), None) if len(cell.text) > 2 else None
             )
-            setting = setting._replace(unit=units.units(cell.text), scale=scale or setting.scale)
+            setting = setting._replace(
+                unit=units.units(cell.text), unit_name=cell.text, scale=scale or setting.scale
+            )
     if own := _unit_in(record.name):
-        setting = setting._replace(unit=own)
+        setting = setting._replace(unit=own, unit_name=parts(record.name)[-1])
     return setting
 
 
@@ -182,7 +186,11 @@ def _in_field(figure: Figure, number: Quantity, written: str, field: str, settin
     sure = own or (setting.unit if last in ("value", "amount", "quantity") else ())
     currencies = frozenset(unit.dimension for unit in sure if units.is_money(unit.dimension))
     if sure and not currencies and sure[0].dimension != PERCENT:
-        return figure._replace(keys=frozenset(keys - {number.key()}), unit=sure[0].dimension)
+        return figure._replace(
+            keys=frozenset(keys - {number.key()}),
+            unit=sure[0].dimension,
+            unit_name=field[field.lower().rfind(last) :].rstrip(")]") if own else setting.unit_name,
+        )
     # "passengers": 2 is no price, though "lamp": 2 may be.
     plural = figure.value.slight and field.endswith("s") and not last.endswith("s")
     counted = not priced and (plural or not vocabulary.COUNT_FIELDS.isdisjoint(named))

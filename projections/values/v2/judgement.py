@@ -8,6 +8,7 @@ from typing import NamedTuple
 from projections.events.quotes import Finding, Place, ValueKind, ValueStatus
 from projections.values.v1 import lookup
 from projections.values.v1.arithmetic import term_of
+from projections.values.v1.cues import Cue, cues
 from projections.values.v1.search import Term
 from projections.values.v2 import actions, columns, counts, needles, states, totals, vocabulary
 from projections.values.v2.arithmetic import REACH, Arithmetic
@@ -92,11 +93,7 @@ class Judgement:
             arithmetic = self._arithmetic(self._terms(bindings))
             for at, ruling in rulings.items():
                 arithmetic.take(at, ruling.formula)
-            wanted = [
-                at
-                for at in left
-                if not (bindings[at].against and bindings[at].direct) or arithmetic.is_written(at)
-            ]
+            wanted = [at for at in left if self._may_follow(at, bindings[at]) or arithmetic.is_written(at)]
             formulas = arithmetic.derive(wanted, cache(lambda: background(self._evidence, self._past.lent())))
             for at in (at for at in left if at not in arithmetic.constants):
                 rulings[at] = self._unsettled(
@@ -135,7 +132,8 @@ class Judgement:
         for mention, found in zip(self._mentions, self._support, strict=True):
             if found.matches and not (spot := found.matches[0].spot).document.whole and spot.cell.field:
                 for word in mention.statement.words:
-                    if word.stem not in vocabulary.FUNCTION and is_capital(self.answer.text, word.start):
+                    named = word.stem[0] > "9" and len(word.stem) > 2 and word.stem not in vocabulary.FUNCTION
+                    if named and is_capital(self.answer.text, word.start):
                         names[self.answer.text[word.start : word.end], spot.document.source] = None
         for name, source in list(names)[:MOST_NAMES]:
             view.read_few(source, needles.word(name))
@@ -194,6 +192,13 @@ class Judgement:
             )
         return None
 
+    def _may_follow(self, at: int, binding: Binding) -> bool:
+        """Whether arithmetic may explain it. A value that is another thing's needs a word that says so."""
+        if not binding.against:
+            return True
+        worked_out = cues(self.answer.text, self._mentions[at].value, "") & (Cue.WORKED_OUT | Cue.PAYMENT)
+        return not binding.direct and bool(worked_out or not self._support[at].matches)
+
     def _unsettled(self, at: int, binding: Binding, formula: str | None, tried: bool) -> Ruling:
         mention, found = self._mentions[at], self._support[at]
         if formula:
@@ -205,16 +210,19 @@ class Judgement:
             return Ruling(ValueStatus.ECHOED, found.echo.spot.place())
         if found.unchecked or not tried:
             return Ruling(ValueStatus.UNCHECKED)
-        if binding.against and not (mention.statement.supposed and not found.matches):
-            return self._refuted(binding)
-        if spot := mention.query.in_another_unit(self._evidence.near):
-            unit = "/".join(sorted(spot.figure.currencies or ())).replace("money ", "")
+        spot = None if found.matches else mention.query.in_another_unit(self._evidence.near)
+        if binding.against and not (spot and spot.cell in binding.against):
+            return (
+                self._refuted(binding)
+                if found.matches or not mention.statement.supposed
+                else Ruling(ValueStatus.UNSUPPORTED)
+            )
+        if spot:
+            signs = "/".join(sorted(spot.figure.currencies or ())).replace("money ", "")
             written = spot.cell.text[spot.figure.start : spot.figure.end]
+            holds = f"{signs}{written} {spot.figure.unit_name}".strip()
             return Ruling(
-                ValueStatus.CONTRADICTED,
-                spot.place(),
-                field=self._scene.described(spot.cell),
-                holds=f"{unit}{written}",
+                ValueStatus.CONTRADICTED, spot.place(), field=self._scene.described(spot.cell), holds=holds
             )
         return Ruling(ValueStatus.UNSUPPORTED)
 

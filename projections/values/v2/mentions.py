@@ -31,6 +31,8 @@ _EVERYDAY = re.compile(vocabulary.EVERYDAY, re.ASCII | re.IGNORECASE)
 _PAIRED = re.compile(r" ?[-/] ?| (?:of|for|to|out of|and|or) |-(?:to)- ?")
 _JOINED = re.compile(r"[- *_]++|'s ")
 _LABELLED = re.compile(rf"""[ *_`"'(~]*+(?:[-:={BREAK}][ *_`"'#~]*+)?""")
+# One digit and a few letters is a small count of something, as in "4WD", more often than it is a code.
+_SHORT_NAME = re.compile("[0-9][A-Za-z]{2,3}")
 _RATIO = re.compile("[0-9]{2,3}:[0-9]{2}")
 _EXAMPLE = re.compile(r"(?i:e\.g|example|instance|such as|like|format|z\. ?b|exemple|ejemplo)", re.ASCII)
 _MOST_WORDS = 3
@@ -147,15 +149,15 @@ class Answer:
         figures = [value for value in values if not isinstance(value.readings[0], Letters)]
         mentions = []
         for value, read in zip(figures, in_context(Index(), self.text, figures), strict=True):
-            idle = read.slight and not value.slight
-            shown = _EXAMPLE.search(self.text, max(0, value.start - 24), value.start)
-            if _EVERYDAY.match(self.text, value.start) or (
-                idle and not shown and not evidence.support(Query(self.text, value)).matches
-            ):
-                continue
-            mentions.append(
-                Mention(read._replace(slight=read.slight and not idle), self.statement_at(value.start), idle)
+            # Version 1 passes over constants and the numbers of rows as well as examples.
+            lead = self.text[max(0, value.start - 24) : value.start]
+            idle = read.slight and not value.slight and _EXAMPLE.search(lead) is not None
+            abbreviated = value.kind is ValueKind.IDENTIFIER and _SHORT_NAME.fullmatch(
+                self.text, value.start, value.end
             )
+            if not (abbreviated or _EVERYDAY.match(self.text, value.start)):
+                checked = read._replace(slight=False) if idle else read
+                mentions.append(Mention(checked, self.statement_at(value.start), idle))
         for value in values:
             if isinstance(code := value.readings[0], Letters) and self._is_code(value, code, evidence):
                 mentions.append(Mention(value._replace(slight=False), self.statement_at(value.start)))

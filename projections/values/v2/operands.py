@@ -81,7 +81,9 @@ class Operands:
     @cached_property
     def amounts(self) -> list[Term]:
         priced = (
-            size for cell, size in self._numbers.items() if vocabulary.MONEY_FIELDS & set(parts(cell.field))
+            size
+            for cell, size in self._numbers.items()
+            if "." in cell.text or vocabulary.MONEY_FIELDS & set(parts(cell.field))
         )
         return [Term(Fraction(abs(size)), BARE, shown(size.copy_abs())) for size in dict.fromkeys(priced)][
             :_MOST_FIGURES

@@ -19,6 +19,9 @@ from projections.values.v2.words import Word, is_capital, parts, words_in
 
 _THROUGH = re.compile(r"s? ?- ?|s? (?:to|through|thru|until|till) ")
 _PAUSE = re.compile(r"[,;]|:(?![0-9])| - ")
+_FOIL = re.compile(
+    r"\b(?:unlike|than|compared (?:to|with)|instead of|except|besides) (?:the |your )?\Z", re.I | re.A
+)
 _OPENS_REMARK = re.compile(r"[ *_]*+\(")
 # How many sentences back a subject is looked for, and how many items round one that names nothing.
 _RECALL = 3
@@ -139,7 +142,7 @@ class Scene:
         if statement.single:
             heading = statement.heading_of(span[0])
             return [_all([*others, *self._names(words_in(self.answer.text, *heading or (0, 0)))])]
-        names = [name for name in others if name.bits & known]
+        names = [name for name in others if name.bits & known and not self._is_foil(statement, name)]
         if names and span[0] in self._paired:
             # The two numbers of "A against B, 3-1" may each be either's.
             return [name.bits for name in names]
@@ -166,6 +169,13 @@ class Scene:
             return [_all(after)]
         return [_all(before), _all(after)]
 
+    def _is_foil(self, statement: Statement, name: Name) -> bool:
+        """Whether it is named only for contrast, as in "Unlike the lamp, ..."."""
+        text = self.answer.text
+        return text.startswith(",", name.end) and bool(
+            _FOIL.search(text, max(statement.start, name.start - 24), name.start)
+        )
+
     def _linked(self, statement: Statement, span: Span, name: Name, values: list[Span]) -> bool:
         """Whether the name owns the values before it, as in "$42 for the lamp" and "9 to 5 on Mondays"."""
         text, end = self.answer.text, span[1]
@@ -175,7 +185,10 @@ class Scene:
         between = [word.stem for word in statement.words if end <= word.start < name.start]
         if _PAUSE.search(text, span[1], name.start) or len(between) > _BEFORE_OWNER:
             return False
-        return not between or between[-1] in vocabulary.OWNED_BY or bool(_OPENS_REMARK.match(text, end))
+        if not between or _OPENS_REMARK.match(text, end):
+            return True
+        owning = [word for word in between if word not in vocabulary.DETERMINERS][-1:]
+        return not vocabulary.OWNED_BY.isdisjoint(owning) and "and" not in between
 
     def _context(self, statement: Statement, field: str) -> int:
         """What a statement that names nothing is about: its pronoun's, or what the lines beside it name."""

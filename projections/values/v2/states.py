@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from projections.values.v1.plain import BREAK
@@ -140,7 +141,7 @@ def _said(statement: Statement, first: int, last: int) -> bool:
             break
         if stem in vocabulary.DENIALS or (at and stem in ("not", "t") and after[at - 1] in _COPULAS):
             return False
-        if at and after[at - 1] in _COPULAS and text[: words[first].start].endswith(", "):
+        if at and after[at - 1] in _COPULAS and text.endswith(", ", 0, words[first].start):
             # It is the subject of a clause of its own, which no earlier "not" reaches.
             return True
     for at in range(first - 1, -1, -1):
@@ -150,7 +151,8 @@ def _said(statement: Statement, first: int, last: int) -> bool:
         if stem == "out" and at + 1 == first and words[first].stem == "of":
             return False
         # "does not take bookings or offer parking" denies both.
-        governed = vocabulary.NEGATIONS.intersection(earlier) or earlier[-1:] == ["or"]
+        clause = takewhile(lambda each: each != "and" and each not in vocabulary.TURNS, reversed(earlier))
+        governed = not vocabulary.NEGATIONS.isdisjoint(clause) or earlier[-1:] == ["or"]
         if stem in vocabulary.TURNS | {"with", "yet"} or (
             stem in vocabulary.AFFIRMING | _BEING and not governed
         ):

@@ -18,7 +18,8 @@ LINKS = stem_set(
     " just a an the"
 )
 # Between a value and the thing that it belongs to: "$42 for the lamp".
-OWNED_BY = stem_set("for of on from in at with to each per the a an your every")
+OWNED_BY = stem_set("for of on from in at with to per")
+DETERMINERS = stem_set("the a an your each every this that which no other any")
 # What follows is about something else.
 TURNS = stem_set("while whereas but although though however compared versus vs than instead unlike except")
 PRONOUNS = stem_set("he she his her it its they their")
