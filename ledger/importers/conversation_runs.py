@@ -149,7 +149,8 @@ def _chain(conversation: Conversation) -> list[tuple[int, bytes]]:
 
 
 def _whose(conversation: Conversation) -> tuple[str | None, ...]:
-    return conversation.id, label(conversation.labels, "subject"), label(conversation.labels, "id")
+    subject = None if conversation.unowned else label(conversation.labels, "subject")
+    return conversation.id, subject, label(conversation.labels, "id")
 
 
 def _identity(item: Item) -> tuple[str | None, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
+from ledger.importers import gemini_bodies
 from ledger.importers.items import CITED, Answer, Call, Gap, Item, Omitted, Result, Said
 from ledger.importers.jsonvalues import Malformed, Object, as_list, as_object, first, parsed, word
 from ledger.importers.labels import Labels, label, labelled, labels_in, merged
@@ -46,11 +47,13 @@ class Exchange:
 
 def is_exchange(record: Object) -> bool:
     request = _body(first(record, *_REQUESTS))
-    return isinstance(request, dict) and any(key in request for key in ("messages", "input", "model"))
+    return isinstance(request, dict) and any(
+        key in request for key in ("messages", "input", "contents", "model")
+    )
 
 
 def is_response(body: Object) -> bool:
-    return "choices" in body or body.get("object") == "response"
+    return "choices" in body or gemini_bodies.is_generation(body) or body.get("object") == "response"
 
 
 def exchange_of(record: Object) -> Exchange:
@@ -60,7 +63,8 @@ def exchange_of(record: Object) -> Exchange:
         record if is_response(record) or "output" in record else None
     )
     response = sent if isinstance(sent, dict) else reassembled(sent)
-    messages = first(request, "messages", "input")
+    contents = gemini_bodies.contents_in(request)
+    messages = first(request, "messages", "input") or contents
     if isinstance(messages, str):
         messages = [{"role": "user", "content": messages}]
     if not isinstance(messages, list | None):
@@ -71,10 +75,19 @@ def exchange_of(record: Object) -> Exchange:
     labels = labels_in(record, response, request)
     anthropic = response.get("type") == "message"
     return Exchange(
-        format="anthropic-messages" if anthropic else format_of(messages or [], request),
-        request=[*instructions_of(request), *_part("request", messages or [], time), *passages_in(request)],
+        format="anthropic-messages"
+        if anthropic
+        else "gemini"
+        if contents
+        else format_of(messages or [], request),
+        request=[
+            *instructions_of(request),
+            *gemini_bodies.cached_in(request),
+            *_part("request", messages or [], time),
+            *passages_in(request),
+        ],
         response=_response(sent, response, word(response, *TIMES) or time),
-        id=word(response, "id"),
+        id=word(response, "id", "responseId", "response_id"),
         previous=previous,
         conversation=kept or label(labels, "thread"),
         stateful=bool(kept or previous),
@@ -199,6 +212,8 @@ def _response(sent: Json, body: Object, time: str | None) -> list[Item]:
             *_part("response", [message], time),
             *[Omitted("alternative choice")] * (len(choices) - 1),
         ]
+    if gemini_bodies.is_generation(body):
+        return gemini_bodies.generated(body, time)
     if output := as_list(body.get("output")):
         return _part("response", output, time)
     single = as_object(as_object(body.get("output")).get("message") or first(body, "output", "message"))

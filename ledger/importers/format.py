@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
-from zipfile import ZipFile
 
+from ledger.importers.archives import ZipFile
 from ledger.importers.exchanges import Exchange
 from ledger.importers.items import Item, Omitted
 from ledger.importers.jsonvalues import Malformed, Object
@@ -28,6 +28,10 @@ class Conversation:
     holder: Json = None
     # Other records of the file may hold other turns of the conversation with this id.
     turns: bool = False
+    # Only some copies of it name its `subject`, so it is known without that.
+    unowned: bool = False
+    # It is one of a set, in which another record that says the same is another conversation.
+    example: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Line:
     value: Any
     # None goes on with the session of the line before it or, as a file's first, with the next one named.
     session: str | None = None
+    # Other sessions that `join` must be given along with this one, such as those of its sub-agents.
+    kin: tuple[str, ...] = ()
 
 
 # A Malformed that is yielded spoils only its own part of the record, and one that is raised all of it.

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from itertools import chain
 
 from ledger.files import MAX_CONTENT
@@ -16,6 +17,7 @@ from ledger.importers.jsonvalues import Malformed
 from ledger.importers.labels import label, merged
 from ledger.importers.records import Broken, Place, Record
 from ledger.importers.spool import Origin, Spool
+from ledger.importers.thread import likeness
 from ledger.importers.traces.conventions.table import kind_of, labels_of
 from ledger.importers.traces.spans import whole_spans
 from projections.events.encoding import bytes_of
@@ -68,6 +70,7 @@ class Gathering:
         self._spool, self._first = spool, first
         self._files = self._records = self._opened = 0
         self._logs: dict[int, Format] = {}
+        self._twins: Counter[int] = Counter()
         self._spoiled: set[int] = set()
         self._relevant: set[int] = set()
         # For each trace that names a thread: when the earliest span that does so began, and the thread.
@@ -92,7 +95,11 @@ class Gathering:
             self._span(place, own.name, found, source)
         elif isinstance(found, Exchange):
             self._exchange(place, found, source)
-        elif self._sound(found):
+        elif not self._sound(found):
+            return
+        elif found.example:
+            self._example(place, own, found, source)
+        else:
             keys = [f"turns {self._files} {found.id!r} {label(found.labels, 'subject')!r}"] * found.turns
             if not (group := self._spool.find(keys)):
                 group = self._open(place, own.name, found.id)
@@ -116,6 +123,15 @@ class Gathering:
             return begun
         self._spool.file(group, keys)
         return group
+
+    def unite(self, group: int, own: Format, array: int, session: str) -> None:
+        """Another session's lines belong in this group too: those that were read, and those to come."""
+        keys = self._session_keys(own, array, session)
+        if not (other := self._spool.find(keys)):
+            self._spool.file(group, keys, only=False)
+        elif other != group:
+            self._spool.move(other, group)
+            del self._logs[other]
 
     def add_line(self, group: int, value: object, source: Json) -> None:
         self._add(group, value, source)
@@ -191,6 +207,21 @@ class Gathering:
             self.skipped["empty conversation"] += 1
             return False
         return True
+
+    def _example(self, place: Place, own: Format, found: Conversation, source: Json) -> None:
+        """One that repeats another of its file, or a start of it, is told from that one by a count."""
+        digest, links = sha256(ascii((self._files, found.labels)).encode()), []
+        for item in found.items:
+            digest.update(ascii(likeness(item)).encode())
+            links.append(digest.hexdigest()[:32])
+        twin = self._spool.find([f"holds {links[-1]}", *(f"ends {link}" for link in links)])
+        group = self._open(place, own.name, found.id)
+        if twin:
+            self._twins[twin] += 1
+            found = replace(found, labels=(("id", f"repeat {self._twins[twin]}"), *found.labels))
+        else:
+            self._spool.file(group, [f"ends {links[-1]}", *(f"holds {link}" for link in links)])
+        self._add(group, found, source)
 
     def _exchange(self, place: Place, exchange: Exchange, source: Json) -> None:
         _check_limit([*exchange.request, *exchange.response])

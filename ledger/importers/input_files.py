@@ -1,14 +1,14 @@
 """The files that a path stands for, and the records in each, whatever holds them."""
 
 import os
-import zipfile
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from zipfile import is_zipfile
 
 from ledger.files import StrPath, byte_pieces, name_of
+from ledger.importers.archives import UNREADABLE, ZipFile
 from ledger.importers.formats.table import FORMATS, format_for
-from ledger.importers.jsonvalues import Malformed
 from ledger.importers.records import Broken, Place, Record, records
 from ledger.importers.table_rows import header_in, rows
 
@@ -19,7 +19,7 @@ def files_in(path: StrPath) -> Iterator[StrPath] | None:
 
 
 def is_archive(path: StrPath) -> bool:
-    return path != "-" and os.path.isfile(path) and zipfile.is_zipfile(path)
+    return path != "-" and os.path.isfile(path) and is_zipfile(path)
 
 
 def records_of(path: StrPath) -> Iterator[Record | Broken]:
@@ -42,9 +42,9 @@ def _walk(folder: Path) -> Iterator[Path]:
 def _unpacked(path: StrPath) -> Iterator[Record | Broken]:
     name = name_of(path)
     try:
-        with zipfile.ZipFile(path) as archive:
+        with ZipFile(path) as archive:
             unpacked = (each.unpack(archive) for each in FORMATS if each.unpack)
             for number, value in enumerate(next((each for each in unpacked if each is not None), ()), 1):
                 yield Record(Place(name, 1, number), value)
-    except (zipfile.BadZipFile, Malformed, EOFError, NotImplementedError, RuntimeError) as error:
+    except UNREADABLE as error:
         yield Broken(Place(name, 0), f"the archive cannot be read ({error})", damaged=True)

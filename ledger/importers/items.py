@@ -102,6 +102,21 @@ Item: TypeAlias = Said | Answer | Call | Result | Gap | Omitted
 COMPACTED = Gap(Missing.MESSAGE, "earlier turns, of which there is only a summary")
 CITED = Gap(Missing.RESULT, "the pages that an answer cites")
 
+EARLIER = Gap(Missing.MESSAGE, "earlier turns that are not in these files")
+UNPROMPTED = Gap(Missing.MESSAGE, "the user's prompt, which the program does not print")
+ABANDONED = Omitted("message of an abandoned branch")
+
+_WORKING = "Working directory: "
+
+
+def working_in(directory: str, branch: str | None = None) -> str:
+    """What a coding agent's system prompt tells it, and its log keeps beside the messages."""
+    return _WORKING + directory + (f"\nGit branch: {branch}" if branch else "")
+
+
+def is_setting(item: Item) -> bool:
+    return isinstance(item, Said) and item.role is Role.SYSTEM and item.text.startswith(_WORKING)
+
 
 def timed(items: Iterable[Item], time: str | None) -> list[Item]:
     """With this time on each item that has none of its own."""

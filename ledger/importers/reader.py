@@ -177,4 +177,6 @@ class Reader:
             else:
                 self._gathering.add_line(log.group, _BROKEN, None)
                 self._fault = None
+        for session in line.kin:
+            self._gathering.unite(log.group, own, record.array, session)
         self._gathering.add_line(log.group, line.value, wrapped.source)

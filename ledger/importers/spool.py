@@ -59,7 +59,7 @@ class Spool:
             self.add(group, part)
 
     def move(self, group: int, to: int) -> None:
-        for table in ("parts", "marks"):
+        for table in ("parts", "marks", "keys"):
             self._database.execute(f"UPDATE OR IGNORE {table} SET owner = ? WHERE owner = ?", (to, group))
 
     def marks(self, group: int) -> list[str]:
@@ -72,9 +72,10 @@ class Spool:
         statement = "SELECT owner FROM marks WHERE mark = ?"
         return sorted({group for mark in marks for (group,) in self._database.execute(statement, (mark,))})
 
-    def file(self, group: int, keys: Iterable[str]) -> None:
-        """From now on the group is found under these keys, and no others."""
-        self._database.execute("DELETE FROM keys WHERE owner = ?", (group,))
+    def file(self, group: int, keys: Iterable[str], *, only: bool = True) -> None:
+        """From now on the group is found under these keys and, if `only`, under no others."""
+        if only:
+            self._database.execute("DELETE FROM keys WHERE owner = ?", (group,))
         rows = [(bytes_of(key), group) for key in keys]
         self._database.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", rows)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from ledger.importers import gemini_bodies
 from ledger.importers.jsonvalues import Object, as_list, as_object, parsed, word
 from projections.exactjson import Json
 
@@ -13,6 +14,8 @@ def reassembled(stream: Json) -> Object:
     chunks = [chunk for chunk in as_list(stream) if isinstance(chunk, dict)]
     if any("choices" in chunk for chunk in chunks):
         return _chat(chunks)
+    if any(map(gemini_bodies.is_generation, chunks)):
+        return gemini_bodies.gathered(chunks)
     if any(chunk.get("type") == "message_start" for chunk in chunks):
         return _anthropic(chunks)
     # In OpenAI's Responses, the last event that has the response has all of it.

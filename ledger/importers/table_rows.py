@@ -16,7 +16,7 @@ from ledger.tables import Header, find_header
 # How many of a file's pieces, from the first that is not ASCII, are enough to tell its encoding by.
 _SAMPLE = 128
 # In place of every cell, so that a format can tell a header by its names alone.
-_ANYTHING = ("text", '[{"role": "user", "content": "text"}]')
+_ANYTHING = ("text", '[{"role": "user", "content": "text"}]', '[{"from": "human", "value": "text"}]')
 
 
 def header_in(start: bytes, recognised: Callable[[Object], object]) -> Header | None:

@@ -91,3 +91,21 @@ def value_statuses(log):
 
 def labels_of(log, run):
     return [(each.key, each.value) for body in bodies(log, "run.labelled", run) for each in body.labels]
+
+
+def spoken(log, run=None):
+    """The same, without system prompts, and with each sub-agent's scope and the mark of its reply."""
+    (run,) = [run] if run else [each.id for each in log.runs()]
+    told = ("message.recorded", "call.requested", "result.served", "answer.served", "gap.noted")
+    events = [event.body for event in log.events(run) if event.type in told]
+    return [
+        (f"[{body.scope}] " if getattr(body, "scope", None) else "")
+        + line
+        + (f" <{body.from_scope}" if getattr(body, "from_scope", None) else "")
+        for body, line in zip(events, story(log, run), strict=True)
+        if not line.startswith("system: ")
+    ]
+
+
+def flagged(report):
+    return [value for answer in report.unsupported for value in answer.values]

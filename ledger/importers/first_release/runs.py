@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ledger.importers.first_release.reader import FirstReading
 from ledger.importers.first_release.steps import Step
 from ledger.importers.item_events import Appender
-from ledger.importers.items import Answer, Call, Gap, Item, Result, Said
+from ledger.importers.items import Answer, Call, Gap, Item, Result, Said, is_setting
 from ledger.store.tables import Session, Tables
 from ledger.store.views import RunRow, Tagger, Views
 from projections.events.runs import ImportMarked
@@ -37,7 +37,9 @@ def may_hold_any(session: Session) -> bool:
 def first_runs(appender: Appender, readings: list[FirstReading], items: list[Item]) -> FirstRuns:
     """`items` are today's reading of the same records, without what is omitted."""
     found = FirstRuns()
-    today = [_step(item) for item in items]
+    # 1.0 kept no working directory, and that alone does not make its reading wrong.
+    places = [at for at, item in enumerate(items) if not is_setting(item)]
+    today = [_step(items[at]) for at in places]
     # Where 1.0 cut one conversation into several, a small piece may be the start of any number of others.
     for piece, reading in enumerate(sorted(readings, key=lambda each: -len(each.steps))):
         for row, held in _holders(appender, reading.links, longer=not piece):
@@ -47,7 +49,8 @@ def first_runs(appender: Appender, readings: list[FirstReading], items: list[Ite
                 continue
             whole = len(today) if held == len(reading.steps) else held
             if held == whole <= len(today) and [_bare(step) for step in reading.steps[:held]] == today[:held]:
-                found.sound, found.held = (found.sound, found.held) if found.held >= held else (row, held)
+                if (reach := places[held - 1] + 1) > found.held:
+                    found.sound, found.held = row, reach
             elif row not in found.misread:
                 found.misread.append(row)
     return found

@@ -13,7 +13,9 @@ _NO_REQUEST = Gap(Missing.MESSAGE, "the request that a response answers")
 
 def _is_request(record: Object) -> bool:
     """A request's body, perhaps with the response beside its messages."""
-    return ("messages" in record or not isinstance(record.get("input", {}), dict)) and (
+    return (
+        bool(record.keys() & {"messages", "contents"}) or not isinstance(record.get("input", {}), dict)
+    ) and (
         "previous_response_id" in record
         or _is_answered(record)
         or (isinstance(record.get("input"), str) and "model" in record)
@@ -23,13 +25,18 @@ def _is_request(record: Object) -> bool:
 def _is_answered(record: Object) -> bool:
     """A question of multiple choice has `choices` too, and a list beside the messages need be no response."""
     choices = [as_object(choice) for choice in as_list(record.get("choices"))]
-    return any("message" in choice for choice in choices) or isinstance(
-        first(record, "output", "response"), list | dict
+    generated = any("content" in as_object(each) for each in as_list(record.get("candidates")))
+    return (
+        generated
+        or any("message" in choice for choice in choices)
+        or isinstance(first(record, "output", "response"), list | dict)
     )
 
 
 def _is_bare_response(record: Object) -> bool:
-    return is_response(record) and _is_answered(record) and not record.keys() & {"messages", "input"}
+    return (
+        is_response(record) and _is_answered(record) and not record.keys() & {"messages", "input", "contents"}
+    )
 
 
 def _read(record: Object) -> Iterator[Found]:

@@ -2,6 +2,13 @@
 
 from ledger.importers.format import Format
 from ledger.importers.formats import (
+    adk,
+    atif,
+    chatgpt,
+    claude_code,
+    codex,
+    gemini_cli,
+    inspect,
     jaeger,
     langfuse,
     langsmith,
@@ -12,6 +19,7 @@ from ledger.importers.formats import (
     phoenix,
     request_log,
     rows,
+    sharegpt,
     span_dump,
     tau2,
 )
@@ -29,6 +37,14 @@ FORMATS: tuple[Format, ...] = (
     phoenix.FORMAT,
     span_dump.FORMAT,
     # The logs and exports of particular programs.
+    claude_code.FORMAT,
+    codex.FORMAT,
+    gemini_cli.FORMAT,
+    inspect.FORMAT,
+    adk.FORMAT,
+    atif.FORMAT,
+    chatgpt.FORMAT,
+    sharegpt.FORMAT,
     tau2.FORMAT,
     # What any program may write.
     message_lines.FORMAT,

@@ -13,6 +13,7 @@ from ledger.importers.messages.frameworks import (
     llamaindex,
     openai_agents,
     pydantic_ai,
+    sharegpt,
     vercel,
 )
 
@@ -22,6 +23,7 @@ _FRAMEWORKS: dict[str, Callable[[Object], list[Object] | None]] = {
     "pydantic-ai": pydantic_ai.reshaped,
     "gemini": gemini.reshaped,
     "bedrock-converse": bedrock.reshaped,
+    "sharegpt": sharegpt.reshaped,
     "vercel-ai": vercel.reshaped,
     "openai-responses": openai_agents.reshaped,
 }

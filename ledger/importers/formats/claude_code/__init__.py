@@ -1,0 +1,29 @@
+"""Claude Code's session logs, with the files of their sub-agents, and its output as `stream-json`."""
+
+from collections.abc import Iterator
+
+from ledger.importers.format import Format, Found, Line
+from ledger.importers.formats.claude_code.session import conversations
+from ledger.importers.items import Omitted
+from ledger.importers.jsonvalues import Object, word
+
+_MARKS = {"parentUuid", "isSidechain"}
+
+
+def _recognises(record: Object) -> bool:
+    if "sessionId" in record:
+        spoken = "uuid" in record and isinstance(record.get("message"), dict)
+        return "type" in record and (spoken or bool(record.keys() & _MARKS))
+    return record.keys() >= _MARKS or record.keys() >= {"parent_tool_use_id", "session_id", "message"}
+
+
+def _read(record: Object) -> Iterator[Found]:
+    kind = word(record, "type")
+    if "uuid" in record or kind in ("user", "assistant") or "role" in record:
+        yield Line(record, word(record, "sessionId", "session_id"))
+    else:
+        # Titles, the queue of prompts, snapshots of files, and copies of each request.
+        yield Omitted("record that is not a message")
+
+
+FORMAT = Format("claude-code", "Claude Code's logs", _recognises, _read, conversations, across_files=True)
