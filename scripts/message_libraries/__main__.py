@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import threading
@@ -14,25 +12,9 @@ from ledger import InputError, Ledger
 from ledger.importers.items import Gap
 from ledger.importers.messages import items_of
 from scripts.message_libraries.model import Model
+from scripts.message_libraries.writer import written
 
 _WRITERS = Path(__file__).parent / "writers"
-_QUIET = {
-    "DEEPEVAL_TELEMETRY_OPT_OUT": "1",
-    "RAGAS_DO_NOT_TRACK": "true",
-    "LANGSMITH_TRACING": "false",
-    "OPENAI_AGENTS_DISABLE_TRACING": "1",
-    "AWS_EC2_METADATA_DISABLED": "true",
-    "HF_HUB_OFFLINE": "1",
-    "HF_HUB_DISABLE_TELEMETRY": "1",
-    "NO_PROXY": "127.0.0.1",
-}
-
-
-def written(folder: Path, *command: object) -> bytes:
-    arguments = [str(each) for each in command]
-    return subprocess.run(
-        arguments, cwd=folder, env=os.environ | _QUIET, check=True, stdout=subprocess.PIPE
-    ).stdout
 
 
 def fault(file: Path) -> str | None:

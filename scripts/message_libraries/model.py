@@ -17,10 +17,8 @@ class Model(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         sent = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        output = next((tool for tool in OUTPUT_TOOLS if f'"{tool}"' in sent), None)
-        call = ("toll", ARGUMENTS) if "63.4" not in sent else (output, OUTPUT) if output else None
         api = self.path.partition("?")[0].replace(":", "/").rpartition("/")[2]
-        response = _APIS[api](uuid4().hex, call)
+        response = _APIS[api](uuid4().hex, self.call(sent))
         self.logs.setdefault(api, []).append({"request": json.loads(sent), "response": response})
         body = json.dumps(response).encode()
         self.send_response(200)
@@ -28,6 +26,10 @@ class Model(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
+
+    def call(self, sent: str) -> tuple[str, Any] | None:
+        output = next((tool for tool in OUTPUT_TOOLS if f'"{tool}"' in sent), None)
+        return ("toll", ARGUMENTS) if "63.4" not in sent else (output, OUTPUT) if output else None
 
     def log_message(self, format: str, *arguments: Any) -> None:
         pass

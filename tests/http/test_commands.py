@@ -5,18 +5,20 @@ import stat
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 import ledger
 from tests.support.http_service import Client
+from tests.support.transcripts import export, fare_chat, model_span, root, send
 
 RESULT = '{"tool": "fare", "result": {"fare": 412.50}}'
 
 
 @contextmanager
-def serving():
-    command = [sys.executable, "-m", "ledger", "serve", "--port", "0", "--no-fetch", "--json"]
+def serving(*options):
+    command = [sys.executable, "-m", "ledger", "serve", "--port", "0", "--no-fetch", "--json", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield process, json.loads(process.stdout.readline())["url"]
@@ -41,6 +43,16 @@ def test_a_write_is_safe_to_retry_after_the_server_is_killed(cli):
     assert cli("runs", "--json").json[0]["results"] == 1 and ledger.replay(".claimledger").ok
 
 
+def test_traces_are_held_to_the_servers_rules_whoever_settles_them(cli, log):
+    Path("rules.toml").write_text('[tools.fare.schema]\ntype = "object"\nrequired = ["route"]\n')
+    token, chat = cli("token", "make", "agent", "--role", "writer").out.strip(), fare_chat()
+    with serving("--rules", "rules.toml") as (_, url), Client(url, token) as client:
+        client.tell("/v1/traces", export(model_span(2, chat[:3], chat[3:])))
+    assert send(log, root()) == (1, 0, 0)
+    (call,) = [record.verdict for record in log.verdicts() if record.kind == "call"]
+    assert (call.action, call.retrospective) == ("reject", True)
+
+
 @pytest.fixture
 def serve(cli, monkeypatch):
     """For starts that fail, which must leave this process's signals and logging alone."""
@@ -57,6 +69,7 @@ def test_a_port_in_use_is_named_and_no_ledger_is_made(serve, tmp_path):
 
 def test_a_missing_key_or_a_bad_setting_stops_the_start(serve, log):
     assert serve("--port", 0, "--trace-quiet", "nan").code == 2
+    assert "absent.toml" in serve("--port", 0, "--rules", "absent.toml").err
     (log.path / "log.key").unlink()
     refused = serve("--port", 0)
     assert refused.code == 2 and "has no private key" in refused.err

@@ -19,15 +19,9 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from ledger import DamageError, StorageError
 from ledger.api.imports import traces
 from tests.support.http_service import served
-from tests.support.transcripts import bodies, export, fare_chat, model_span, root, story, value_statuses
+from tests.support.transcripts import FARE, bodies, export, fare_chat, model_span, root, story, value_statuses
 
 CHAT = fare_chat()
-FARE = [
-    "user: What is the fare?",
-    "call fare {}",
-    'result fare {"fare": 412.50}',
-    "answer: The fare is $412.50.",
-]
 PROTOBUF = {"Content-Type": "application/x-protobuf"}
 
 
@@ -161,3 +155,23 @@ def test_a_trace_that_cannot_be_settled_holds_up_no_other(log, monkeypatch, capl
     with served(log, quiet=0, patience=0):
         until(lambda: len(tries) > 2)
     assert FARE[-1] in story(log, sound) and caplog.text.count("Entry 3 is damaged") == 1
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        {"traceId": "abc"},
+        {"traceId": "z" * 32},
+        {"spanId": "ab" * 9},
+        {"spanId": 7},
+        {"parentSpanId": "root"},
+    ],
+)
+def test_a_malformed_id_is_rejected(api, ids):
+    partial = api.writer.tell("/v1/traces", export(root(trace="e2" * 16) | ids))["partialSuccess"]
+    assert partial["rejectedSpans"] == "1" and f'"{next(iter(ids))}" is not' in partial["errorMessage"]
+
+
+def test_an_id_of_the_wrong_length_is_rejected_in_protobuf(api):
+    reply = api.writer.post("/v1/traces", content=binary(export(root(trace="e3" * 4))), headers=PROTOBUF)
+    assert ExportTraceServiceResponse.FromString(reply.content).partial_success.rejected_spans == 1

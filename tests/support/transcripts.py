@@ -25,6 +25,15 @@ def fare_chat(answer="The fare is $412.50."):
     return [user("What is the fare?"), calls("fare"), gives('{"fare": 412.50}'), says(answer)]
 
 
+# What `story` gives of it.
+FARE = [
+    "user: What is the fare?",
+    "call fare {}",
+    'result fare {"fare": 412.50}',
+    "answer: The fare is $412.50.",
+]
+
+
 def save(*records, name="chat.jsonl"):
     Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
     return name
@@ -51,19 +60,32 @@ def root(**more):
     return span(1, {}, parent=None, end=1000, **more)
 
 
-def model_span(number, given=None, answered=None, **more):
-    sides = {"gen_ai.input.messages": given, "gen_ai.output.messages": answered}
+def model_span(number, given=None, answered=None, also=(), **more):
+    sides = {"gen_ai.input.messages": given, "gen_ai.output.messages": answered, **dict(also)}
     return span(number, {"gen_ai.operation.name": "chat"} | {k: v for k, v in sides.items() if v}, **more)
 
 
-def tool_span(number, result=None, *, tool="fare", call_id="c1", **more):
+def tool_span(number, result=None, *, tool="fare", call_id="c1", arguments="{}", **more):
     attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": tool}
-    content = {"gen_ai.tool.call.arguments": "{}", "gen_ai.tool.call.result": result} if result else {}
+    content = {"gen_ai.tool.call.arguments": arguments, "gen_ai.tool.call.result": result} if result else {}
     return span(number, attributes | content | ({"gen_ai.tool.call.id": call_id} if call_id else {}), **more)
 
 
 def export(*spans):
     return {"resourceSpans": [{"scopeSpans": [{"spans": list(spans)}]}]}
+
+
+def imported(log, *spans, **options):
+    return log.import_files(save(export(*spans)), **options)
+
+
+def send(log, *spans, **options):
+    received = log.receive_spans(json.dumps(export(*spans)).encode(), **options)
+    return received.accepted, received.duplicate, received.rejected
+
+
+def settle(log):
+    return log.settle_traces(quiet=0, patience=0)
 
 
 def bodies(log, event_type, run=None):

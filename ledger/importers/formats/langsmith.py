@@ -45,7 +45,7 @@ def _span(run: Object) -> SpanReceived:
     attributes: Object = {
         "langsmith.span.kind": run.get("run_type"),
         "langsmith.metadata.ls_model_name": metadata.get("ls_model_name"),
-        "metadata": metadata,
+        "metadata": metadata or None,
         INPUTS: run.get("inputs"),
         OUTPUTS: run.get("outputs") or None,
     }

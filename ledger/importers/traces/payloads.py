@@ -49,6 +49,13 @@ def said(messages: Iterable[Json], missing: Missing) -> list[Item]:
     return [*items, Gap(missing, "a message whose content was not captured")] if items and hollow else items
 
 
+def as_output(message: Json) -> Json:
+    """A model's message, whose role a tracer or a provider may have left out, or null."""
+    members = as_object(message)
+    plain = "role" in members or not is_message(members)
+    return members | {"role": word(members, "role") or "assistant"} if plain else message
+
+
 def first_choice(messages: list[Json]) -> list[Item]:
     """A model's output. Messages that each have words are alternatives, and the rest are parts of one."""
     each = [said([message], Missing.ANSWER) for message in messages]
@@ -167,9 +174,8 @@ def _provided(response: Object) -> list[Item]:
 
 def _chosen(choices: list[Json]) -> list[Item]:
     message = as_object(choices[0])
-    lacks_role = not is_message(message) and message.keys() & {"content", "parts", "tool_calls"}
-    chosen = {"role": "assistant", **message} if lacks_role else _message(choices[0], "assistant")
-    items = said([chosen], Missing.ANSWER)
+    spoken = message.keys() & {"content", "parts", "tool_calls"}
+    items = said([_message(as_output(message) if spoken else choices[0], "assistant")], Missing.ANSWER)
     return items + [ALTERNATIVE] * (len(choices) - 1) if items else []
 
 

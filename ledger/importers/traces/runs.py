@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from ledger.importers.first_release.runs import first_runs
 from ledger.importers.gathering import Spans, Traces
 from ledger.importers.item_events import Appender, Written, file_name, short_name
+from ledger.importers.labels import labelled
 from ledger.importers.traces import threads
-from ledger.importers.traces.settlement import Settlement, is_misread, is_unsettled
+from ledger.importers.traces.settlement import LEFT, Settlement, is_misread, is_unsettled, stored_traces
 from ledger.importers.traces.trace import Trace
 from ledger.store.views import RunRow, Views
 from projections.events.runs import Imported, ImportMarked
+from projections.events.traces import TraceSettled
 
 _LIVE = Imported(format="otlp", source="received from a tracer")
 # Filed for each trace that is put in a run, as release 1.0 did not.
@@ -21,7 +23,9 @@ def receive(appender: Appender, trace: Trace) -> tuple[RunRow | None, Written]:
     rows, session = _holders(appender, trace), appender.transaction.session
     # A server that starts again with other rules finishes the traces that it had begun.
     row = _ours(appender, rows) or next((row for row in rows if is_unsettled(session(), row)), None)
-    return _store(appender, trace, rows, row, _LIVE)
+    if not (row and trace.subject and threads.is_open_to(appender, row, trace.subject)):
+        return _store(appender, trace, rows, row, _LIVE)
+    return _store_with_subject(appender, trace, row)
 
 
 def record_traces(appender: Appender, read: Traces, *, afresh: bool = False) -> list[Written]:
@@ -93,6 +97,28 @@ def _store(
         if once := new.pop(span.span, None):
             written.events.append(transaction.append(run, span.model_copy(update={"once": once})))
     return Views(transaction.session()).run(run), written
+
+
+def _store_with_subject(appender: Appender, trace: Trace, run: RunRow) -> tuple[RunRow | None, Written]:
+    """Its subject has come after the trace joined a run. If that is another's, it goes on elsewhere."""
+    transaction = appender.transaction
+    settled = Views(transaction.session()).latest(run, TraceSettled.TYPE) or -1
+    placed = appender.filed(transaction.tag(_PLACED, f"{run.id} {trace.id}"))
+    begun = next((each for each in stored_traces(appender, run, settled) if each.id == trace.id), None)
+    if not begun or begun.subject or any(mark < settled for _, mark in placed):
+        return _store(appender, trace, [], run, _LIVE)
+    whole, leaves = Trace([*begun.stored, *trace.stored]), threads.has_subject(appender, run)
+    tags = (
+        [transaction.tag(LEFT, f"{run.id} {trace.id}")]
+        if leaves
+        else threads.lookups(appender, run.id, whole, is_home=False)
+    )
+    transaction.append(run.id, ImportMarked(lookups=tuple(tags), items=0))
+    # Entries cannot move, so this run holds some of the subject's spans in either case.
+    appender.label(run.id, labelled(subject=trace.subject))
+    row, written = _store(appender, whole, [], None if leaves else run, _LIVE)
+    written.events = written.events[len(begun.stored) :] if leaves else written.events
+    return row, written
 
 
 def _file(appender: Appender, trace: Trace, joined: RunRow | None, imported: Imported) -> str:

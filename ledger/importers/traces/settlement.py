@@ -18,6 +18,9 @@ from projections.events.conversation import Role
 from projections.events.runs import ImportMarked
 from projections.events.traces import SpanReceived, TraceSettled
 
+# Filed with a run for a trace that began in it, and went on in another.
+LEFT = "trace that left a run"
+
 _LATEST = "(SELECT COALESCE(MAX(idx), -1) FROM run_events WHERE run = runs.first_idx AND type = ?)"
 
 
@@ -29,14 +32,14 @@ class Settlement:
         self._thread, self._calls = appender.recorded(run)
         self._start = len(self._thread.items)
         settled = Views(appender.transaction.session()).latest(run, TraceSettled.TYPE) or -1
-        self._waiting = self._traces(after=settled)
+        self._waiting = stored_traces(appender, run, after=settled)
         elsewhere = threads.calls_elsewhere(appender, run, self._waiting)
         if not elsewhere and (settled < 0 or self._goes_on(settled)):
             # The usual case, in which the earlier traces of a long thread need not be read again.
             Telling(self._thread, (trace.tree for trace in self._waiting))
             self._omitted = _omitted(self._thread.items)
             return
-        traces, waiting = self._traces(after=-1), {trace.id for trace in self._waiting}
+        traces, waiting = stored_traces(appender, run), {trace.id for trace in self._waiting}
         self._waiting = [trace for trace in traces if trace.id in waiting]
         elsewhere = threads.calls_elsewhere(appender, run, traces)
         told = threads.without_calls(Telling(Thread(), (t.tree for t in traces)), elsewhere, self._thread)
@@ -80,9 +83,6 @@ class Settlement:
         transaction.append(run.id, TraceSettled(spans=stored))
         return written
 
-    def _traces(self, after: int) -> list[Trace]:
-        return _stored(self._appender, self._run, after)
-
     def _goes_on(self, settled: int) -> bool:
         """Whether the waiting traces are all new, and take up the conversation where the run leaves it."""
         appender, held = self._appender, self._thread
@@ -104,7 +104,7 @@ class Settlement:
 
 def is_misread(appender: Appender, run: RunRow, trace: Trace) -> bool:
     """Whether release 1.0 judged other answers of this trace than are read today, or on other evidence."""
-    stored = _stored(appender, run, -1)
+    stored = stored_traces(appender, run)
     if is_unsettled(appender.transaction.session(), run) or [each.id for each in stored] != [trace.id]:
         return False
     today = Telling(Thread(), [stored[0].tree]).thread
@@ -126,9 +126,12 @@ def unsettled(session: Session, since: int) -> list[tuple[str, int]]:
     return [(run, index) for run, index in session.query(statement, types)]
 
 
-def _stored(appender: Appender, run: RunRow, after: int) -> list[Trace]:
+def stored_traces(appender: Appender, run: RunRow, after: int = -1) -> list[Trace]:
     events = StoredHistory(run, appender.transaction.session).events([SpanReceived.TYPE], after)
-    return traces_of(event.body for event in events if isinstance(event.body, SpanReceived))
+    traces = traces_of(event.body for event in events if isinstance(event.body, SpanReceived))
+    return [
+        each for each in traces if not appender.filed(appender.transaction.tag(LEFT, f"{run.id} {each.id}"))
+    ]
 
 
 def _shows_its_results(trace: Trace) -> bool:

@@ -138,7 +138,7 @@ class Telling:
             self.made.update([position] if isinstance(item, Call) else [])
             if isinstance(item, Answer | Said):
                 self._spoken[scope].append(item.text)
-        self._answered = True
+        self._answered = self._answered or scope is None
         self._responses.add(step.response)
 
     def _output(self, step: ModelStep, scope: Scope | None) -> list[Item]:

@@ -16,8 +16,8 @@ from ledger.store.history import StoredHistory
 from ledger.store.views import RunRow
 from projections.events.standing import CallRequested
 
-# Of a thread: all its runs, and those of one subject or of none. Of a run: that it has a subject, and that
-# later traces of the thread may join it.
+# Of a thread: all its runs, and those of one subject or of none. Of a run: that it has a subject, and which;
+# and that later traces may join it, and of which thread.
 _THREAD, _SUBJECT, _PERSONAL, _HOME = "thread", "thread's subject", "run with a subject", "thread's run"
 
 
@@ -27,7 +27,7 @@ def kin(appender: Appender, trace: Trace) -> list[RunRow]:
         return []
     tag = appender.transaction.tag
     nameless = appender.filed(tag(_SUBJECT, ascii((trace.thread, None))))
-    rows = [row for row, _ in nameless if not appender.filed(tag(_PERSONAL, row.id))]
+    rows = [row for row, _ in nameless if not has_subject(appender, row)]
     if trace.subject:
         rows = [row for row, _ in appender.filed(tag(_SUBJECT, ascii((trace.thread, trace.subject))))] + rows
     else:
@@ -43,8 +43,20 @@ def home(appender: Appender, trace: Trace, among: list[RunRow]) -> RunRow | None
         for row in among
         if appender.filed(tag(_HOME, f"{row.id} {trace.thread}")) and appender.under_these_rules(row)
     ]
-    unsure = len(homes) > 1 and trace.subject is None and appender.filed(tag(_PERSONAL, homes[0].id))
+    unsure = len(homes) > 1 and trace.subject is None and has_subject(appender, homes[0])
     return homes[0] if homes and not unsure else None
+
+
+def is_open_to(appender: Appender, run: RunRow, subject: str) -> bool:
+    """Whether the run takes in a thread's traces, and has so far had none of this subject's."""
+    tag = appender.transaction.tag
+    return bool(appender.filed(tag(_HOME, run.id))) and not appender.filed(
+        tag(_PERSONAL, f"{run.id} {subject}")
+    )
+
+
+def has_subject(appender: Appender, run: RunRow) -> bool:
+    return bool(appender.filed(appender.transaction.tag(_PERSONAL, run.id)))
 
 
 def lookups(appender: Appender, run: str, trace: Trace, *, is_home: bool) -> list[str]:
@@ -56,8 +68,8 @@ def lookups(appender: Appender, run: str, trace: Trace, *, is_home: bool) -> lis
     if appender.filed(known):
         return []
     tags = [known, tag(_THREAD, trace.thread), tag(_SUBJECT, ascii((trace.thread, trace.subject)))]
-    tags += [tag(_PERSONAL, run)] if trace.subject else []
-    return [*tags, tag(_HOME, f"{run} {trace.thread}")] if is_home else tags
+    tags += [tag(_PERSONAL, run), tag(_PERSONAL, f"{run} {trace.subject}")] if trace.subject else []
+    return [*tags, tag(_HOME, run), tag(_HOME, f"{run} {trace.thread}")] if is_home else tags
 
 
 def calls_elsewhere(appender: Appender, run: RunRow, traces: list[Trace]) -> Counter[Hashable]:

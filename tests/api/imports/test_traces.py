@@ -7,6 +7,7 @@ import pytest
 from ledger import Ledger
 from ledger.errors import InputError
 from tests.support.transcripts import (
+    FARE,
     bodies,
     export,
     fare_chat,
@@ -14,6 +15,8 @@ from tests.support.transcripts import (
     root,
     save,
     says,
+    send,
+    settle,
     story,
     tool_span,
     user,
@@ -21,24 +24,9 @@ from tests.support.transcripts import (
 )
 
 CHAT = fare_chat()
-FARE = [
-    "user: What is the fare?",
-    "call fare {}",
-    'result fare {"fare": 412.50}',
-    "answer: The fare is $412.50.",
-]
 ASKS, TOOL = model_span(2, CHAT[:1], CHAT[1:2]), tool_span(3, '{"fare": 412.50}')
 # One shows the result that the model was given, and the other leaves that to the tool's span.
 ANSWERS, ANSWERS_BARELY = model_span(4, CHAT[:3], CHAT[3:]), model_span(4, CHAT[:1], CHAT[3:])
-
-
-def send(log, *spans):
-    received = log.receive_spans(json.dumps(export(*spans)).encode())
-    return received.accepted, received.duplicate, received.rejected
-
-
-def settle(log):
-    return log.settle_traces(quiet=0, patience=0)
 
 
 def test_a_trace_that_shows_all_is_judged_as_its_root_arrives(log):

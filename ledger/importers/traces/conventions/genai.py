@@ -5,6 +5,7 @@ from ledger.importers.jsonvalues import as_list, as_object, first, word
 from ledger.importers.messages import is_message
 from ledger.importers.traces.conventions.convention import Convention, Kind, Use, kind_under
 from ledger.importers.traces.payloads import (
+    as_output,
     decoded,
     first_choice,
     instructed,
@@ -42,9 +43,7 @@ def _answered(span: Span) -> list[Item]:
     messages = [_plain(each) for each in as_list(output)]
     if not (messages and all(is_message(each) or "parts" in as_object(each) for each in messages)):
         return response_items(output)
-    whole: list[Json] = [
-        each if is_message(each) else {"role": "assistant", **as_object(each)} for each in messages
-    ]
+    whole = [*map(as_output, messages)]
     return response_items(whole) if _kind(span) is Kind.AGENT else first_choice(whole)
 
 

@@ -5,7 +5,7 @@ import re
 from ledger.importers.items import Item
 from ledger.importers.jsonvalues import Object, as_list, as_object, parsed, word
 from ledger.importers.traces.conventions.convention import Convention
-from ledger.importers.traces.payloads import ALTERNATIVE, said
+from ledger.importers.traces.payloads import ALTERNATIVE, as_output, said
 from ledger.importers.traces.spans import Span
 from projections.events.conversation import Missing
 from projections.exactjson import Json
@@ -31,9 +31,7 @@ def _answered(span: Span) -> list[Item]:
     for choice in chosen:
         message = parsed(choice.get("message"))
         calls = as_list(parsed(choice.get("tool_calls")))
-        messages.append(
-            {"role": "assistant", "tool_calls": calls, **(as_object(message) or {"content": message})}
-        )
+        messages.append(as_output({"tool_calls": calls, **(as_object(message) or {"content": message})}))
     items = said(messages, Missing.ANSWER)
     return items + [ALTERNATIVE] * (len(choices) - len(chosen)) if items else []
 

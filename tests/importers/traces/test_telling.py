@@ -3,11 +3,13 @@ import json
 import pytest
 
 from tests.support.transcripts import (
+    FARE,
     bodies,
     calls,
     export,
     fare_chat,
     gives,
+    imported,
     model_span,
     root,
     save,
@@ -20,17 +22,7 @@ from tests.support.transcripts import (
 )
 
 CHAT = fare_chat()
-FARE = [
-    "user: What is the fare?",
-    "call fare {}",
-    'result fare {"fare": 412.50}',
-    "answer: The fare is $412.50.",
-]
 ASKS, ANSWERS = model_span(2, CHAT[:1], CHAT[1:2]), model_span(4, CHAT[:3], CHAT[3:])
-
-
-def imported(log, *spans):
-    return log.import_files(save(export(*spans)))
 
 
 def test_the_result_is_recorded_as_the_model_was_given_it(log):
@@ -162,7 +154,7 @@ def test_what_was_not_captured_is_said_and_not_held_against_the_answer(log, span
 )
 def test_an_invented_value_is_caught_when_the_span_shows_all_that_the_model_saw(log, others):
     imported(log, *others, model_span(4, CHAT[:3], [says("The fare is $987.65.")]))
-    assert value_statuses(log) == ["unsupported"]
+    assert value_statuses(log) == ["contradicted"]
 
 
 def test_with_capture_off_nothing_is_made_up(log):

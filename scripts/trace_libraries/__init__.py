@@ -1,0 +1,1 @@
+"""Has tracers record a scripted conversation, and imports what they export."""
