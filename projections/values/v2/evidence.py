@@ -40,7 +40,7 @@ class Evidence:
 
     def is_own(self, figure: Figure) -> bool:
         """Whether a figure of a result is the result's own, and no echo of what was passed to a tool."""
-        passed = figure.value.readings[0].needs()[0] in self._passed
+        passed = not self._passed.isdisjoint(figure.keys)
         return figure.value.slight or not passed or bool(self.support(Query("", figure.value)).matches)
 
     @cached_property

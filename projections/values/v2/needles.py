@@ -1,11 +1,12 @@
 """Where in a long text a value may stand, found at the speed of `re`. Each hit is then read properly."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from itertools import takewhile
+from typing import NamedTuple
 
 from projections.values.v1 import units
 from projections.values.v1.readings import (
@@ -25,7 +26,9 @@ from projections.values.v2.queries import Query
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _EPOCH = date(1970, 1, 1).toordinal()
 # The units in which the same measure is likely to have been served.
-_UNITS = "ms s min h d week month year mm km inch ft mi oz lb gal KiB MiB GiB km/h m/s mph"
+_UNITS = "ms s min h d week month year mm cm km inch ft mi mg kg oz lb ml gal KB MB GB TB km/h m/s mph"
+# A result may be in cents, or in thousands, millions and so on.
+_SHIFTS = (0, 2, -3, -6, -9, -12)
 _FACTORS = [unit for word in _UNITS.split() for unit in units.units(word)]
 _GAP = "[.,' ]?+"
 _JOINER = "[-_./@: ()]{0,2}+"
@@ -33,21 +36,23 @@ _NOT_DIGITS = re.compile("[^0-9]")
 _LETTERS = re.compile("[^-_./@: ]")
 
 
-class Needle:
-    """A pattern, and for a number the least and the greatest digits that may follow from it."""
-
-    def __init__(self, pattern: str, digits: tuple[str, str] | None = None) -> None:
-        self._pattern, self._digits = re.compile(pattern, re.ASCII), digits
+class Needle(NamedTuple):
+    pattern: re.Pattern[str]
+    # For a number: the least and the greatest digits that it may have, and its lengths as a whole number.
+    digits: tuple[str, str] | None = None
+    lengths: Container[int] = ()
 
     def hits(self, text: str) -> Iterator[re.Match[str]]:
-        for hit in self._pattern.finditer(text):
-            if self._digits is None or self._within(hit[0], *self._digits):
+        for hit in self.pattern.finditer(text):
+            if self.digits is None or self._may_be(hit, *self.digits):
                 yield hit
 
-    @staticmethod
-    def _within(written: str, low: str, high: str) -> bool:
+    def _may_be(self, hit: re.Match[str], low: str, high: str) -> bool:
+        whole = hit[0].isdigit() and hit.string[hit.start() - 1] not in ".,0"
+        if whole and len(hit[0]) not in self.lengths:
+            return False
         # In a row of CSV the number may end at a comma.
-        for numeral in (written, written.partition(",")[0]):
+        for numeral in (hit[0], hit[0].partition(",")[0]):
             digits = _NOT_DIGITS.sub("", numeral).rstrip("0")
             if low <= digits <= high or (low > high and (digits >= low or digits <= high)):
                 return True
@@ -56,20 +61,23 @@ class Needle:
 
 def needles(query: Query) -> list[Needle]:
     patterns = dict.fromkeys(filter(None, map(_pattern, query.value.readings)))
-    spans: dict[tuple[str, str], None] = {}
-    for form, low, high in query.ranges:
-        # A scale moves the point and leaves the digits, so only another unit needs a needle of its own.
+    # A scale moves the point and leaves the digits, so numbers that differ only in scale share a needle.
+    lengths: dict[tuple[str, str], set[int]] = {}
+    for form, *keys in query.ranges:
         for factor in (Decimal(1), *(unit.factor for unit in _FACTORS if unit.dimension == form.unit)):
-            spans[_digits(size_of(low), factor), _digits(size_of(high), factor)] = None
-    return [*map(Needle, patterns), *(Needle(_opening(*span), span) for span in spans)]
+            low, high = (EXACT.divide(size_of(key), factor) for key in keys)
+            own = lengths.setdefault((_digits(low), _digits(high)), set())
+            own.update(size.adjusted() + 1 + shift for size in (low, high) for shift in _SHIFTS)
+    numbers = (Needle(re.compile(_opening(*digits), re.ASCII), digits, own) for digits, own in lengths.items())
+    return [*(Needle(re.compile(pattern, re.ASCII)) for pattern in patterns), *numbers]
 
 
 def word(text: str) -> Needle:
-    return Needle(re.escape(text) + r"(?!\w)")
+    return Needle(re.compile(re.escape(text) + r"(?!\w)", re.ASCII))
 
 
-def _digits(size: Decimal, factor: Decimal) -> str:
-    return _NOT_DIGITS.sub("", f"{EXACT.divide(size, factor):.15e}".partition("e")[0]).rstrip("0")
+def _digits(size: Decimal) -> str:
+    return _NOT_DIGITS.sub("", f"{size:.15e}".partition("e")[0]).rstrip("0")
 
 
 def _opening(low: str, high: str) -> str:

@@ -1,7 +1,9 @@
 """A result as a tree of records, whatever notation it came in."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 
 from projections.values.v2.vocabulary import WEEKDAYS
 
@@ -19,25 +21,35 @@ def _meaning(escape: re.Match[str]) -> str:
     return chr(int(code[1:], 16)) if len(code) > 1 else _MEANINGS.get(code, code)
 
 
+def _escapes_in(raw: str) -> tuple[list[int], list[int]]:
+    """Where each escape stands once decoded, and how many characters are gone before each and after all."""
+    places, removed = [], [0]
+    for escape in _ESCAPE.finditer(raw):
+        places.append(escape.start() - removed[-1])
+        removed.append(removed[-1] + len(escape[0]) - 1)
+    return places, removed
+
+
 class Passage:
     """Part of a text, with its escapes decoded, and the way back to places in the whole."""
 
-    __slots__ = ("_outer", "_raw", "_start", "text")
+    __slots__ = ("_escapes", "_outer", "_raw", "_start", "text")
 
     def __init__(
         self, raw: str, outer: "Passage | None" = None, start: int = 0, escaped: bool = False
     ) -> None:
         self._raw, self._outer, self._start = raw, outer, start
+        self._escapes: tuple[list[int], list[int]] | None = None
         self.text = _ESCAPE.sub(_meaning, raw) if escaped and "\\" in raw else raw
 
     def part(self, start: int, end: int, escaped: bool = False) -> "Passage":
         return Passage(self.text[start:end], self, start, escaped)
 
     def original(self, position: int) -> int:
-        for escape in _ESCAPE.finditer(self._raw) if len(self.text) != len(self._raw) else ():
-            if escape.start() >= position:
-                break
-            position += len(escape[0]) - 1
+        if len(self.text) != len(self._raw):
+            self._escapes = self._escapes or _escapes_in(self._raw)
+            places, removed = self._escapes
+            position += removed[bisect_left(places, position)]
         position += self._start
         return self._outer.original(position) if self._outer else position
 
@@ -124,6 +136,7 @@ class Record:
             record = record.thing.parent
 
 
+@lru_cache(1 << 12)
 def _is_data(key: str) -> bool:
     return not _FIELD.fullmatch(key) or (key.isascii() and key.lower() in WEEKDAYS)
 
