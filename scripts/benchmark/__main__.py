@@ -11,7 +11,9 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
+from scripts.benchmark import releases
 from scripts.benchmark.trial import Figures, seconds
 
 AUDITED = 100_000
@@ -120,6 +122,26 @@ def importing() -> None:
             row(f"{os.path.basename(options.transcripts)}: {name}", f"{spent:.2f} s")
 
 
+def judging() -> None:
+    codes = {"today": releases.TODAY, "first": releases.unpack_first(folder())}
+
+    def compare(measure: str, work: Callable[[str, str], Figures]) -> dict[str, Figures]:
+        got = in_turn(
+            **{name: partial(lambda code: work(code, folder()), code) for name, code in codes.items()}
+        )
+        times = ratio(got["first"], got["today"], "seconds")
+        beside = f"release 1.0 takes {times:.2f} times as long ({got['first']['seconds']:.2f} s)"
+        row(measure, f"{got['today']['seconds']:.2f} s", beside)
+        return got
+
+    got = compare("A first answer after 8 MB of logs", releases.first_answer)
+    today, first = ("yes" if got[name]["caught"] else "no" for name in codes)
+    row("  its invented figure is caught", today, f"release 1.0: {first}")
+    if options.answers:
+        files = sorted(map(str, Path(options.answers).resolve().glob("*.jsonl")))
+        compare("Importing and judging the answers", partial(releases.importing, files=files))
+
+
 def long_run() -> None:
     got = ours("turns", folder(), 10_000)
     beside = f"{got['last'] / got['hundredth']:.2f} times the hundredth ({got['hundredth']:.2f} ms)"
@@ -200,7 +222,8 @@ def scale() -> None:
 
 
 PARTS = {
-    part.__name__: part for part in (appending, auditing, importing, long_run, starting, postgres, scale)
+    part.__name__: part
+    for part in (appending, auditing, importing, judging, long_run, starting, postgres, scale)
 }
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
@@ -209,6 +232,7 @@ parser.add_argument("--peers", required=True, help=argparse.SUPPRESS)
 parser.add_argument("--rounds", type=int, default=3, help="trials behind each median (default: 3)")
 parser.add_argument("--folder", default=".", help="where to write: the disk that is measured (default: here)")
 parser.add_argument("--transcripts", metavar="FILE", help="a file for the importing part")
+parser.add_argument("--answers", metavar="FOLDER", help="conversations in JSON Lines for the judging part")
 parser.add_argument("--database", metavar="URL", help="a PostgreSQL database for the postgres part")
 parser.add_argument("--largest", type=int, default=1_000_000, help="events in the scale part")
 parser.add_argument(

@@ -49,9 +49,24 @@ def sets(data: Path) -> Iterator[tuple[str, list[Conversation]]]:
                 if held_out(each["id"].partition("/")[0 if name in _MARKED else 2])
             ],
         )
+    quintd = list(map(json.loads, (data / "figures/quintd.jsonl").read_text(encoding="utf-8").splitlines()))
+    for name, domain in (("ice hockey", "ice_hockey"), ("phones", "gsmarena")):
+        own = (each for each in quintd if each["domain"] == domain)
+        yield name, [_of_quintd(each) for each in own if held_out(json.dumps(each["source"]))]
     airline = json.loads((data / "transcripts/taubench-airline.json").read_text(encoding="utf-8"))
     yield "airline", [{"messages": each["traj"]} for each in airline if each["task_id"] % 2]
     yield "twins", written("conversations_with_twins.json")[1::2]
+
+
+def _of_quintd(text: dict[str, Any]) -> Conversation:
+    call = {"id": "c", "function": {"name": "source", "arguments": "{}"}}
+    messages = [
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": json.dumps(text["source"], ensure_ascii=False)},
+        {"role": "assistant", "content": text["response"]},
+    ]
+    spans = ((each["start"], each["start"] + len(each["text"])) for each in text["spans"])
+    return {"messages": messages, "errors": [{"message": 2, "start": a, "end": b} for a, b in spans]}
 
 
 def written(name: str) -> list[Conversation]:
@@ -109,5 +124,5 @@ def _against_marks(name: str, answer: Answer, errors: list[dict[str, Any]] | Non
         caught = any(start < mark["end"] and mark["start"] < end for start, end in flags)
         if name == "basketball" and mark["type"] == "NUMBER":
             yield "NUMBER errors overlapped by a flag", caught
-        elif name == "weather" and _DIGIT.search(answer.text, mark["start"], mark["end"]):
+        elif name != "basketball" and _DIGIT.search(answer.text, mark["start"], mark["end"]):
             yield "errors with a digit overlapped by a flag", caught

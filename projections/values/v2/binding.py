@@ -216,13 +216,27 @@ class Binder:
         if names_itself and not any(cell.column == each.column for each in held):
             return True
         rows = self.rows(cell.column, mention)
-        if cell not in rows.cells:
+        if cell not in rows.cells and self._are_rivals(mention, match, rows.cells):
             return names_itself and bool(rows.bits & self._scene.fit(cell))
         others = self._scene.answer.mentions_in(mention.statement)
         spare = mention.statement.stems.difference(*(each.noun for each in others if each is not mention))
         if not held or self.fields.mentioned(cell.column, spare):
             return True
         return not field.direct and not any(cell.record is each.record for each in held)
+
+    def _are_rivals(self, mention: Mention, match: Match, cells: list[Cell]) -> bool:
+        """Whether those cells give the same fact as this place does, of other things.
+
+        In a list of names and values each row gives another fact, and only the words beside a value say which.
+        """
+        cell, statement = match.spot.cell, mention.statement
+        shape = self._scene.shape(cell)
+        if not shape or not any(self._scene.shape(each) == shape for each in cells):
+            return False
+        if not vocabulary.ANY_FIELD.issuperset(parts(cell.field)) or statement.single:
+            return True
+        beside = {*mention.label, *mention.noun}
+        return any(not beside.isdisjoint(stems(own.text)) for each in cells for own in each.record.cells)
 
     def _ranked(self, mention: Mention, matches: list[Match]) -> Binding:
         statement = mention.statement

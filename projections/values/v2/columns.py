@@ -12,6 +12,7 @@ from projections.values.v2.queries import Match
 from projections.values.v2.records import Cell
 from projections.values.v2.scene import Scene
 from projections.values.v2.statements import Statement
+from projections.values.v2.words import parts
 
 _FILLER = (
     r"(?: (?:of|at|to|is|are|was|will|be|reach|reaching|about|around|near|approximately|roughly|only|just))*+"
@@ -39,6 +40,8 @@ def beyond(scene: Scene, mention: Mention, matches: list[Match]) -> Cell | None:
             return None
         rows = scene.rows(cell.column, mention.statement, (mention.value.start, mention.value.end)).cells
         rows = [row for row in rows if scene.document_of(row) is match.spot.document and _alike(row, cell)]
+        if not _is_series(scene, cell, rows):
+            return None
         sizes = [
             (EXACT.multiply(size, sign), row) for row in rows if (size := size_in(scene, row)) is not None
         ]
@@ -63,6 +66,14 @@ def _bound(mention: Mention) -> int:
         rising = low and high and not low.negative and low.size < high.size
         return (1 if mention.first else -1) if rising and _RANGE.search(*lead) else 0
     return 1 if _GREATEST.search(*lead) else -1 if _LEAST.search(*lead) else 0
+
+
+def _is_series(scene: Scene, cell: Cell, rows: list[Cell]) -> bool:
+    """Whether the rows give one measure again and again. A list of names and values gives a new one in each."""
+    if {scene.shape(row) for row in rows} != {scene.shape(cell)} or not scene.shape(cell):
+        return False
+    names = (each for each in cell.record.cells if each is not cell and not each.literal)
+    return not vocabulary.ANY_FIELD.issuperset(parts(cell.field)) or all(map(scene.shape, names))
 
 
 def _alike(row: Cell, cell: Cell) -> bool:

@@ -68,7 +68,9 @@ def needles(query: Query) -> list[Needle]:
             low, high = (EXACT.divide(size_of(key), factor) for key in keys)
             own = lengths.setdefault((_digits(low), _digits(high)), set())
             own.update(size.adjusted() + 1 + shift for size in (low, high) for shift in _SHIFTS)
-    numbers = (Needle(re.compile(_opening(*digits), re.ASCII), digits, own) for digits, own in lengths.items())
+    numbers = (
+        Needle(re.compile(_opening(*digits), re.ASCII), digits, own) for digits, own in lengths.items()
+    )
     return [*(Needle(re.compile(pattern, re.ASCII)) for pattern in patterns), *numbers]
 
 

@@ -7,7 +7,7 @@ from operator import or_
 from typing import NamedTuple
 
 from projections.events.quotes import ValueKind
-from projections.values.v1.readings import Day
+from projections.values.v1.readings import Day, Quantity
 from projections.values.v2 import labels, vocabulary
 from projections.values.v2.documents import Document
 from projections.values.v2.labels import Label
@@ -100,6 +100,14 @@ class Scene:
             if cell.field
             else None
         )
+
+    def shape(self, cell: Cell) -> tuple[object, ...]:
+        """The kinds and units of its values, if they are most of it."""
+        figures = self.document_of(cell).figures[cell]
+        if 2 * sum(each.end - each.start for each in figures) < len(cell.text):
+            return ()
+        readings = (each.value.readings[0] for each in figures)
+        return tuple(each.unit if isinstance(each, Quantity) else type(each) for each in readings)
 
     def things(self, bits: int) -> list[Record]:
         return [thing for thing, own in self._named.items() if own & bits]

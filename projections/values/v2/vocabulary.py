@@ -82,6 +82,8 @@ MONEY_FIELDS = stem_set(
     " discount credit debit revenue income expense salary wage budget spend profit deposit premium rent tip"
     " shipping surcharge penalty interest preis betrag prix montant precio importe"
 )
+# A field with such a name holds whatever its row is called.
+ANY_FIELD = stem_set("value val text content data result name key label detail info")
 COUNT_FIELDS = stem_set("count quantity qty number num")
 # Under these a number names something, and is no amount or measure.
 NAMING_FIELDS = stem_set("id zip zipcode postcode postal phone sku isbn four pid port version release")

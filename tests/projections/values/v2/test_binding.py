@@ -177,3 +177,17 @@ def test_a_bound_is_held_against_its_column(answer, flags):
 def test_a_time_that_is_given_for_several_days_must_hold_on_each(answer, flags):
     hours = {"hours": {"Monday": "9:0-17:0", "Tuesday": "9:0-17:0", "Wednesday": "10:0-14:0"}}
     assert served(hours).flags(answer) == flags
+
+
+@pytest.mark.parametrize(
+    ("answer", "flags"),
+    [
+        ("It comes in Teal and costs €70.", []),
+        ("Its height suits small rooms, at 35 kg.", []),
+        ("It runs for up to 40 hours.", []),
+        ("Height: 35", ["35"]),
+    ],
+)
+def test_the_rows_of_a_list_of_names_and_values_are_no_rivals(answer, flags):
+    facts = {"Colour": "Teal", "Price": "70 EUR", "Height": 180, "Load": 35, "Use": "40 h", "Rest": "300 h"}
+    assert served([{"name": name, "value": value} for name, value in facts.items()]).flags(answer) == flags
