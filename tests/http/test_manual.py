@@ -37,7 +37,7 @@ def test_the_exporters_settings_work(log, monkeypatch):
     with served(log) as api:
         for name, value in re.findall(r'^export (OTEL_\w+)="?(.*?)"?$', MANUAL, re.MULTILINE):
             monkeypatch.setenv(name, value.replace("$URL", api.url).replace("$WRITER", api.writer.token))
-        assert os.environ["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"].startswith(api.url)
+        assert os.environ["OTEL_EXPORTER_OTLP_ENDPOINT"].startswith(api.url)
         provider = TracerProvider(shutdown_on_exit=False)
         provider.add_span_processor(SimpleSpanProcessor(OTLPSpanExporter()))
         provider.get_tracer("agent").start_span("work").end()

@@ -61,10 +61,11 @@ def step_of(span: Span) -> Step | None:
 
 def _model(span: Span) -> ModelStep:
     given, answered = _messages(span)
+    partial = given and span.truncated and not any(each.whole(span) for each in CONVENTIONS)
     return ModelStep(
         span,
         Kind.MODEL,
-        timed([*given, _PARTIAL] if given and span.truncated else given, _time(span.start)),
+        timed([*given, _PARTIAL] if partial else given, _time(span.start)),
         timed(answered, _time(span.end)),
         response=first_said(lambda each: each.response(span)),
         previous=first_said(lambda each: each.previous(span)),

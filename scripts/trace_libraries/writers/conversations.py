@@ -39,8 +39,8 @@ def openai_responses(turn, tool=toll, client=None):
             items.append({"role": "user", "content": text})
             while items[-1].get("role") != "assistant":
                 reply = client.responses.create(model="clerk", instructions=SYSTEM, input=items, tools=tools)
-                items.append((item := reply.output[0]).model_dump(exclude_none=True))
-                if item.type == "function_call":
+                items += [each.model_dump(exclude_none=True) for each in reply.output]
+                if (item := reply.output[-1]).type == "function_call":
                     result = tool(**json.loads(item.arguments))
                     items.append({"type": "function_call_output", "call_id": item.call_id, "output": result})
 
@@ -54,9 +54,11 @@ def anthropic_messages(turn, tool=toll, client=None):
         with turn():
             messages.append({"role": "user", "content": text})
             while messages[-1]["role"] != "assistant":
-                (block,) = client.messages.create(model="clerk", messages=messages, **settings).content
-                messages.append({"role": "assistant", "content": [block.model_dump(exclude_none=True)]})
-                if block.type == "tool_use":
+                blocks = client.messages.create(model="clerk", messages=messages, **settings).content
+                messages.append(
+                    {"role": "assistant", "content": [each.model_dump(exclude_none=True) for each in blocks]}
+                )
+                if (block := blocks[-1]).type == "tool_use":
                     result = {"type": "tool_result", "tool_use_id": block.id, "content": tool(**block.input)}
                     messages.append({"role": "user", "content": [result]})
 

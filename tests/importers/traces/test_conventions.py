@@ -172,6 +172,12 @@ def test_a_hosted_tool_is_read_from_the_body_where_the_flat_messages_only_name_i
     assert story(log) == FARE
 
 
+def test_dropped_attributes_are_no_gap_while_the_body_is_there(log):
+    cut = flat("llm.input_messages", CHAT[0], {"role": "assistant"}) | MODELS["openinference, bodies alone"]
+    imported(log, root(), span(2, cut, droppedAttributesCount=4))
+    assert story(log) == FARE
+
+
 def test_a_server_tool_has_its_arguments(log):
     made = {"type": "server_tool_call", "id": "s", "name": "run", "server_tool_call": {"code": "sum()"}}
     imported(log, root(), model_span(2, CHAT[:1], [parts("assistant", made)]))

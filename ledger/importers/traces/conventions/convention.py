@@ -51,6 +51,8 @@ class Convention:
     output_tools: Callable[[Span], list[str]] = lambda span: []
     # Whether the span leaves out the history, because the earlier spans of its trace show it.
     goes_on: Callable[[Span], bool] = lambda span: False
+    # Whether one attribute has all of the model's input, so that it matters not if others were dropped.
+    whole: Callable[[Span], bool] = lambda span: False
     # The attributes that hold each label, and the prefix of those that hold the program's own metadata.
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     metadata: tuple[str, ...] = ()

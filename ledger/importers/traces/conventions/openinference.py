@@ -41,7 +41,7 @@ def _given(span: Span) -> list[Item]:
         prompted = prompts or span.attributes.get("llm.prompts") or body
         return request_items(prompted) if _named(span) is Kind.MODEL else []
     whole = request_items(body) if is_history(body) or is_history({"input": decoded(body)}) else []
-    if not _fuller(whole, flat):
+    if not (_fuller(whole, flat) or (whole and span.truncated)):
         return flat
     return whole if any(map(_is_system, whole)) else [*filter(_is_system, flat), *whole]
 
@@ -55,7 +55,7 @@ def _answered(span: Span) -> list[Item]:
     known = holder.keys() & {"choices", "candidates", "generations", "output"} or "stop_reason" in holder
     whole = response_items(body) if known else []
     alternatives = any(isinstance(item, Omitted) for item in whole) and _size(whole)
-    return whole if alternatives or _fuller(whole, flat) else flat
+    return whole if alternatives or _fuller(whole, flat) or (span.truncated and _size(whole)) else flat
 
 
 def _flat(span: Span, prefix: str, role: str, missing: Missing) -> list[Item]:
@@ -123,5 +123,7 @@ CONVENTION = Convention(
     use=_use,
     response=lambda span: word(as_object(decoded(span.attributes.get("output.value"))), "id"),
     previous=lambda span: previous_response(first(span.attributes, "llm.invocation_parameters")),
+    # A long history flattens into more attributes than OpenTelemetry's limit of 128.
+    whole=lambda span: is_history(span.attributes.get("input.value")),
     labels={"model": ("llm.model_name",), "agent": ("agent.name",)},
 )
