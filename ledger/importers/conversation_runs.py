@@ -48,6 +48,12 @@ def record_conversation(appender: Appender, transcript: Transcript, rereading: R
     if any(each and each.erased is not None for each in (row, *holders)):
         return Written(erased=True)
     items = transcript.conversation.items
+    if transcript.conversation.unique and not row:
+        opening = next((link for at, link in links if not _is_preamble(items[at])), links[-1][1])
+        if any(
+            each.erased is not None for each, _ in appender.filed(appender.transaction.tag(_HOLDS, opening))
+        ):
+            return Written(erased=True)
     first = first_runs(appender, transcript.first_readings, [items[position] for position, _ in links])
     if first.erased:
         return Written(erased=True)
@@ -149,7 +155,7 @@ def _chain(conversation: Conversation) -> list[tuple[int, bytes]]:
 
 
 def _whose(conversation: Conversation) -> tuple[str | None, ...]:
-    subject = None if conversation.unowned else label(conversation.labels, "subject")
+    subject = None if conversation.unique else label(conversation.labels, "subject")
     return conversation.id, subject, label(conversation.labels, "id")
 
 
@@ -166,6 +172,10 @@ def _identity(item: Item) -> tuple[str | None, ...]:
         case Gap():
             return "gap", item.missing.value
     return ()
+
+
+def _is_preamble(item: Item) -> bool:
+    return _is_system(item) or isinstance(item, Gap)
 
 
 def _is_system(item: Item) -> bool:

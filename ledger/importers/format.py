@@ -28,8 +28,8 @@ class Conversation:
     holder: Json = None
     # Other records of the file may hold other turns of the conversation with this id.
     turns: bool = False
-    # Only some copies of it name its `subject`, so it is known without that.
-    unowned: bool = False
+    # No other has its id. So it is known without its `subject`, and once it is erased every branch stays out.
+    unique: bool = False
     # It is one of a set, in which another record that says the same is another conversation.
     example: bool = False
 

@@ -51,7 +51,7 @@ def _read(record: Object) -> Iterator[Found]:
         labelled(thread=thread, agent=word(record, "gizmo_id"), subject=word(record, "$account")),
         *(labelled(model=word(as_object(each.get("metadata")), "model_slug")) for each in messages),
     )
-    yield Conversation(items, thread, word(record, "create_time"), labels, unowned=True)
+    yield Conversation(items, thread, word(record, "create_time"), labels, unique=bool(thread))
 
 
 def _last(nodes: dict[str, Object], current: str | None) -> str | None:

@@ -93,9 +93,8 @@ def _join(lines: Iterator[Object | Gap]) -> Iterator[Conversation]:
             if isinstance(each, dict)
         )
         items = woven([] if key in delegated else steps, agents)
-        yield Conversation(
-            items, key, word(session.header, "startTime"), merged(labelled(thread=key), *models)
-        )
+        labels = merged(labelled(thread=key), *models)
+        yield Conversation(items, key, word(session.header, "startTime"), labels, unique=bool(key))
 
 
 class _Telling:

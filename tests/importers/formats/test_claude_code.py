@@ -259,6 +259,15 @@ def test_a_resumed_file_repeats_nothing_and_a_grown_session_extends_its_run(log)
     assert (report.runs, report.extended, report.messages) == (0, 1, 1)
 
 
+def test_an_erased_session_stays_out_without_its_sub_agent_and_on_another_branch(log):
+    main, side = delegation()
+    log.import_files(save(*main, *side))
+    log.erase("s1", "asked to")
+    assert log.import_files(save(*main)).erased == 1
+    main.says("Which?", after=main[0])
+    assert (log.import_files(save(*main)).erased, log.import_files(save(*asked())).runs) == (1, 1)
+
+
 def test_a_broken_line_leaves_a_gap(log):
     main = asked()
     main.looks_up("fare 412.50")

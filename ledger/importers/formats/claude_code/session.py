@@ -170,7 +170,7 @@ def _conversation(lines: list[Object], items: list[Item]) -> Conversation:
     labels = merged(
         labelled(thread=session), *(labelled(model=each) for each in models if each != "<synthetic>")
     )
-    return Conversation(items, session, labels=labels)
+    return Conversation(items, session, labels=labels, unique=bool(session))
 
 
 def _blocks(line: Object) -> Iterator[Object]:

@@ -66,7 +66,7 @@ def conversations(lines: Iterator[Object | Gap]) -> Iterator[Conversation | Omit
         payloads = (as_object(line.get("payload")) for line in turns)
         labels = merged(labelled(thread=key), *(labelled(model=word(each, "model")) for each in payloads))
         items = woven([] if root.header.agent else _steps(root, None), agents)
-        yield Conversation(items, key, word(root.header.fields, "timestamp"), labels)
+        yield Conversation(items, key, word(root.header.fields, "timestamp"), labels, unique=bool(key))
 
 
 def _threads(lines: Iterator[Object | Gap]) -> dict[str | None, _Thread]:
