@@ -33,6 +33,7 @@ from ledger.api.standing.declarations import Declaration as Declaration
 from ledger.api.standing.drafts import Draft as Draft
 from ledger.api.standing.lint import Linted as Linted
 from ledger.api.standing.lint import lint_tools as lint_tools
+from ledger.api.standing.opinions import Opinion as Opinion
 from ledger.api.standing.streams import AnswerStream as AnswerStream
 from ledger.audit.export import Exported as Exported
 from ledger.audit.results import Replay as Replay

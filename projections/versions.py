@@ -122,7 +122,7 @@ def check_understood(body: Input, pinned: Mapping[str, int]) -> None:
         if pinned.get(name, 0) < number:
             raise Refused(
                 f"{what} needs {needed}, and this run is held to older rules."
-                " Call raise_versions() on the run first."
+                " Call raise_versions() on the run first: from the shell, `claimledger raise-versions RUN`."
             )
 
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
+from copy import copy
 from typing import Self, TypeVar
 
 from ledger.api import records
@@ -16,8 +18,8 @@ from ledger.store.transaction import Recorded, Transaction
 from ledger.store.views import RunRow, Tagger, Views
 from projections import versions
 from projections.events.base import Input, Verdict
-from projections.events.runs import VersionsRaised
 from projections.fold import Fold
+from projections.ruleset import Refused
 
 T = TypeVar("T")
 V = TypeVar("V", bound=Verdict)
@@ -28,6 +30,10 @@ class Journal:
         self.name = name
         self.connection = connection
         self._id = run_id
+        # The sub-agent whose messages, calls, results and answers are recorded through this.
+        self.scope: str | None = None
+        # The rule sets in which every commit first brings the run up to date.
+        self.raising: Collection[str] = ()
 
     @classmethod
     def named(cls, connection: Connection, name: str) -> Self:
@@ -52,6 +58,20 @@ class Journal:
             self._id = self.connection.read(self._find) or self.connection.commit(self._opened)
         return self._id
 
+    def within(self, scope: str) -> Self:
+        inner = copy(self)
+        inner.scope = scope
+        return inner
+
+    def require(self, body: Input) -> None:
+        """Refuse now what the run's rules are too old for, before work is done whose record would be lost."""
+        try:
+            with suppress(NotFoundError):
+                if body.additions() and not self.raising and self.connection.directory.exists():
+                    self.state(lambda fold: versions.check_understood(body, fold.versions))
+        except Refused as error:
+            raise ConflictError(str(error)) from None
+
     def commit(self, *bodies: Input, raising: Collection[str] = ()) -> list[Recorded]:
         """Record inputs with their verdicts, all or none. A new run's `run.opened` goes with them.
 
@@ -61,8 +81,8 @@ class Journal:
 
         def work(transaction: Transaction) -> list[Recorded]:
             run = self._opened(transaction)
-            if raising and (newer := _newer(transaction.fold(run), raising)):
-                transaction.append(run, VersionsRaised(versions=newer))
+            if raising or self.raising:
+                transaction.raise_versions(run, {*raising, *self.raising})
             if attempt is None:
                 return [transaction.append(run, body) for body in bodies]
             transaction.fold(run)
@@ -122,13 +142,7 @@ class Journal:
 
 
 def raise_versions(journal: Journal) -> tuple[str, ...]:
-    newer = journal.state(lambda fold: _newer(fold, versions.RULE_SETS))
-    if newer:
-        journal.commit(VersionsRaised(versions=newer))
-    return newer
-
-
-def _newer(fold: Fold, names: Collection[str]) -> tuple[str, ...]:
-    """The latest versions of these rule sets, where the run does not have them."""
-    pinned = {f"{name}/{version}" for name, version in fold.versions.items()}
-    return tuple(each for each in versions.latest() if each not in pinned and each.partition("/")[0] in names)
+    run, pinned = journal.state(lambda fold: (fold.run, {f"{n}/{v}" for n, v in fold.versions.items()}))
+    if pinned.issuperset(versions.latest()):
+        return ()
+    return journal.connection.commit(lambda transaction: transaction.raise_versions(run))

@@ -70,7 +70,7 @@ def verdicts(
                 return Page(found, indexes[number - 1])
             event = records.read_event(session, index)
             if isinstance(event.body, Verdict) and wanted(event.body):
-                found.append(records.verdict_record(event, name_of(event.run), event.body))
+                found.append(records.verdict_record(session, event, name_of(event.run), event.body))
         return Page(found, None)
 
     return connection_of(log).read(read)

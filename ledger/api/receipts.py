@@ -63,7 +63,13 @@ def result_served(
     declare: object = None,
     marks: object = None,
     call: int | None = None,
+    scope: str | None = None,
+    from_scope: str | None = None,
+    read_only: bool | None = None,
 ) -> ResultServed:
+    """`from_scope` is a name within `scope`."""
+    if not isinstance(read_only, bool | None):
+        raise InputError("read_only is true, false or None.")
     return ResultServed(
         tool=as_name(tool, "tool's name"),
         arguments="{}" if arguments is None else as_content(arguments, "arguments"),
@@ -72,27 +78,37 @@ def result_served(
         declare=None if declare is None else _declaration(declare),
         marks=None if marks is None else _marks(marks),
         call=call,
+        scope=scope,
+        from_scope=None if from_scope is None else scope_within(scope, from_scope),
+        read_only=read_only,
     )
 
 
-def results_served(triples: Iterable[Sequence[object]]) -> list[ResultServed]:
+def scope_within(outer: str | None, name: str) -> str:
+    name = as_name(name, "scope")
+    if not all(part.strip() for part in name.split("/")):
+        raise InputError(f'The scope {name[:80]!r} has an empty part. Write it as in "researcher/reader".')
+    return name if outer is None else as_name(f"{outer}/{name}", "scope")
+
+
+def results_served(triples: Iterable[Sequence[object]], scope: str | None) -> list[ResultServed]:
     bodies = []
     for number, triple in enumerate(triples, 1):
         try:
             if not isinstance(triple, tuple | list) or len(triple) != 3:
                 raise InputError("Give a (tool, arguments, result) triple.")
-            bodies.append(result_served(*triple))
+            bodies.append(result_served(*triple, scope=scope))
         except InputError as error:
             raise type(error)(f"Result {number}: {error}") from None
     return bodies
 
 
-def message_recorded(role: Role | str, text: str | bytes) -> MessageRecorded:
+def message_recorded(role: Role | str, text: str | bytes, scope: str | None) -> MessageRecorded:
     try:
         speaker = Role.SYSTEM if role == "developer" else Role(role)
     except ValueError:
         raise InputError(f"{role!r} is not a role. Use user, system or assistant.") from None
-    return MessageRecorded(role=speaker, text=as_text(text, "message"))
+    return MessageRecorded(role=speaker, text=as_text(text, "message"), scope=scope)
 
 
 def _declaration(declare: object) -> str:

@@ -9,6 +9,7 @@ from functools import partial
 from ledger.api.connection import Connection
 from ledger.api.content import as_text
 from ledger.errors import DamageError, NotFoundError
+from ledger.explain import reasons
 from ledger.log.entry import LOG_RUN
 from ledger.store.history import EventRecord as EventRecord
 from ledger.store.history import entry_of, listed_row, record_of, was_erased
@@ -17,7 +18,7 @@ from ledger.store.views import RunRow, Tagger, Views
 from projections.events.base import VERDICT, Verdict
 from projections.events.conversation import ResultServed, receipt_index
 from projections.events.runs import RunOpened
-from projections.events.standing import AnswerServed
+from projections.events.standing import AnswerServed, AnswerVerdict
 
 _PAGE = 200
 
@@ -38,6 +39,8 @@ class RunSummary:
     imported: bool
     erased: bool
     held: bool
+    # How many of the answers are those of sub-agents.
+    sub_agent_answers: int = 0
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class VerdictRecord:
     asserted: bool
     detail: str
     verdict: Verdict
+    # For a verdict on a sub-agent's answer, its scope.
+    scope: str | None = None
 
 
 def find_run(session: Session, reference: str) -> RunRow:
@@ -96,11 +101,12 @@ def summary(session: Session, run: RunRow) -> RunSummary:
     views = Views(session)
     counts, opened = views.counts(run), opening(session, run)
     outcomes: Counter[str] = Counter()
-    adverse = 0
+    adverse = scoped = 0
     for index in views.indexes(run, [VERDICT]) if opened else ():
         if isinstance(verdict := read_event(session, index).body, Verdict):
             outcomes[verdict.outcome] += 1
             adverse += verdict.adverse
+            scoped += _scope(session, verdict) is not None
     return RunSummary(
         id=run.id,
         name=opened.name if opened else None,
@@ -114,6 +120,7 @@ def summary(session: Session, run: RunRow) -> RunSummary:
         imported=bool(opened and opened.imported),
         erased=run.erased is not None,
         held=run.held is not None,
+        sub_agent_answers=scoped,
     )
 
 
@@ -170,10 +177,12 @@ def verdicts(
         if opened := connection.read(partial(opening, run=row)):
             for each in events(connection, row, [VERDICT]):
                 if isinstance(each.body, Verdict) and wanted(each.body):
-                    yield verdict_record(each, opened.name, each.body)
+                    yield connection.read(
+                        partial(verdict_record, event=each, run_name=opened.name, verdict=each.body)
+                    )
 
 
-def verdict_record(event: EventRecord, run_name: str, verdict: Verdict) -> VerdictRecord:
+def verdict_record(session: Session, event: EventRecord, run_name: str, verdict: Verdict) -> VerdictRecord:
     return VerdictRecord(
         event.index,
         event.run,
@@ -184,9 +193,15 @@ def verdict_record(event: EventRecord, run_name: str, verdict: Verdict) -> Verdi
         verdict.outcome,
         verdict.adverse,
         verdict.asserted,
-        verdict.detail,
+        reasons.detail(verdict),
         verdict,
+        _scope(session, verdict),
     )
+
+
+def _scope(session: Session, verdict: Verdict) -> str | None:
+    answer = read_event(session, verdict.of).body if isinstance(verdict, AnswerVerdict) else None
+    return answer.scope if isinstance(answer, AnswerServed) else None
 
 
 def _record(session: Session, row: Row) -> EventRecord:

@@ -20,13 +20,22 @@ from projections.events.conversation import Role
 if TYPE_CHECKING:
     from ledger.api.entailment import checks
     from ledger.api.evidence import captures
-    from ledger.api.standing import answers, calls, declarations, drafts, steps, streams, tool_wrapper
+    from ledger.api.standing import (
+        answers,
+        calls,
+        declarations,
+        drafts,
+        opinions,
+        steps,
+        streams,
+        tool_wrapper,
+    )
 else:
     checks, captures = Deferred("entailment.checks"), Deferred("evidence.captures")
     declarations, drafts = Deferred("standing.declarations"), Deferred("standing.drafts")
     answers, calls = Deferred("standing.answers"), Deferred("standing.calls")
     steps, streams = Deferred("standing.steps"), Deferred("standing.streams")
-    tool_wrapper = Deferred("standing.tool_wrapper")
+    opinions, tool_wrapper = Deferred("standing.opinions"), Deferred("standing.tool_wrapper")
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -49,7 +58,16 @@ class Run:
         return self._journal.id
 
     def __repr__(self) -> str:
-        return f"Run({self.name!r})"
+        scope = self._journal.scope
+        return f"Run({self.name!r})" + ("" if scope is None else f".scope({scope!r})")
+
+    def scope(self, name: str) -> Run:
+        """The same run, to record a sub-agent's messages, calls, results and answers in. Scopes nest.
+
+        There a `user` message is the prompt that the model wrote: it starts no turn and is no evidence. An
+        answer gets only the values check, and is always delivered.
+        """
+        return Run(self._journal.within(receipts.scope_within(self._journal.scope, name)))
 
     def raise_versions(self) -> tuple[str, ...]:
         """Judge the rest of this run under this release's latest rule sets, and give those that changed."""
@@ -63,7 +81,7 @@ class Run:
         A user's message starts a new turn. An `assistant` message is neither evidence nor judged: use
         `answer` for words that should be held to the record.
         """
-        return self._journal.append(receipts.message_recorded(role, text))
+        return self._journal.append(receipts.message_recorded(role, text, self._journal.scope))
 
     def record(
         self,
@@ -74,19 +92,25 @@ class Run:
         failed: bool = False,
         declare: object = None,
         marks: object = None,
+        read_only: bool | None = None,
+        from_scope: str | None = None,
     ) -> Receipt:
         """Record a tool's result, exactly as the model was given it.
 
         The result and the arguments are JSON text, other text, bytes or a Python value. Prefer the text that
         the model saw, since `7.10` and `7.1` license different claims. `declare` says more about the
-        result's figures, and `marks` about its facts, coverage and period.
+        result's figures, and `marks` about its facts, coverage and period. `read_only` says whether the tool
+        changes nothing. `from_scope` names the sub-agent whose reply it is, which is then no evidence.
         """
-        body = receipts.result_served(tool, arguments, result, failed=failed, declare=declare, marks=marks)
+        served = partial(receipts.result_served, tool, arguments, scope=self._journal.scope)
+        body = served(
+            result, failed=failed, declare=declare, marks=marks, read_only=read_only, from_scope=from_scope
+        )
         return receipts.record(self._journal, body)[0]
 
     def record_many(self, triples: Iterable[Sequence[object]]) -> list[Receipt]:
         """Record (tool, arguments, result) triples in one commit: all of them, or none."""
-        return receipts.record(self._journal, *receipts.results_served(triples))
+        return receipts.record(self._journal, *receipts.results_served(triples, self._journal.scope))
 
     def check(self, receipt: Receipt | str, claims: object) -> ledger.Checked:
         """Record claims about a result of this run, and give the verdict on each.
@@ -134,13 +158,18 @@ class Run:
         failed: bool = False,
         declare: object = None,
         marks: object = None,
+        read_only: bool | None = None,
+        from_scope: str | None = None,
     ) -> Receipt:
-        """Record a call's result, as `record` does.
+        """Record a call's result, as `record` does, in the scope that the call was made in.
 
         The result of a call that the gate did not let run is recorded too, and counts against the answer.
         """
         served = calls.result_of(self._journal, self._let_run, call)
-        return receipts.record(self._journal, served(result, failed=failed, declare=declare, marks=marks))[0]
+        body = served(
+            result, failed=failed, declare=declare, marks=marks, read_only=read_only, from_scope=from_scope
+        )
+        return receipts.record(self._journal, body)[0]
 
     @overload
     def tool(self, function: Callable[P, Coroutine[Any, Any, R]], /) -> tool_wrapper.AsyncTool[P, R]: ...  # type: ignore[overload-overlap]
@@ -150,7 +179,14 @@ class Run:
 
     @overload
     def tool(
-        self, /, *, name: str | None = None, declare: object = None, marks: object = None
+        self,
+        /,
+        *,
+        name: str | None = None,
+        declare: object = None,
+        marks: object = None,
+        read_only: bool | None = None,
+        from_scope: str | None = None,
     ) -> tool_wrapper.ToolDecorator: ...
 
     def tool(
@@ -161,14 +197,17 @@ class Run:
         name: str | None = None,
         declare: object = None,
         marks: object = None,
+        read_only: bool | None = None,
+        from_scope: str | None = None,
     ) -> object:
         """Decorate a plain or async function, so that each call passes the gate and its result is recorded.
 
         It returns the function's own value, and `f.with_receipt(...)` returns that and the receipt. A call
         that may not run raises CallBlockedError. What the function raises is recorded, then raised again.
-        `declare` and `marks` are as for `record`, or functions that give them from the value.
+        The options are as for `record`, and `declare` and `marks` may be functions of the value.
         """
-        wrap = partial(tool_wrapper.wrapped, self, name=name, declare=declare, marks=marks)
+        options = tool_wrapper.Options(declare, marks, read_only, from_scope)
+        wrap = partial(tool_wrapper.wrapped, self, self._journal, name=name, options=options)
         return wrap if function is None else wrap(function)
 
     def waiting(self) -> list[ledger.Call]:
@@ -273,6 +312,34 @@ class Run:
         Gives the answer that is delivered, or raises AnswerBlockedError. Await it if `model` is async.
         """
         return drafts.drive(self._journal, model, callbacks)
+
+    def judge_answer(
+        self,
+        answer: ledger.Answer | int,
+        *,
+        by: str,
+        passed: bool | None,
+        spans: Iterable[object] = (),
+        note: str = "",
+    ) -> ledger.Opinion:
+        """File a second opinion on an answer, or None if there was no view. It never moves the standing.
+
+        A span is words of the answer, `(start, end)`, `(start, end, note)` or a mapping with those keys.
+        """
+        return opinions.file(self._journal, answer, by, passed, spans, note)
+
+    def second_opinion(
+        self,
+        answer: ledger.Answer | int,
+        judge: ledger.ModelEndpoint | opinions.Detector,
+        *,
+        by: str | None = None,
+    ) -> ledger.Opinion:
+        """Ask a model or a function for its opinion of an answer, and file it. A failure is filed as no view.
+
+        The function is given the answer and the texts of the evidence, and gives True, False, None or spans.
+        """
+        return opinions.ask(self._journal, answer, judge, by)
 
     def explain(self) -> list[ledger.Account]:
         """The account of each answer, drafts and withheld ones included. It needs no private key."""

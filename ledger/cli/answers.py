@@ -10,13 +10,16 @@ from ledger.cli.options import (
     LedgerOption,
     RunArgument,
     RunOption,
+    ScopeOption,
     for_reading,
     for_recording,
     json_option,
     text_argument,
+    within,
 )
 from ledger.cli.output import one_line, print_json, print_json_list, say
 from ledger.errors import InputError, NotFoundError
+from ledger.explain import findings
 from ledger.explain.accounts import Account
 
 _WIDTH = 400
@@ -36,6 +39,7 @@ def answer(
     ] = None,
     none_found: Annotated[bool, typer.Option("--none-found", help="It reports finding nothing.")] = False,
     streamed: Annotated[bool, typer.Option("--streamed", help="The user already has it.")] = False,
+    scope: ScopeOption = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -47,7 +51,7 @@ def answer(
     if not words.strip():
         raise InputError("The answer is empty. Give its text, or - to read it from standard input.")
     with for_recording(ledger) as log:
-        judged = log.run(run).answer(
+        judged = within(log.run(run), scope).answer(
             words,
             claims=json_option(claims),
             callbacks=dict.fromkeys(passed or (), True) | dict.fromkeys(failed or (), False),
@@ -64,6 +68,8 @@ def answer(
             say(f"  {reason.code}: {one_line(reason.sentence)}")
         for note in judged.notes:
             say(f"  note: {one_line(note.sentence)}", "dim")
+        if judged.compared:
+            say(f"  {findings.extent(judged.compared)}.", "dim")
         if judged.correction:
             say(f"Tell the model: {one_line(judged.correction)}")
     if judged.adverse:
@@ -95,7 +101,8 @@ def explain(
 
 def _print(account: Account) -> None:
     doubted = account.standing in ("ask", "not-sure")
-    heading = f"Answer {account.index} at {account.time}: {account.standing} ({account.action})"
+    whose = "" if account.scope is None else f" of the sub-agent {one_line(account.scope)}"
+    heading = f"Answer {account.index}{whose} at {account.time}: {account.standing} ({account.action})"
     say(heading, "bad" if doubted else "bold")
     say(f"  {one_line(account.line)}")
     say(f"  Said\n    [model] {one_line(account.text, _WIDTH)}")
@@ -106,6 +113,7 @@ def _print(account: Account) -> None:
         "Checked": account.checked,
         "Not checked": account.not_checked,
         "Found": account.found,
+        "Second opinions": account.opinions,
     }
     for title, statements in sections.items():
         if statements:

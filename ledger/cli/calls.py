@@ -12,10 +12,12 @@ from ledger.cli.options import (
     LedgerOption,
     RunArgument,
     RunOption,
+    ScopeOption,
     for_reading,
     for_recording,
     for_writing,
     text_argument,
+    within,
 )
 from ledger.cli.output import one_line, print_json, print_result, say
 from ledger.errors import ConflictError, InputError
@@ -52,6 +54,7 @@ def call(
     sources: Annotated[
         str | None, typer.Option(metavar="JSON", help="Where the model says each argument came from.")
     ] = None,
+    scope: ScopeOption = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -60,7 +63,7 @@ def call(
     Exits 1 if it is rejected, or waits for a person.
     """
     with for_recording(ledger) as log:
-        decided = log.run(run).call(tool, text_argument(arguments), why=why, sources=sources)
+        decided = within(log.run(run), scope).call(tool, text_argument(arguments), why=why, sources=sources)
     (print_json if as_json else print_call)(decided)
     if decided.action != "run":
         raise typer.Exit(1)
@@ -68,6 +71,7 @@ def call(
 
 def print_call(call: Call) -> None:
     line = one_line(f"{call.action}: call {call.index}, {call.tool} ") + " " + one_line(call.arguments)
+    line += "" if call.scope is None else f" (sub-agent {one_line(call.scope)})"
     say(line, {"run": "good", "wait": "note", "reject": "bad"}[call.action])
     for reason in (*call.reasons, *call.notes):
         say(f"  {reason.code}: {one_line(reason.sentence)}")

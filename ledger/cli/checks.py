@@ -8,9 +8,10 @@ from ledger.api.entailment.checks import Checked
 from ledger.cli.options import JsonOption, LedgerOption, for_writing, text_argument
 from ledger.cli.output import counted, one_line, print_json, print_table, say
 from ledger.errors import InputError
+from ledger.explain import findings
 from ledger.files import name_of, read_text
 from ledger.jsonwrite import json_text
-from projections.events.quotes import Finding, QuoteOutcome, ValueStatus
+from projections.events.quotes import QuoteOutcome
 
 _OUTCOMES = {
     QuoteOutcome.SUPPORTED: (
@@ -71,7 +72,7 @@ def quote(
 ) -> None:
     """Check that the figures, dates and identifiers of one sentence are in one result.
 
-    Exits 1 if a value is unsupported, or could not be checked.
+    Exits 1 if a value is unsupported or contradicted, or could not be checked.
     """
     with for_writing(ledger) as log:
         quoted = log.run_of(receipt).quote(receipt, text_argument(sentence))
@@ -81,15 +82,7 @@ def quote(
         meaning, style = _OUTCOMES[quoted.verdict]
         say(f"{quoted.verdict}: {meaning.format(one_line(', '.join(quoted.unsupported)))}", style)
         if quoted.values:
-            rows = [(each.text, each.kind, each.status, _basis(each)) for each in quoted.values]
+            rows = [(each.text, each.kind, each.status, findings.basis(each)) for each in quoted.values]
             print_table(("Value", "Kind", "Status", "Basis"), rows)
     if quoted.verdict in (QuoteOutcome.UNSUPPORTED, QuoteOutcome.UNREACHABLE):
         raise typer.Exit(1)
-
-
-def _basis(finding: Finding) -> str:
-    if finding.status is ValueStatus.ECHOED:
-        return "the result only repeats the call's arguments"
-    if finding.source:
-        return f"characters {finding.source.start} to {finding.source.end} of the result"
-    return finding.formula or ""

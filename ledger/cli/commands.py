@@ -21,6 +21,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "declare": ("calls:declare", "Declare the rules that a run is held to."),
         "call": ("calls:call", "Ask whether a tool call may run."),
         "answer": ("answers:answer", "Record an answer, and print its standing."),
+        "judge": ("opinions:judge", "File a second opinion on an answer, or ask a model for one."),
         "approve": ("calls:approve", "Approve, decline or answer what a run is waiting for."),
         "source": ("sources:app", "Capture sources, search them and cite them."),
         "claims": ("claims:app", "Submit, verify and resolve sourced claims."),
@@ -52,6 +53,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "release": ("erasure:release", "Lift a hold."),
         "witness": ("witnesses:app", "Run a witness, or have one cosign the log."),
         "load": ("upkeep:load", "Fill a new ledger from an export."),
+        "raise-versions": ("upkeep:raise_versions", "Judge the rest of a run under the latest rules."),
         "rebuild": ("upkeep:rebuild", "Make the read models again from the log."),
     },
 }
@@ -87,7 +89,7 @@ class LazyGroup(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, topic in COMMANDS.items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(10), summary) for name, (_, summary) in topic.items()])
+                formatter.write_dl([(name.ljust(14), summary) for name, (_, summary) in topic.items()])
 
 
 app = typer.Typer(

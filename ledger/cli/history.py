@@ -9,10 +9,11 @@ import typer
 
 from ledger.api.ledger import Ledger
 from ledger.api.receipts import index_or_receipt
-from ledger.api.records import EventRecord, RunSummary
+from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.cli.options import JsonOption, LedgerOption, for_reading
 from ledger.cli.output import counted, one_line, print_csv, print_json, print_json_list, print_table, say
 from ledger.errors import NotFoundError
+from ledger.explain import reasons
 from ledger.jsonwrite import json_text
 from projections.events.base import Verdict
 
@@ -27,6 +28,7 @@ _CSV_COLUMNS = (
     "adverse",
     "asserted",
     "detail",
+    "scope",
 )
 
 
@@ -48,7 +50,9 @@ def runs(ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
 
 
 def _run_row(run: RunSummary) -> tuple[object, ...]:
-    marks = ", ".join(mark for mark in ("imported", "erased", "held") if getattr(run, mark))
+    marks = [mark for mark in ("imported", "erased", "held") if getattr(run, mark)]
+    if run.sub_agent_answers:
+        marks.append(f"{counted(run.sub_agent_answers, 'answer')} of sub-agents")
     return (
         run.name or run.id,
         run.opened[:19] + "Z",
@@ -56,7 +60,7 @@ def _run_row(run: RunSummary) -> tuple[object, ...]:
         run.results,
         run.answers,
         run.adverse,
-        marks,
+        ", ".join(marks),
     )
 
 
@@ -81,8 +85,16 @@ def verdicts(
                 _CSV_COLUMNS, ([getattr(verdict, column) for column in _CSV_COLUMNS] for verdict in chosen)
             )
         else:
-            rows = ((v.index, v.run_name, v.kind, v.outcome, one_line(v.detail, 100)) for v in chosen)
+            rows = ((v.index, v.run_name, _kind(v), v.outcome, one_line(v.detail, 100)) for v in chosen)
             print_table(("INDEX", "RUN", "KIND", "OUTCOME", "DETAIL"), rows)
+
+
+def _kind(verdict: VerdictRecord) -> str:
+    return (
+        verdict.kind
+        if verdict.scope is None
+        else f"{verdict.kind} of sub-agent {one_line(verdict.scope, 40)}"
+    )
 
 
 def show(
@@ -129,10 +141,14 @@ def _gist(event: EventRecord) -> str:
     if event.body is None:
         return "(erased)"
     if isinstance(event.body, Verdict):
-        return one_line(f"{event.body.outcome} {event.body.detail}", 110)
+        return one_line(f"{event.body.outcome} {reasons.detail(event.body)}", 110)
     fields = event.body.model_dump(exclude_defaults=True, exclude={"once", "source_time", "call_id", "call"})
+    whose = f"[sub-agent {fields.pop('scope')}]" if "scope" in fields else ""
+    whose += f"[reply of {fields.pop('from_scope')}]" if "from_scope" in fields else ""
+    if "read_only" in fields:
+        fields["read_only"] = "(read-only)" if fields["read_only"] else "(not read-only)"
     parts = [one_line(value if isinstance(value, str) else json_text(value), 80) for value in fields.values()]
-    return one_line(" ".join([event.receipt or "", *parts]), 110)
+    return one_line(" ".join([event.receipt or "", whose, *parts]), 110)
 
 
 def _show_event(event: EventRecord) -> None:

@@ -85,11 +85,15 @@ def _print_report(report: "ImportReport") -> None:
         say("Answers with values that the record does not support:\n", "bold")
         for answer in report.unsupported:
             values = one_line(", ".join(answer.values), 200)
-            say(f"{one_line(answer.run)}, event {answer.index}: {values}", "bad")
+            whose = "" if answer.scope is None else f" (sub-agent {one_line(answer.scope, 80)})"
+            say(f"{one_line(answer.run)}, event {answer.index}{whose}: {values}", "bad")
             say(f"    {one_line(answer.context, 200)}")
+            say(f"    {one_line(' '.join(answer.sentences), 400)}", "dim")
         say()
     counts = ((report.runs, "run"), (report.results, "tool result"), (report.answers, "answer"))
     say("Recorded {}, {} and {}.".format(*(counted(*each) for each in counts)), "bold")
+    if report.sub_agent_answers:
+        say(f"Sub-agents gave {report.sub_agent_answers:,} of the answers, which reached no user.")
     if report.extended:
         say(f"Added the new turns of {counted(report.extended, 'conversation')}.")
     if report.unchanged:

@@ -16,6 +16,7 @@ from ledger.files import narrowed, read_bytes, read_text, verbatim_text
 if TYPE_CHECKING:
     from ledger.api.connection import Creation
     from ledger.api.ledger import Ledger
+    from ledger.api.run import Run
 
 DEFAULT_RUN = "default"
 
@@ -27,6 +28,9 @@ LedgerOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 RunOption = Annotated[str, typer.Option("--run", metavar="NAME", help="The run to record in.")]
+ScopeOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The sub-agent to record it for. Nest them with /.")
+]
 DatabaseOption = Annotated[
     str | None, typer.Option(metavar="URL", help="Keep it in PostgreSQL: postgresql://user@host/name.")
 ]
@@ -65,6 +69,10 @@ def _ledger(option: str | None, creation: "Creation | None" = None, *, read_only
     if creation is None:
         connection.store()
     return Ledger(connection)
+
+
+def within(run: "Run", scope: str | None) -> "Run":
+    return run if scope is None else run.scope(scope)
 
 
 def text_argument(text: str) -> str:

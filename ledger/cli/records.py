@@ -1,6 +1,6 @@
 """`message` and `record`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,10 +10,12 @@ from ledger.cli.options import (
     JsonOption,
     LedgerOption,
     RunOption,
+    ScopeOption,
     for_recording,
     for_writing,
     json_option,
     text_argument,
+    within,
 )
 from ledger.cli.output import print_result, warn
 from ledger.errors import InputError
@@ -24,12 +26,13 @@ def message(
     role: Annotated[str, typer.Argument(metavar="ROLE", help="user, system or assistant.")],
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The words, or - for standard input.")],
     run: RunOption = DEFAULT_RUN,
+    scope: ScopeOption = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Record what the user or the system said. Later answers may repeat its values."""
     with for_recording(ledger) as log:
-        target = log.run(run)
+        target = within(log.run(run), scope)
         index = target.message(role, text_argument(text))
     print_result(as_json, {"run": target.name, "index": index}, f"Recorded as event {index}.")
 
@@ -53,22 +56,33 @@ def record(
         int | None,
         typer.Option(metavar="INDEX", help="The `call` that this answers, which has the arguments."),
     ] = None,
+    read_only: Annotated[
+        bool | None, typer.Option("--read-only/--not-read-only", help="Whether the tool changes nothing.")
+    ] = None,
+    scope: ScopeOption = None,
+    from_scope: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The result is this sub-agent's reply, and no evidence."),
+    ] = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Record a tool's result, and print its receipt."""
     if arguments is not None and call is not None:
         raise InputError("A call has its own arguments. Give --call or --args, not both.")
+    if scope is not None and call is not None:
+        raise InputError("A call has its own scope. Give --call or --scope, not both.")
     if arguments is not None:
         checked_json(arguments, "--args option")
     result = narrowed(read_bytes(file, unzip=False))
-    declared, marked = json_option(declare), json_option(marks)
+    options: dict[str, Any] = {"declare": json_option(declare), "marks": json_option(marks)}
+    options |= {"failed": failed, "read_only": read_only, "from_scope": from_scope}
     with for_recording(ledger) if call is None else for_writing(ledger) as log:
-        target = log.run(run)
+        target = within(log.run(run), scope)
         if call is None:
-            receipt = target.record(tool, arguments, result, failed=failed, declare=declared, marks=marked)
+            receipt = target.record(tool, arguments, result, **options)
         elif (decision := target.decision(call)).tool == tool:
-            receipt = target.finish(decision, result, failed=failed, declare=declared, marks=marked)
+            receipt = target.finish(decision, result, **options)
         else:
             raise InputError(f"Call {call} was to {decision.tool!r}, not to {tool!r}.")
     if receipt.held_back:

@@ -1,4 +1,4 @@
-"""`init`, `load`, `checkpoint` and `rebuild`: the ledger as a whole."""
+"""`init`, `load`, `checkpoint`, `rebuild` and `raise-versions`: keeping a ledger."""
 
 import sys
 from base64 import b64encode
@@ -8,7 +8,15 @@ import typer
 
 from ledger.api.ledger import Ledger
 from ledger.cli.audits import KeyOption
-from ledger.cli.options import DatabaseOption, JsonOption, LedgerOption, for_reading, for_writing, ledger_path
+from ledger.cli.options import (
+    DatabaseOption,
+    JsonOption,
+    LedgerOption,
+    RunArgument,
+    for_reading,
+    for_writing,
+    ledger_path,
+)
 from ledger.cli.output import counted, print_json, print_result, progress, warn
 from ledger.errors import ConflictError
 from ledger.log.checkpoint import parse_checkpoint
@@ -68,3 +76,12 @@ def load(
         loaded = {"ledger": path, "origin": log.origin, "vkey": log.vkey, "size": (size := log.size)}
     warn(f"To write to it, {path} needs the private key as log.key. Write to one copy of a log only.")
     print_result(as_json, loaded, f"Loaded {counted(size, 'event')} into {path}.")
+
+
+def raise_versions(run: RunArgument, ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
+    """Judge the rest of a run under this release's latest rules. Its earlier verdicts stay as they are."""
+    with for_writing(ledger) as log:
+        target = log.run(run, create=False)
+        raised = target.raise_versions()
+    line = f"From here on: {', '.join(raised)}." if raised else "The run already has the latest rules."
+    print_result(as_json, {"run": target.name, "raised": raised}, line)

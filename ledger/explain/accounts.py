@@ -4,10 +4,10 @@ It is made from a run's recorded events and verdicts alone, by the templates of 
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ledger.explain import reasons
-from ledger.explain.reasons import TEMPLATES, StatedReason, Word, listed
+from ledger.explain import findings, reasons
+from ledger.explain.reasons import ACTIONS, TEMPLATES, StatedReason, Word, listed
 from projections.events.base import Body, Event
 from projections.events.conversation import GapNoted, MessageRecorded, ResultServed, Role
 from projections.events.quotes import Finding, ValueStatus
@@ -15,12 +15,14 @@ from projections.events.runs import RunOpened
 from projections.events.standing import (
     CORRECTION,
     AnswerAction,
+    AnswerJudged,
     AnswerServed,
     AnswerStanding,
     AnswerVerdict,
     Applies,
     CallRequested,
     CheckName,
+    Compared,
     DecisionRecorded,
     Disposition,
     FindingFiled,
@@ -53,18 +55,6 @@ _COMPARES = {
     CheckName.NEGATIVE_CLAIM: "a report of finding nothing with what the search covered",
     CheckName.OWN_RULE: "the answer with the run's own rules",
 }
-_VALUES = {
-    ValueStatus.QUOTED: "{text} is in event {event}.",
-    ValueStatus.ROUNDED: "{text} rounds a figure in event {event}.",
-    ValueStatus.DERIVED: "{text} follows from {formula}.",
-    ValueStatus.ECHOED: "{text} is only in event {event}, which repeats the model.",
-}
-_ACTIONS = {
-    AnswerAction.DELIVER: "delivered",
-    AnswerAction.REVISE: "sent back for revision",
-    AnswerAction.REFUSE: "refused",
-    AnswerAction.WITHHOLD: "withheld",
-}
 _VIEWS = {True: "passed", False: "failed", None: "gave no view of"}
 # Of a turn with more than this to tell, an account gives the latest part.
 _MAX_DONE = 200
@@ -77,6 +67,9 @@ class Statement:
     text: str
     rests_on: Word
     events: tuple[int, ...] = ()
+
+
+_SUB_AGENT = Statement("A sub-agent's answer reaches no user, so only its values are checked.", Word.CODE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +89,13 @@ class Account:
     not_checked: tuple[Statement, ...]
     found: tuple[Statement, ...]
     templates: str = TEMPLATES
+    # The sub-agent whose answer it is. None for an answer to the user.
+    scope: str | None = None
+    # As in an `Answer`.
+    compared: Compared | None = None
+    would: AnswerAction | None = None
+    # The second opinions that were filed on it. They are no part of its standing.
+    opinions: tuple[Statement, ...] = ()
 
 
 @dataclass
@@ -104,7 +104,10 @@ class _Story:
 
     origin: list[Statement] = field(default_factory=list)
     asked: list[Statement] = field(default_factory=list)
-    done: list[Statement] = field(default_factory=list)
+    # What was done in this turn, each with the scope that it was done in.
+    done: list[tuple[str | None, Statement]] = field(default_factory=list)
+    # The latest prompt of each sub-agent.
+    prompts: dict[str, Statement] = field(default_factory=dict)
     # The index of each declaration that changed the rules.
     declared: list[int] = field(default_factory=list)
     # On whose word each piece of evidence rests.
@@ -114,33 +117,61 @@ class _Story:
 
 def accounts(events: Iterable[Event[Body]]) -> Iterator[Account]:
     """One for each answer, given all of a run's events in order, verdicts included."""
-    story, answer = _Story(), None
+    story, answer, told = _Story(), None, dict[int, Account]()
     for event in events:
         index, body = event.index, event.body
         if isinstance(body, AnswerServed):
             answer = Event(index, event.time, body)
         elif isinstance(body, AnswerVerdict) and answer and answer.index == body.of:
-            yield _account(story, answer, body)
-            story.revising = body.action is AnswerAction.REVISE
-            if body.action is not AnswerAction.DELIVER and not body.retrospective:
-                text = f"An earlier answer was {_ACTIONS[body.action]}."
-                story.done.append(Statement(text, Word.CODE, (body.of,)))
+            told[answer.index] = _account(story, answer, body)
+            _answered(story, answer.body.scope, body)
+        elif isinstance(body, AnswerJudged) and (judged := told.get(body.answer)):
+            told[body.answer] = replace(
+                judged, opinions=(*judged.opinions, *_opinion(index, body, judged.text))
+            )
         else:
             _read(story, index, body)
+    yield from told.values()
+
+
+def _answered(story: _Story, scope: str | None, verdict: AnswerVerdict) -> None:
+    if scope is not None:
+        text = f"The sub-agent {scope} answered, with the standing {verdict.standing}."
+        story.done.append((scope, Statement(text, Word.CODE, (verdict.of,))))
+        return
+    story.revising = verdict.action is AnswerAction.REVISE
+    if verdict.action is not AnswerAction.DELIVER and not verdict.retrospective:
+        text = f"An earlier answer was {ACTIONS[verdict.action]}."
+        story.done.append((None, Statement(text, Word.CODE, (verdict.of,))))
+
+
+def _opinion(index: int, body: AnswerJudged, answer: str) -> Iterator[Statement]:
+    text = f"{body.by} {_VIEWS[body.passed]} the answer. That is asserted, and does not move the standing."
+    yield Statement(text + _noting(body.note), Word.MODEL, (index,))
+    for span in body.spans:
+        text = f"{body.by} objects to “{answer[span.start : span.end]}”."
+        yield Statement(text + _noting(span.note), Word.MODEL, (index,))
 
 
 def _read(story: _Story, index: int, body: Body) -> None:
+    scope: str | None = getattr(body, "scope", None)
     if isinstance(body, RunOpened) and body.imported:
         text = "The run was imported, so its signatures date from the import and not from the conversation."
         story.origin.append(Statement(text, Word.CODE, (index,)))
     elif isinstance(body, RulesVerdict) and body.applies is not Applies.UNCHANGED:
         story.declared.append(body.of)
+    elif isinstance(body, MessageRecorded) and scope is not None:
+        if body.role is Role.USER:
+            story.prompts[scope] = Statement(body.text, Word.MODEL, (index,))
+            text = f"The model gave the sub-agent {scope} a prompt, which is not evidence."
+            story.done.append((scope.rpartition("/")[0] or None, Statement(text, Word.MODEL, (index,))))
     elif isinstance(body, MessageRecorded):
         if body.role is Role.USER and not (story.revising and body.text.startswith(CORRECTION)):
             story.asked, story.done = [Statement(body.text, Word.PERSON, (index,))], []
             story.revising = False
     else:
-        story.done += [Statement(text, word, (index,)) for word, text in _happened(body)]
+        where = "" if scope is None else f"In the sub-agent {scope}: "
+        story.done += [(scope, Statement(where + text, word, (index,))) for word, text in _happened(body)]
     if isinstance(body, ResultServed | MessageRecorded | DecisionRecorded):
         story.evidence[index] = Word.TOOL if isinstance(body, ResultServed) else Word.PERSON
 
@@ -150,6 +181,11 @@ def _happened(body: Body) -> Iterator[tuple[Word, str]]:
         case CallRequested():
             why = f" Its reason: {body.why}" if body.why else ""
             yield Word.MODEL, f"The model asked to call {body.tool}.{why}"
+        case ResultServed(from_scope=str(), failed=False):
+            yield (
+                Word.MODEL,
+                f"{body.tool} gave the reply of the sub-agent {body.from_scope}, which is not evidence.",
+            )
         case ResultServed():
             yield from _served(body)
         case DecisionRecorded():
@@ -188,15 +224,17 @@ def _served(body: ResultServed) -> Iterator[tuple[Word, str]]:
 
 
 def _account(story: _Story, answer: Event[AnswerServed], verdict: AnswerVerdict) -> Account:
-    done = story.done[-_MAX_DONE:]
-    if len(story.done) > _MAX_DONE:
-        done.insert(0, Statement(f"{len(story.done) - _MAX_DONE} earlier items are left out.", Word.CODE))
+    scope = answer.body.scope
+    done = [each for where, each in story.done if scope is None or f"{where or ''}/".startswith(f"{scope}/")]
+    if (over := len(done) - _MAX_DONE) > 0:
+        done[:over] = [Statement(f"{over} earlier items are left out.", Word.CODE)]
+    asked = story.asked if scope is None else [story.prompts[scope]] if scope in story.prompts else []
     found = [
         *(
-            Statement(reasons.sentence(r), reasons.word_of(r), r.events)
+            Statement(reasons.sentence(r, verdict.values), reasons.word_of(r), r.events)
             for r in verdict.reasons + verdict.notes
         ),
-        *dict.fromkeys(_value(finding, story) for finding in verdict.values if finding.status in _VALUES),
+        *dict.fromkeys(filter(None, (_value(finding, story) for finding in verdict.values))),
         *_callbacks(answer),
         _action(answer, verdict),
     ]
@@ -207,13 +245,16 @@ def _account(story: _Story, answer: Event[AnswerServed], verdict: AnswerVerdict)
         standing=verdict.standing,
         action=verdict.action,
         line=reasons.standing_line(verdict),
-        reasons=reasons.stated(verdict.reasons),
-        asked=tuple(story.asked),
-        rules=(*story.origin, *_rules(story, verdict)),
+        reasons=reasons.stated(verdict.reasons, verdict.values),
+        asked=tuple(asked),
+        rules=(*story.origin, *(_rules(story, verdict) if scope is None else [_SUB_AGENT])),
         done=tuple(done),
         checked=tuple(_checked(verdict)),
         not_checked=tuple(_not_checked(verdict)),
         found=tuple(found),
+        scope=scope,
+        compared=verdict.compared,
+        would=verdict.would,
     )
 
 
@@ -241,6 +282,8 @@ def _checked(verdict: AnswerVerdict) -> Iterator[Statement]:
             result = "Passed" if disposition is Disposition.PASS else "Failed"
             word = Word.MODEL if check is CheckName.JUDGE else Word.CODE
             yield Statement(f"{result}: {check}, which compares {_COMPARES[check]}.", word)
+    if verdict.compared:
+        yield Statement(f"{findings.extent(verdict.compared)}.", Word.CODE)
 
 
 def _not_checked(verdict: AnswerVerdict) -> Iterator[Statement]:
@@ -252,13 +295,14 @@ def _not_checked(verdict: AnswerVerdict) -> Iterator[Statement]:
     yield Statement("Whether the answer is true. Real values can be put into a wrong statement.", Word.CODE)
 
 
-def _value(finding: Finding, story: _Story) -> Statement:
-    event = finding.source.event if finding.source else None
-    text = _VALUES[finding.status].format(text=finding.text, event=event, formula=finding.formula)
-    if event is None:
+def _value(finding: Finding, story: _Story) -> Statement | None:
+    if (text := findings.account_of(finding)) is None:
+        return None
+    if finding.source is None:
         return Statement(text, Word.CODE)
     echoed = finding.status is ValueStatus.ECHOED
-    return Statement(text, Word.MODEL if echoed else story.evidence.get(event, Word.CODE), (event,))
+    word = Word.MODEL if echoed else story.evidence.get(finding.source.event, Word.CODE)
+    return Statement(text, word, tuple(dict.fromkeys(at.event for at in (finding.source, *finding.ties))))
 
 
 def _callbacks(answer: Event[AnswerServed]) -> Iterator[Statement]:
@@ -268,9 +312,12 @@ def _callbacks(answer: Event[AnswerServed]) -> Iterator[Statement]:
 
 
 def _action(answer: Event[AnswerServed], verdict: AnswerVerdict) -> Statement:
-    action = _ACTIONS[verdict.action]
-    if answer.body.streamed:
+    action = ACTIONS[verdict.action]
+    if answer.body.scope is not None:
+        text = "The answer went to the agent that delegated, for which it is not evidence."
+    elif answer.body.streamed:
         text = "The answer was streamed, so it reached the user before it was checked."
+        text += f" Otherwise it would have been {ACTIONS[verdict.would]}." if verdict.would else ""
     elif verdict.retrospective:
         text = f"Under these rules the answer would have been {action}."
     else:

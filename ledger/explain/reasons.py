@@ -4,6 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ledger.explain import findings
+from projections.events.base import Verdict
+from projections.events.quotes import Finding, QuoteVerdict, ValueKind, ValueStatus
 from projections.events.standing import (
     CORRECTION,
     AnswerAction,
@@ -19,7 +22,7 @@ from projections.events.standing import (
 )
 
 # Raised whenever a template here or in `accounts` changes.
-TEMPLATES = "account/1"
+TEMPLATES = "account/2"
 
 
 class Word(StrEnum):
@@ -82,7 +85,10 @@ _TEMPLATES: dict[Code, tuple[str, str]] = {
     Code.JUDGE_OBJECTED: ("The classifier {s} objected to a result. That does not move the standing.", ""),
     Code.SHAPE_INVALID: ("The answer does not fit its schema{more}.", "it is not in the required form"),
     Code.VALUE_UNSUPPORTED: ("The record does not support {all}.", "the record does not support {all}"),
-    Code.VALUE_UNCHECKED: ("Part of the record is missing or unread, so {all} could not be checked.", ""),
+    Code.VALUE_UNCHECKED: (
+        "Part of the record is missing or unread, so {all} could not be checked.",
+        "{all} could not be checked",
+    ),
     Code.CLAIM_NOT_ENTAILED: (
         "The verdict on attached claim {s} is {0}.",
         "a claim is not settled by the figures",
@@ -109,11 +115,17 @@ _TEMPLATES: dict[Code, tuple[str, str]] = {
     Code.RULE_FAILED: ("The answer fails the rule {s}.", "it fails one of the service's rules"),
     Code.RULE_UNCHECKED: ("The rule {s} could not be applied to the answer.", ""),
     Code.VALUE_CONTRADICTED: ("The record contradicts {all}.", "the record contradicts {all}"),
-    Code.VALUE_FROM_EARLIER_TURN: ("Only results of an earlier turn support {all}.", ""),
-    Code.FAILURE_REPORTED: ("{s} failed, and the answer says that something did.", ""),
+    Code.VALUE_FROM_EARLIER_TURN: ("Only an earlier turn supports {all}, which may have changed since.", ""),
+    Code.FAILURE_REPORTED: ("{s} failed, and the answer reports a failure.", ""),
 }
 _WORDS = {
-    Word.TOOL: (Code.DECLARED_ABSENT, Code.COVERAGE_GAP, Code.CALL_FAILED, Code.PERIOD_NOT_HELD),
+    Word.TOOL: (
+        Code.DECLARED_ABSENT,
+        Code.COVERAGE_GAP,
+        Code.CALL_FAILED,
+        Code.FAILURE_REPORTED,
+        Code.PERIOD_NOT_HELD,
+    ),
     Word.PERSON: (Code.CALL_APPROVED, Code.CALL_DECLINED, Code.ARGUMENT_ANSWERED),
     Word.MODEL: (Code.JUDGE_OBJECTED,),
 }
@@ -123,6 +135,12 @@ _OPENINGS = {
     AnswerStanding.KNOWN: "This answer passed the rules that were set for it",
     AnswerStanding.CONSISTENT: "This answer passed the checks that could be made, which is not verification",
     AnswerStanding.NOT_ASSESSED: "Nothing in this answer could be confirmed from the record",
+}
+ACTIONS = {
+    AnswerAction.DELIVER: "delivered",
+    AnswerAction.REVISE: "sent back for revision",
+    AnswerAction.REFUSE: "refused",
+    AnswerAction.WITHHOLD: "withheld",
 }
 _IN_LINE = 3
 
@@ -141,16 +159,42 @@ class StatedReason:
     sentence: str
 
 
-def stated(reasons: Iterable[Reason]) -> tuple[StatedReason, ...]:
-    return tuple(StatedReason(r.check, r.code, r.subject, r.values, r.events, sentence(r)) for r in reasons)
+def stated(reasons: Iterable[Reason], values: Sequence[Finding] = ()) -> tuple[StatedReason, ...]:
+    return tuple(
+        StatedReason(r.check, r.code, r.subject, r.values, r.events, sentence(r, values)) for r in reasons
+    )
 
 
 def dispositions(verdict: Checked) -> dict[CheckName, Disposition]:
     return {check: verdict.disposition(check) for check in CheckName}
 
 
-def sentence(reason: Reason) -> str:
-    return _filled(_TEMPLATES[reason.code][0], reason, len(reason.values))
+def sentence(reason: Reason, values: Sequence[Finding] = ()) -> str:
+    """`values` are those of the answer that the reason is about, if it is about one."""
+    if reason.code is Code.VALUE_CONTRADICTED and values:
+        return " ".join(findings.contradictions(values))
+    reason, deeds = _apart(reason, values)
+    said = (
+        [_filled(_TEMPLATES[reason.code][0], reason, len(reason.values))]
+        if reason.values or not deeds
+        else []
+    )
+    if deeds:
+        said.append(f"The answer says {listed(deeds)}, but no successful call could have done that.")
+    return " ".join(said)
+
+
+def _apart(reason: Reason, values: Sequence[Finding]) -> tuple[Reason, list[str]]:
+    """The reason, with its values as a sentence names them, and apart from it the actions not done."""
+    if reason.check is not CheckName.VALUES or not values:
+        return reason, []
+    names = {each.text: findings.named(each) for each in values} | {"": "the rest of the answer"}
+    unsupported = findings.with_status(values, ValueStatus.UNSUPPORTED)
+    undone = [
+        f.text for f in unsupported if f.kind is ValueKind.ACTION and reason.code is Code.VALUE_UNSUPPORTED
+    ]
+    rest = tuple(names.get(each, each) for each in reason.values if each not in undone)
+    return reason.model_copy(update={"values": rest}), [names[each] for each in undone]
 
 
 def word_of(reason: Reason) -> Word:
@@ -185,27 +229,53 @@ def standing_line(verdict: AnswerVerdict) -> str:
         line = f"This answer was {'sent back' if redone else 'withheld'}, as it did not pass its checks"
     else:
         line = _OPENINGS[verdict.standing]
-        reasons, notes = _clauses(verdict.reasons), _clauses(verdict.notes)
+        # As a note, an unchecked value is told below, by the check that could not run.
+        noted = (note for note in verdict.notes if note.code is not Code.VALUE_UNCHECKED)
+        reasons, notes = _clauses(verdict.reasons, verdict.values), _clauses(noted, verdict.values)
         if len(reasons) > _IN_LINE:
             reasons[_IN_LINE:] = ["there is more in its account"]
         line += f": {'; '.join(reasons)}" if reasons else ""
         line += "".join(f"; {note}" for note in notes if note not in reasons)
+        part = verdict.compared
+        if part and 0 < part.statements < part.of and verdict.standing is AnswerStanding.CONSISTENT:
+            line += f"; only {findings.extent(part)}"
+        if verdict.would:
+            line += f"; it would have been {ACTIONS[verdict.would]} had it not been shown as it was written"
     if verdict.unreachable:
         names = [check.replace("-", " ") if check != "check-in" else check for check in verdict.unreachable]
         line += f"; the {listed(names)} check{'s' if len(names) > 1 else ''} could not run"
     return " ".join(line.split()) + "."
 
 
-def _clauses(reasons: Iterable[Reason]) -> list[str]:
-    clauses = (_filled(_TEMPLATES[reason.code][1], reason, _IN_LINE) for reason in reasons)
+def _clauses(reasons: Iterable[Reason], values: Sequence[Finding]) -> list[str]:
+    clauses = []
+    for whole in reasons:
+        reason, deeds = _apart(whole, values)
+        if reason.code is Code.VALUE_CONTRADICTED:
+            against = map(findings.held_for_user, findings.with_status(values, ValueStatus.CONTRADICTED))
+            reason = reason.model_copy(update={"values": tuple(dict.fromkeys(against))})
+        if reason.values or not deeds:
+            clauses.append(_filled(_TEMPLATES[reason.code][1], reason, _IN_LINE))
+        if deeds:
+            clauses.append(f"it says {listed(deeds, _IN_LINE)}, but the record shows no such action")
     return list(dict.fromkeys(filter(None, clauses)))
+
+
+def detail(verdict: Verdict) -> str:
+    """A verdict's line in a listing: its own, what the record holds, and what the rules would have done."""
+    parts = [verdict.detail]
+    if isinstance(verdict, AnswerVerdict | QuoteVerdict):
+        parts += map(findings.held, findings.with_status(verdict.values, ValueStatus.CONTRADICTED))
+    if isinstance(verdict, AnswerVerdict) and verdict.would:
+        parts.append(f"streamed, or it would have been {ACTIONS[verdict.would]}")
+    return "; ".join(filter(None, dict.fromkeys(parts)))
 
 
 def correction(verdict: AnswerVerdict) -> str | None:
     """What to tell the model, if it is to revise."""
     if verdict.action != AnswerAction.REVISE:
         return None
-    faults = " ".join(sentence(reason) for reason in verdict.reasons if reason.check in verdict.revise)
+    faults = " ".join(sentence(r, verdict.values) for r in verdict.reasons if r.check in verdict.revise)
     return (
         f"{CORRECTION}Your answer was not delivered. {faults} Call a tool if you need to, then answer again"
         " from what the tools and the user have said, and say what you could not establish."

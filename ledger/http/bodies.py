@@ -54,6 +54,11 @@ class RequestBody(BaseModel):
         }
 
 
+class ScopedBody(RequestBody):
+    scope: str | None = None
+    """The sub-agent to record it for, with "/" between an agent and its own sub-agents."""
+
+
 def text_in(data: bytes) -> str:
     """Bytes that are not UTF-8 are kept, so that they reach the record as they came."""
     return verbatim_text(data).strip(" \t\r\n")

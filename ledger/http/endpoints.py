@@ -60,9 +60,10 @@ class Visit:
         assert self.token
         return self.token.name
 
-    def run(self, reference: str) -> Run:
+    def run(self, reference: str, scope: str | None = None) -> Run:
         """By name or by id. A new name opens a run, with its first event."""
-        return self.log.run(reference)
+        run = self.log.run(reference)
+        return run if scope is None else run.scope(scope)
 
     def existing_run(self, reference: str) -> Run:
         return self.log.run(reference, create=False)

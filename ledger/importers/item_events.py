@@ -14,11 +14,10 @@ from ledger.rules.bodies import answer_served, call_requested
 from ledger.store.history import StoredHistory
 from ledger.store.transaction import Recorded, Transaction
 from ledger.store.views import RunRow, Views
-from projections import versions
 from projections.events.base import Input
 from projections.events.conversation import GapNoted, MessageRecorded, Missing, ResultServed, Role
 from projections.events.encoding import bytes_of
-from projections.events.runs import Imported, Label, RunLabelled, RunOpened, VersionsRaised
+from projections.events.runs import Imported, Label, RunLabelled, RunOpened
 from projections.events.standing import AnswerServed, CallRequested, RulesDeclared
 
 _NO_RESULT = "a tool's result that was not captured"
@@ -104,7 +103,7 @@ class Appender:
         events: list[Recorded] = []
         calls = dict(calls)
         if start < len(items):
-            self.raise_versions(run)
+            self.transaction.raise_versions(run)
         for position in range(start, len(items)):
             item = items[position]
             if body := _body(item, items, calls, self._rules):
@@ -127,12 +126,6 @@ class Appender:
         held |= {each for each in labels if each[0] == "happened" and "happened" in dict(held)}
         if lacking := tuple(Label(key=key, value=value) for key, value in labels if (key, value) not in held):
             self.transaction.append(run, RunLabelled(labels=lacking))
-
-    def raise_versions(self, run: str) -> None:
-        """Before anything is added to a run that is pinned to older rules."""
-        pinned = {f"{name}/{version}" for name, version in self.transaction.fold(run).versions.items()}
-        if newer := tuple(rules for rules in versions.latest() if rules not in pinned):
-            self.transaction.append(run, VersionsRaised(versions=newer))
 
     def recorded(self, run: RunRow) -> tuple[Thread, dict[int, int]]:
         """The run's conversation as it stands, and the event of each call in it, by position."""

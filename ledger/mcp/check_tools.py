@@ -43,13 +43,15 @@ _QUOTE_CHECK = """\
 Check that the figures, dates and identifiers of one sentence are in one recorded tool result. Use it to \
 repeat a value ("The mean was 8.43."), and for results that are prose. For a comparison, use \
 claim_check. The verdict is "supported", "unsupported" (which names the values: correct them or leave \
-them out), "nothing_to_check" or "unreachable". "echoed" lists values that the result has only because \
-the call's arguments did. It does not say that the sentence is true."""
+them out), "nothing_to_check" or "unreachable". "contradictions" says what the result holds where it gives \
+the thing that you name another value. "echoed" lists values that the result has only because the call's \
+arguments did. It does not say that the sentence is true."""
 
 _ANSWER_CHECK = """\
 Record the answer that you mean to give, and get its standing against the tool results recorded in the \
 run: "known", "consistent", "not-assessed", "not-sure" or "ask", with the reasons. None says that it is \
-true. If "action" is "deliver", give the answer with its "line". If it is "revise", follow "correction" \
+true. "unsupported" lists the values that the record lacks or contradicts, and the actions that no call did. \
+If "action" is "deliver", give the answer with its "line". If it is "revise", follow "correction" \
 and check again. If it is "refuse" or "withhold", give only the "line". Captured sources are not read: \
 use source_attest."""
 

@@ -28,6 +28,7 @@ class Served:
     # None for a task that was started before the proxy was, whose call we never saw.
     call: Call | None
     task: str | None = None
+    read_only: bool | None = None
     receipt: Receipt | None = None
     # Of what was recorded under the receipt. A task's result can be fetched many times.
     digest: bytes = b""
@@ -90,7 +91,7 @@ class Recorder:
     def _commit(self, served: Served, text: str, failed: bool) -> Receipt:
         if served.call is None:
             return self._session.run.record("tasks/result", {"taskId": served.task}, text, failed=failed)
-        return self._session.run.finish(served.call, text, failed=failed)
+        return self._session.run.finish(served.call, text, failed=failed, read_only=served.read_only)
 
     def _failure(self, what: str, error: Exception) -> Stopped:
         message = f"{what} {cause_of(error, self._session.warn)}"

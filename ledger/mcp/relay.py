@@ -124,7 +124,7 @@ class Relay:
         except Stopped as stopped:
             self._client.send(_in_place(request, str(stopped)))
             return
-        request.served, text = Served(call), message.source
+        request.served, text = Served(call, read_only=self._listing.read_only(name)), message.source
         if call.arguments != arguments:
             text = message.changed({"params": params.changed({"arguments": call.arguments})})
         self._forward(key, request, text)

@@ -10,6 +10,7 @@ from ledger.api.run import Run, journal_of
 from ledger.api.standing.declarations import rules_in_force
 from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.rules.rules_file import rulebook, rules_text
+from projections.versions import RULE_SETS
 
 Warn = Callable[[str], None]
 
@@ -21,7 +22,7 @@ class Session:
     """
 
     def __init__(self, log: Ledger, run: str, *, confined: bool, rules: str | None, warn: Warn) -> None:
-        self.log, self.run, self.confined, self.warn = log, log.run(run), confined, warn
+        self.log, self.run, self.confined, self.warn = log, _kept_current(log.run(run)), confined, warn
         # By tool, the receipt of its latest result.
         self.latest: dict[str, str] = {}
         self._own = {self.run.name}
@@ -56,7 +57,7 @@ class Session:
     def _reachable(self, run: Run) -> Run:
         if self.confined and run.name not in self._own:
             raise NotFoundError
-        return run
+        return _kept_current(run)
 
     def _declare(self, text: str) -> None:
         self.run.declare(text)
@@ -66,6 +67,12 @@ class Session:
                 f"The run {self.run.name!r} is under way, so these rules apply only from the user's next"
                 " message. Record one with `claimledger message user`, or give another --run."
             )
+
+
+def _kept_current(run: Run) -> Run:
+    """A run that is held to older rules moves to the latest, in the first commit that adds to it."""
+    journal_of(run).raising = RULE_SETS
+    return run
 
 
 def fresh_name(prefix: str) -> str:

@@ -7,12 +7,18 @@ from ledger.jsonread import RawObject, array_of, object_of
 from ledger.mcp.tools import Tool
 
 _PREFIX = "claimledger_"
+_HINTS: dict[str | None, bool] = {"true": True, "false": False}
 
 
 class Listing:
     def __init__(self, ours: Sequence[Tool]) -> None:
         self._ours = ours
-        self._theirs: set[str | None] = set()
+        # The server's tools, each with its `readOnlyHint`.
+        self._theirs: dict[str | None, bool | None] = {}
+
+    def read_only(self, name: str) -> bool | None:
+        """None unless the server has said so in a list that passed through here."""
+        return self._theirs.get(name)
 
     def own(self, name: str) -> Tool | None:
         """The tool of ours that a call names, if any."""
@@ -23,7 +29,8 @@ class Listing:
         tools = result.array("tools")
         if tools is None:
             return result.source
-        self._theirs.update(object_of(tool).string("name") for tool in tools)
+        for tool in map(object_of, tools):
+            self._theirs[tool.string("name")] = _HINTS.get(tool.object("annotations").raw("readOnlyHint"))
         if result.string("nextCursor") is not None:
             return result.source
         return result.changed({"tools": array_of([*tools, *map(self._listed, self._ours)])})

@@ -20,7 +20,7 @@ from projections.events.evidence import SourceCaptured
 from projections.events.lifecycle import StatementAssessed, StatusGiven
 from projections.events.standing import AnswerServed, AnswerVerdict, Checked
 
-_SECTIONS = ("rules", "done", "checked", "not_checked", "found")
+_SECTIONS = ("rules", "done", "checked", "not_checked", "found", "opinions")
 
 _Remarks = dict[str, object]
 
@@ -71,8 +71,9 @@ def _remarks(
     asked = bodies.get(verdict.of)
     remarks: _Remarks = {}
     if isinstance(verdict, Checked):
-        remarks["reasons"] = [reasons.sentence(reason) for reason in verdict.reasons]
-        remarks["notes"] = [reasons.sentence(note) for note in verdict.notes]
+        values = verdict.values if isinstance(verdict, AnswerVerdict) else ()
+        remarks["reasons"] = [reasons.sentence(reason, values) for reason in verdict.reasons]
+        remarks["notes"] = [reasons.sentence(note, values) for note in verdict.notes]
     if isinstance(verdict, ClaimsJudged) and isinstance(asked, ClaimsSubmitted):
         remarks["claims"] = list(_claims(asked, verdict, results))
     if isinstance(verdict, AnswerVerdict) and isinstance(asked, AnswerServed):

@@ -2,6 +2,7 @@
 
 import os
 from collections import OrderedDict
+from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -19,7 +20,7 @@ from projections.events.base import VERDICT, Body, Event, Input, Verdict
 from projections.events.catalogue import NewerRelease
 from projections.events.encoding import encode, salted
 from projections.events.log import KeyRotated, RunErased
-from projections.events.runs import Imported, RunOpened
+from projections.events.runs import Imported, RunOpened, VersionsRaised
 from projections.fold import Fold
 from projections.merkle import leaf_hash
 from projections.ruleset import Refused
@@ -128,6 +129,16 @@ class Transaction:
             return Recorded(run, event, None)
         self._sign(opened.row, VERDICT, salted(encode(verdict), os.urandom(16)))
         return Recorded(run, event, Event(event.index + 1, event.time, verdict))
+
+    def raise_versions(self, run: str, names: Collection[str] = versions.RULE_SETS) -> tuple[str, ...]:
+        """Move a run to the latest versions of these rule sets, where it is behind, and give those."""
+        pinned = {f"{name}/{version}" for name, version in self.fold(run).versions.items()}
+        newer = tuple(
+            each for each in versions.latest() if each not in pinned and each.split("/")[0] in names
+        )
+        if newer:
+            self.append(run, VersionsRaised(versions=newer))
+        return newer
 
     def append_own(self, body: Input) -> int:
         """Append to the log's own run, and give the event's index."""

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -22,6 +23,8 @@ def connect(tmp_path):
 
     def client(*arguments, env=None, **options):
         arguments = [*COMMAND[1:], *map(str, arguments)]
+        # The SDK passes on few variables, and without this one the command could be another copy's.
+        env = {"PYTHONPATH": os.environ.get("PYTHONPATH", "")} | (env or {})
         server = StdioServerParameters(command=COMMAND[0], args=arguments, env=env, cwd=tmp_path)
         return Client(server, read_timeout_seconds=120, **options)
 

@@ -6,12 +6,14 @@ from ledger.api.content import as_text
 from ledger.api.journal import Journal
 from ledger.api.receipts import Receipt, id_of
 from ledger.errors import InputError
+from ledger.explain import findings
 from projections.events.quotes import (
     Finding,
     QuoteOutcome,
     QuoteSubmitted,
     QuoteVerdict,
     ValueStatus,
+    flagged,
     spellings,
 )
 
@@ -21,7 +23,7 @@ class Quoted:
     """How the values of a sentence stand against one result. It does not say that the sentence is true."""
 
     verdict: QuoteOutcome
-    # The values that the result does not support, as the sentence spells them.
+    # The values that the result does not support or contradicts, as the sentence spells them.
     unsupported: tuple[str, ...]
     # The values that the result has only because the call's arguments had them.
     echoed: tuple[str, ...]
@@ -29,6 +31,8 @@ class Quoted:
     receipt: str
     # The index of the `quote.submitted` event.
     index: int
+    # For each contradicted value, a sentence on what the result holds.
+    contradictions: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.verdict is QuoteOutcome.SUPPORTED
@@ -41,9 +45,10 @@ def quote(journal: Journal, receipt: Receipt | str, sentence: str) -> Quoted:
     judged = journal.verdict_on(submitted, QuoteVerdict)
     return Quoted(
         verdict=judged.verdict,
-        unsupported=spellings(judged.values, ValueStatus.UNSUPPORTED),
+        unsupported=flagged(judged.values),
         echoed=spellings(judged.values, ValueStatus.ECHOED),
         values=judged.values,
         receipt=submitted.receipt,
         index=judged.of,
+        contradictions=findings.contradictions(judged.values),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class FlaggedAnswer:
-    """An answer that holds values which the record does not support."""
+    """An answer that holds values which the record does not support, or contradicts."""
 
     run: str
     index: int
@@ -13,6 +13,10 @@ class FlaggedAnswer:
     values: tuple[str, ...]
     # The words around the first of them.
     context: str
+    # What is wrong with them, with what the record holds.
+    sentences: tuple[str, ...] = ()
+    # The sub-agent whose answer it is. None for an answer to the user.
+    scope: str | None = None
 
 
 @dataclass(frozen=True)
@@ -50,3 +54,5 @@ class ImportReport:
     misread: tuple[str, ...] = ()
     # How many of the new runs hold no answer, and so have had nothing judged.
     unanswered: int = 0
+    # How many of the answers are those of sub-agents.
+    sub_agent_answers: int = 0

@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ledger.api.imports.report import BrokenRecord, FlaggedAnswer, ImportReport
+from ledger.explain import reasons
 from ledger.importers.item_events import Written
 from projections.events.conversation import GapNoted, MessageRecorded, ResultServed
 from projections.events.quotes import flagged
-from projections.events.standing import AnswerServed, AnswerVerdict, CallRequested
+from projections.events.standing import AnswerServed, AnswerVerdict, CallRequested, CheckName
 from projections.events.traces import SpanReceived
 
 _CONTEXT = 40
@@ -48,10 +49,9 @@ class Totals:
                 self.gaps[body.detail] += 1
             elif isinstance(body, AnswerServed) and isinstance(verdict, AnswerVerdict):
                 self.standings[verdict.standing.value] += 1
-                if values := flagged(verdict.values):
-                    name, context = written.name or recorded.run, _context(body.text, verdict)
-                    answer = FlaggedAnswer(name, verdict.of, verdict.standing.value, values, context)
-                    self.unsupported.append(answer)
+                self.outcomes["sub-agent answers"] += body.scope is not None
+                if flagged(verdict.values):
+                    self.unsupported.append(_flagged(written.name or recorded.run, body, verdict))
 
     def report(self, broken: tuple[BrokenRecord, ...] = ()) -> ImportReport:
         return ImportReport(
@@ -72,7 +72,14 @@ class Totals:
             broken=broken,
             misread=tuple(self.misread),
             unanswered=len(self.unanswered),
+            sub_agent_answers=self.outcomes["sub-agent answers"],
         )
+
+
+def _flagged(run: str, answer: AnswerServed, verdict: AnswerVerdict) -> FlaggedAnswer:
+    said = (reasons.sentence(r, verdict.values) for r in verdict.reasons if r.check is CheckName.VALUES)
+    values, context = flagged(verdict.values), _context(answer.text, verdict)
+    return FlaggedAnswer(run, verdict.of, verdict.standing.value, values, context, tuple(said), answer.scope)
 
 
 def _context(text: str, verdict: AnswerVerdict) -> str:

@@ -17,7 +17,7 @@ from ledger.rules.bodies import answer_outcome
 from projections import exactjson
 from projections.entailment.v1 import OverLimit, submitted_claims
 from projections.events.claims import Ruling
-from projections.events.quotes import Finding
+from projections.events.quotes import Finding, flagged
 from projections.events.standing import (
     AnswerAction,
     AnswerServed,
@@ -26,9 +26,10 @@ from projections.events.standing import (
     AttachedClaims,
     CallbackOutcome,
     CheckName,
+    Compared,
     Disposition,
 )
-from projections.standing.v1 import Rulebook, json_within
+from projections.standing.v1 import NO_RULES, Rulebook, json_within
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,14 @@ class Answer:
     checks: dict[CheckName, Disposition]
     # It rests on a callback, which replay cannot redo.
     asserted: bool
+    # The values that are unsupported or contradicted, as the answer spells them.
+    unsupported: tuple[str, ...] = ()
+    # How many of its statements had something to compare. None in a run that is held to standing/1.
+    compared: Compared | None = None
+    # What the rules would have done with a streamed answer, had the user not seen it already.
+    would: AnswerAction | None = None
+    # The sub-agent whose answer it is. None for an answer to the user.
+    scope: str | None = None
 
 
 class AnswerBlockedError(CheckFailedError):
@@ -67,21 +76,25 @@ class AnswerBlockedError(CheckFailedError):
         return " ".join([f"Answer {self.answer.index} was {done}.", *causes])
 
 
-def answer_of(text: str, verdict: AnswerVerdict) -> Answer:
+def answer_of(body: AnswerServed, verdict: AnswerVerdict) -> Answer:
     return Answer(
         index=verdict.of,
         standing=verdict.standing,
         action=verdict.action,
         adverse=verdict.adverse,
-        text=text if verdict.action is AnswerAction.DELIVER else None,
+        text=body.text if verdict.action is AnswerAction.DELIVER else None,
         line=reasons.standing_line(verdict),
         correction=reasons.correction(verdict),
-        reasons=reasons.stated(verdict.reasons),
-        notes=reasons.stated(verdict.notes),
+        reasons=reasons.stated(verdict.reasons, verdict.values),
+        notes=reasons.stated(verdict.notes, verdict.values),
         values=verdict.values,
         claims=verdict.claims,
         checks=reasons.dispositions(verdict),
         asserted=verdict.asserted,
+        unsupported=flagged(verdict.values),
+        compared=verdict.compared,
+        would=verdict.would,
+        scope=body.scope,
     )
 
 
@@ -100,7 +113,7 @@ def judge(
     if answer is None:
         raise InputError("The answer is None. Give its text, or a structured value.")
     text, attached = as_content(answer, "answer"), _attached(claims)
-    book = rules_in_force(journal)
+    book = rules_for_answer(journal)
     body = AnswerServed(
         text=text,
         validated=answer_outcome(book, text),
@@ -108,8 +121,14 @@ def judge(
         claims=attached,
         none_found=bool(none_found),
         streamed=bool(streamed),
+        scope=journal.scope,
     )
-    return answer_of(text, journal.verdict_on(body, AnswerVerdict))
+    return answer_of(body, journal.verdict_on(body, AnswerVerdict))
+
+
+def rules_for_answer(journal: Journal) -> Rulebook:
+    """The schema, the own rules and the mode are for what the user is told, and not for a sub-agent."""
+    return rules_in_force(journal) if journal.scope is None else NO_RULES
 
 
 def unless_blocked(judged: Answer) -> Answer:

@@ -54,6 +54,8 @@ class Call:
     reasons: tuple[StatedReason, ...]
     notes: tuple[StatedReason, ...]
     checks: dict[CheckName, Disposition]
+    # The sub-agent that made it, if any.
+    scope: str | None = None
 
 
 # Calls that need not be read again when they finish, for as long as the caller holds them.
@@ -109,6 +111,7 @@ def call_of(request: CallRequested, verdict: CallVerdict, rules: str | None) -> 
         reasons=reasons.stated(verdict.reasons),
         notes=reasons.stated(verdict.notes),
         checks=reasons.dispositions(verdict),
+        scope=request.scope,
     )
 
 
@@ -142,7 +145,13 @@ def request(
     given = arguments_of(text) if declared.schema else None
     outcome = None if given is None else call_outcome(declared, given | declared.defaults(given))
     body = CallRequested(
-        tool=name, arguments=text, call_id=call_id, validated=outcome, why=why, sources=cited
+        tool=name,
+        arguments=text,
+        call_id=call_id,
+        validated=outcome,
+        why=why,
+        sources=cited,
+        scope=journal.scope,
     )
     call = _commit(journal, body, body)
     if call.action is CallAction.RUN:
@@ -153,7 +162,7 @@ def request(
 def result_of(journal: Journal, let_run: LetRun, call: Call | int) -> Callable[..., ResultServed]:
     """`result_served`, with the call's own part filled in."""
     made = call if isinstance(call, Call) and let_run.get(call.index) is call else decision(journal, call)
-    return partial(result_served, made.tool, made.arguments, call=made.index)
+    return partial(result_served, made.tool, made.arguments, call=made.index, scope=made.scope)
 
 
 def waiting(journal: Journal) -> list[Call]:

@@ -50,8 +50,12 @@ def _as_recorded(journal: Journal, session: Session) -> Rulebook | None:
             return rulebook(declared.rules)
         doubtful = False
         for event in history.events([MessageRecorded.TYPE], index, until):
-            if isinstance(said := event.body, MessageRecorded) and said.role is Role.USER:
-                if not said.text.startswith(CORRECTION) and not said.additions():
+            if (
+                isinstance(said := event.body, MessageRecorded)
+                and said.role is Role.USER
+                and said.scope is None
+            ):
+                if not said.text.startswith(CORRECTION):
                     return rulebook(declared.rules)
                 doubtful = True
         if doubtful:

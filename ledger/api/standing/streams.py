@@ -5,8 +5,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 
 from ledger.api.content import as_text
 from ledger.api.journal import Journal
-from ledger.api.standing.answers import Answer, Callbacks, judge, unless_blocked
-from ledger.api.standing.declarations import rules_in_force
+from ledger.api.standing.answers import Answer, Callbacks, judge, rules_for_answer, unless_blocked
 from ledger.errors import ConflictError, InputError
 from projections.events.standing import AnswerAction
 
@@ -59,7 +58,7 @@ class AnswerStream:
         if self._begun:
             raise ConflictError("This stream has already been read.")
         self._begun = True
-        book = rules_in_force(self._journal)
+        book = rules_for_answer(self._journal)
         return book.mode == "enforce" or book.schema is not None
 
     def _keep(self, chunk: str | None) -> bool:

@@ -9,9 +9,11 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, overload
 
 from ledger.api.content import as_content, as_name
+from ledger.api.journal import Journal
 from ledger.api.receipts import Receipt, result_served
 from ledger.api.standing.calls import Call, CallBlockedError, HeldBackError
 from ledger.errors import InputError
+from projections.events.conversation import ResultServed
 from projections.events.standing import CallAction
 
 if TYPE_CHECKING:
@@ -47,16 +49,26 @@ _Named = dict[str, object]
 
 
 @dataclass(frozen=True)
+class Options:
+    declare: object
+    marks: object
+    read_only: bool | None
+    from_scope: str | None
+
+
+@dataclass(frozen=True)
 class _Recorder:
     """The commits on either side of a function."""
 
     run: "Run"
+    journal: Journal
+    # An empty result of the tool's, with the options that need newer rules.
+    blank: ResultServed
     name: str
     # The parameters that can be given by position, and the one that takes any more.
     positions: tuple[str, ...]
     rest: str
-    declare: object
-    marks: object
+    options: Options
 
     def begin(self, args: _Positional, kwargs: _Named) -> tuple[Call, _Positional, _Named]:
         """Pass the gate, and give the arguments with what the rules or a person supplied."""
@@ -66,6 +78,7 @@ class _Recorder:
         if len(args) > len(self.positions):
             named[self.rest] = args[len(self.positions) :]
         text = as_content(named, "arguments", lenient=True)
+        self.journal.require(self.blank)
         call = self.run.call(self.name, text)
         if call.action is not CallAction.RUN:
             raise CallBlockedError(call)
@@ -81,34 +94,41 @@ class _Recorder:
 
     def finish(self, call: Call, value: object) -> Receipt:
         text = as_content(value, "result", lenient=True)
+        given = self.options
         try:
-            declare, marks = (each(value) if callable(each) else each for each in (self.declare, self.marks))
+            declare, marks = (
+                each(value) if callable(each) else each for each in (given.declare, given.marks)
+            )
             result_served(self.name, None, "", declare=declare, marks=marks)
         except Exception as error:
             # The tool has run, and the model is given this error in place of its result.
             self.fail(call, error)
             raise
-        receipt = self.run.finish(call, text, declare=declare, marks=marks)
+        receipt = self.run.finish(
+            call, text, declare=declare, marks=marks, read_only=given.read_only, from_scope=given.from_scope
+        )
         if receipt.held_back:
             raise HeldBackError(receipt)
         return receipt
 
 
 def wrapped(
-    run: "Run", function: Callable[..., Any], name: str | None, declare: object, marks: object
+    run: "Run", journal: Journal, function: Callable[..., Any], name: str | None, options: Options
 ) -> Callable[..., Any]:
     if not callable(function):
         raise InputError('`tool` decorates a function. To name one, write @run.tool(name="...").')
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise InputError("A generator has no one result to record. Have the tool return a list.")
     parameters = inspect.signature(function).parameters.values()
+    name = as_name(getattr(function, "__name__", "") if name is None else name, "tool's name")
     recorder = _Recorder(
         run,
-        as_name(getattr(function, "__name__", "") if name is None else name, "tool's name"),
+        journal,
+        result_served(name, None, "", read_only=options.read_only, from_scope=options.from_scope),
+        name,
         tuple(p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)),
         next((p.name for p in parameters if p.kind is p.VAR_POSITIONAL), "args"),
-        declare,
-        marks,
+        options,
     )
     is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
     tool, with_receipt = (_async if is_async else _plain)(recorder, function)

@@ -11,7 +11,7 @@ from ledger.api.entailment.quotes import Quoted
 from ledger.api.receipts import Receipt
 from ledger.errors import InputError
 from ledger.http.access import WRITERS
-from ledger.http.bodies import Index, MaybeVerbatim, RequestBody, Verbatim
+from ledger.http.bodies import Index, MaybeVerbatim, RequestBody, ScopedBody, Verbatim
 from ledger.http.endpoints import LedgerRoute, RunName, Visit
 
 router = APIRouter(tags=["Recording"], route_class=LedgerRoute)
@@ -41,19 +41,19 @@ class RecordedResult:
         return cls(receipt.id, run, receipt.index, receipt.held_back)
 
 
-class MessageRequest(RequestBody):
+class MessageRequest(ScopedBody):
     role: Literal["user", "system", "developer", "assistant"]
     text: str
 
 
 @router.post("/v1/runs/{run}/messages", dependencies=WRITERS)
 def message(visit: Visit, run: RunName, body: MessageRequest) -> Recorded:
-    """Record what the user or the system said. A user's message starts a new turn."""
-    target = visit.run(run)
+    """Record what the user or the system said. A user's message starts a new turn, unless it has a scope."""
+    target = visit.run(run, body.scope)
     return Recorded(target.name, target.message(body.role, body.text))
 
 
-class ResultRequest(RequestBody):
+class ResultRequest(ScopedBody):
     tool: str | None = None
     """Required unless `call` is given."""
     arguments: MaybeVerbatim = None
@@ -65,23 +65,28 @@ class ResultRequest(RequestBody):
     marks: MaybeVerbatim = None
     """Facts, absent, coverage and period."""
     call: Index | None = None
-    """The call that this answers, which has the tool and the arguments."""
+    """The call that this answers, which has the tool, the arguments and the scope."""
+    read_only: StrictBool | None = None
+    """Whether the tool changes nothing."""
+    from_scope: str | None = None
+    """The result is the reply of this sub-agent, and so is no evidence. It is a name within `scope`."""
 
 
 @router.post("/v1/runs/{run}/results", dependencies=WRITERS)
 def record(visit: Visit, run: RunName, body: ResultRequest) -> RecordedResult:
     """Record a tool's result, and give its receipt."""
-    target, failed, declare, marks = visit.run(run), body.failed, body.declare, body.marks
+    target = visit.run(run, body.scope)
+    options = body.model_dump(include={"failed", "declare", "marks", "read_only", "from_scope"})
     if body.call is None:
         if body.tool is None:
             raise InputError('Give "tool", or the "call" that this result answers.')
-        receipt = target.record(
-            body.tool, body.arguments, body.result, failed=failed, declare=declare, marks=marks
-        )
+        receipt = target.record(body.tool, body.arguments, body.result, **options)
     elif body.arguments is not None:
         raise InputError('A call has its own arguments. Give "call" or "arguments", not both.')
+    elif body.scope is not None:
+        raise InputError('A call has its own scope. Give "call" or "scope", not both.')
     elif body.tool in (None, (call := target.decision(body.call)).tool):
-        receipt = target.finish(call, body.result, failed=failed, declare=declare, marks=marks)
+        receipt = target.finish(call, body.result, **options)
     else:
         raise InputError(f"Call {call.index} was to {call.tool!r}. Give that tool, or none.")
     return RecordedResult.of(receipt, target.name)
@@ -93,14 +98,14 @@ class BatchedResult(RequestBody):
     result: Verbatim
 
 
-class ResultsRequest(RequestBody):
+class ResultsRequest(ScopedBody):
     results: Annotated[list[BatchedResult], Field(min_length=1, max_length=MAX_BATCH)]
 
 
 @router.post("/v1/runs/{run}/results/batch", dependencies=WRITERS)
 def record_many(visit: Visit, run: RunName, body: ResultsRequest) -> list[RecordedResult]:
     """Record many results in one commit: all of them, or none."""
-    target = visit.run(run)
+    target = visit.run(run, body.scope)
     receipts = target.record_many((each.tool, each.arguments, each.result) for each in body.results)
     return [RecordedResult.of(receipt, target.name) for receipt in receipts]
 

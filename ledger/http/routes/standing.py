@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
@@ -11,9 +12,10 @@ from starlette.concurrency import run_in_threadpool
 from ledger.api.standing.answers import Answer
 from ledger.api.standing.calls import Call
 from ledger.api.standing.declarations import Declaration
+from ledger.api.standing.opinions import Opinion
 from ledger.errors import InputError
 from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS
-from ledger.http.bodies import MAX_INDEX, MaybeVerbatim, RequestBody, Verbatim, text_in
+from ledger.http.bodies import MAX_INDEX, Index, MaybeVerbatim, RequestBody, ScopedBody, Verbatim, text_in
 from ledger.http.endpoints import LedgerRoute, RunName, Visit
 from ledger.http.problems import Withheld
 from ledger.http.replies import JSON
@@ -22,6 +24,7 @@ from projections.events.standing import CallAction
 router = APIRouter(tags=["Standing"], route_class=LedgerRoute)
 
 CallIndex = Annotated[int, Path(ge=0, le=MAX_INDEX, description="The call's `index`.")]
+AnswerIndex = Annotated[int, Path(ge=0, le=MAX_INDEX, description="The answer's `index`.")]
 
 _POLL_SECONDS = 0.2
 _RULES = {
@@ -44,7 +47,7 @@ def declare(visit: Visit, run: RunName, body: bytes) -> Declaration:
     return visit.run(run).declare(rules)
 
 
-class CallRequest(RequestBody):
+class CallRequest(ScopedBody):
     tool: str
     arguments: MaybeVerbatim = None
     call_id: str | None = None
@@ -58,7 +61,7 @@ class CallRequest(RequestBody):
 @router.post("/v1/runs/{run}/calls", dependencies=WRITERS)
 def call(visit: Visit, run: RunName, body: CallRequest) -> Call:
     """Ask whether a tool call may run. The `action` is `run`, `reject` or `wait`."""
-    return visit.run(run).call(
+    return visit.run(run, body.scope).call(
         body.tool, body.arguments, call_id=body.call_id, why=body.why, sources=body.sources
     )
 
@@ -109,7 +112,7 @@ def decline(visit: Visit, run: RunName, call: CallIndex, body: DeclineRequest) -
     return visit.existing_run(run).decline(call, by=visit.name, note=body.note)
 
 
-class AnswerRequest(RequestBody):
+class AnswerRequest(ScopedBody):
     answer: Verbatim
     """Prose, or a structured value."""
     claims: MaybeVerbatim = None
@@ -125,10 +128,52 @@ class AnswerRequest(RequestBody):
 @router.post("/v1/runs/{run}/answers", dependencies=WRITERS, responses={422: {"model": Withheld}})
 def answer(visit: Visit, run: RunName, body: AnswerRequest) -> Answer:
     """Record an answer, and give its standing. Show the user `text`, which is null if it is to be revised."""
-    return visit.run(run).answer(
+    return visit.run(run, body.scope).answer(
         body.answer,
         claims=body.claims,
         callbacks=body.callbacks,
         none_found=body.none_found,
         streamed=body.streamed,
     )
+
+
+class SpanRequest(RequestBody):
+    start: Index | None = None
+    """In code points of the answer."""
+    end: Index | None = None
+    text: str | None = None
+    """Words of the answer, in place of `start` and `end`."""
+    note: str = ""
+
+
+class OpinionRequest(RequestBody):
+    by: str
+    """The model's or the detector's name."""
+    passed: StrictBool | None
+    spans: Annotated[list[SpanRequest], Field(default_factory=list)]
+    """What it objects to."""
+    note: str = ""
+
+
+@router.post("/v1/runs/{run}/answers/{answer}/judgements", dependencies=WRITERS)
+def judge_answer(visit: Visit, run: RunName, answer: AnswerIndex, body: OpinionRequest) -> Opinion:
+    """File a second opinion on an answer. It never moves the standing."""
+    spans = [span.model_dump() for span in body.spans]
+    return visit.existing_run(run).judge_answer(
+        answer, by=body.by, passed=body.passed, spans=spans, note=body.note
+    )
+
+
+@dataclass(frozen=True)
+class Raised:
+    """`raised` has the versions that changed, as in `standing/2`."""
+
+    run: str
+    raised: tuple[str, ...]
+
+
+@router.post("/v1/runs/{run}/versions", dependencies=WRITERS)
+def raise_versions(visit: Visit, run: RunName) -> Raised:
+    """Judge the rest of the run under this release's latest rules. Its earlier verdicts stay as they are."""
+    target = visit.existing_run(run)
+    return Raised(target.name, target.raise_versions())

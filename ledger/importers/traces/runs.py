@@ -92,7 +92,7 @@ def _store(
     views = Views(transaction.session())
     new = {span: f"{key}:" for span, key in keys.items() if not views.find(key)}
     if new:
-        appender.raise_versions(run)
+        transaction.raise_versions(run)
     for span in trace.stored:
         if once := new.pop(span.span, None):
             written.events.append(transaction.append(run, span.model_copy(update={"once": once})))

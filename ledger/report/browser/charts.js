@@ -54,6 +54,11 @@ export function drawCharts(runs, chooseReason) {
       "good",
     ],
   ];
+  const delegated = runs.flatMap((run) => [...run.summary.delegated]);
+  const sum = (counts) => counts.reduce((total, [, each]) => total + each, 0);
+  const doubted = sum(delegated.filter(([standing]) => standing === "not-sure"));
+  if (delegated.length)
+    totals.push(["Sub-agents' answers", sum(delegated), `${figure(doubted)} in doubt, counted apart`]);
   const statuses = runs.flatMap((run) => [...run.summary.statuses.values()]);
   const byStatus = Map.groupBy(statuses, (status) => status);
   const parts = Object.keys(WORDS.status)

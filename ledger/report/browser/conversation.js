@@ -1,14 +1,20 @@
 // How each event of a conversation is shown. Each function gives a title, and may give badges and content.
 
-import { el, eventLink, facts, recorded, worded } from "./dom.js";
-import { markedText, textBlock } from "./values.js";
+import { counted, el, eventLink, facts, figure, recorded, worded } from "./dom.js";
+import { markedText, objections, textBlock } from "./values.js";
 import { account, claimTable, reasonList, receiptLink } from "./verdicts.js";
-import { badge, plainly } from "./words.js";
+import { badge, plainly, wordFor } from "./words.js";
 
 const SPEAKERS = {
   user: "User",
   system: "Instructions to the agent",
   assistant: "Agent, not judged as an answer",
+};
+
+const SPEAKERS_IN_SCOPE = {
+  user: "The agent's prompt, which is not evidence",
+  system: "Instructions to the sub-agent",
+  assistant: "Sub-agent, not judged as an answer",
 };
 
 const named = (text) => el("code", recorded(text, 120));
@@ -21,6 +27,27 @@ function actionBadge(group, word, verdict) {
   return verdict.retrospective
     ? [el("span.fine", "would have been"), badge(group, word)]
     : badge(group, word);
+}
+
+function extent({ statements, of }) {
+  const part = `${figure(statements)} of ${counted(of, "statement")}`;
+  return el("p.fine", `${part} had something to compare with the record.`);
+}
+
+// They come later in the run, so the answer points to them.
+function opinionsOn({ run }, answer) {
+  run.opinions ??= Map.groupBy(
+    run.events.filter((event) => event.type === "answer.judged" && event.body),
+    (event) => event.body.answer,
+  );
+  const view = (passed) => (passed == null ? "gave no view" : passed ? "has no objection" : "objects");
+  return (run.opinions.get(answer) ?? []).map(({ index, body }) =>
+    el(
+      "p.fine",
+      eventLink(run, index, "A second opinion"),
+      [" from ", named(body.by), ` ${view(body.passed)}. That does not move the standing.`],
+    ),
+  );
 }
 
 function order(title) {
@@ -43,12 +70,12 @@ export const CONVERSATION = {
     minor: true,
   }),
   "message.recorded": ({ body }) => ({
-    title: SPEAKERS[body.role] ?? plainly(body.role),
+    title: (body.scope == null ? SPEAKERS : SPEAKERS_IN_SCOPE)[body.role] ?? plainly(body.role),
     content: prose(body.text),
-    look: body.role === "user" ? "user" : "",
+    look: body.role === "user" && body.scope == null ? "user" : "",
   }),
   "call.requested": ({ body, verdict, remarks, view }) => ({
-    title: ["The agent called ", named(body.tool)],
+    title: [body.scope == null ? "The agent called " : "The sub-agent called ", named(body.tool)],
     badges:
       verdict &&
       (verdict.action !== "run" || verdict.under != null) &&
@@ -67,9 +94,12 @@ export const CONVERSATION = {
     title: ["Result of ", named(body.tool)],
     badges: [
       body.failed && flag("warn", "The tool failed"),
+      body.read_only && flag("plain", "Read-only"),
       verdict?.held_back && actionBadge("result", "hold-back", verdict),
     ],
     content: [
+      body.from_scope != null &&
+        el("p.fine", "The reply of the sub-agent ", named(body.from_scope), ", which is not evidence."),
       body.result ? textBlock(body.result) : el("p.fine", "The result is empty."),
       facts([
         ["Asked with", body.call == null && code(body.arguments)],
@@ -79,18 +109,22 @@ export const CONVERSATION = {
       reasonList(view, verdict, remarks),
     ],
   }),
-  "answer.served": ({ body, verdict, remarks, view }) => ({
-    title: "Answer",
+  "answer.served": ({ event, body, verdict, remarks, view }) => ({
+    title: body.scope == null ? "Answer" : "Answer to the agent",
     badges: [
       verdict ? badge("answer", verdict.standing) : flag("idle", "No verdict"),
       verdict?.action && actionBadge("action", verdict.action, verdict),
       body.streamed && flag("note", "Shown before it was checked"),
+      verdict?.would &&
+        flag("bad", `Would have been ${wordFor("action", verdict.would).label.toLowerCase()}`),
     ],
     content: [
       markedText(view, body.text, verdict?.values),
       reasonList(view, verdict, remarks),
       claimTable(view, body.claims ?? [], verdict?.claims, remarks),
       !verdict?.reasons && remarks.line && el("p.fine", worded(remarks.line)),
+      verdict?.compared && extent(verdict.compared),
+      opinionsOn(view, event.index),
       account(view, remarks.account),
     ],
     look: "answer",
@@ -160,7 +194,7 @@ export const CONVERSATION = {
   "answer.judged": ({ body, verdict, view }) => ({
     title: ["A second opinion from ", named(body.by), " on ", eventLink(view.run, body.answer, "an answer")],
     badges: verdict && badge("judge", verdict.disposition),
-    content: prose(body.note),
+    content: [objections(view.run.byIndex.get(body.answer)?.body?.text ?? "", body.spans), prose(body.note)],
   }),
   "review.recorded": ({ body, view }) => ({
     title: [recorded(body.by), " reviewed ", eventLink(view.run, body.verdict - 1, "a verdict")],

@@ -117,11 +117,13 @@ function searchText(run) {
   return run.searchText;
 }
 
-export function standingBadges({ standings, rulings, statuses }) {
+export function standingBadges({ standings, delegated, rulings, statuses }) {
   const claims = new Map();
   for (const status of statuses.values()) tally(claims, status);
-  const noun = (group, count) => (group === "answer" ? "" : count === 1 ? "claim " : "claims ");
-  return Object.entries({ answer: standings, claims: rulings, status: claims }).flatMap(([group, counts]) =>
+  const nouns = { answer: ["", ""], delegated: ["sub-agent's answer ", "sub-agents' answers "] };
+  const noun = (group, count) => (nouns[group] ?? ["claim ", "claims "])[Number(count !== 1)];
+  const groups = { answer: standings, delegated, claims: rulings, status: claims };
+  return Object.entries(groups).flatMap(([group, counts]) =>
     Object.keys(WORDS[group])
       .filter((word) => counts.has(word))
       .map((word) => badge(group, word, figure(counts.get(word)), noun(group, counts.get(word)))),

@@ -8,7 +8,7 @@ const TONES = ["bad", "warn"];
 const READINGS = {
   answer: (v) => [
     [v.standing],
-    ["ask", "not-sure"].includes(v.standing) || (v.action ?? "deliver") !== "deliver",
+    ["ask", "not-sure"].includes(v.standing) || (v.action ?? "deliver") !== "deliver" || Boolean(v.would),
   ],
   call: (v) => [[v.action], v.action !== "run" || Boolean(v.reasons)],
   result: (v) => [[v.held_back ? "hold-back" : "serve"], Boolean(v.held_back || v.reasons)],
@@ -33,7 +33,9 @@ export function readVerdict(verdict) {
       ...(verdict.deviations ?? []).map((d) => d.type),
     ];
     if (verdict.kind === "claims" && flagged) codes.push("claim-not-entailed");
-    if (verdict.kind === "quote" && verdict.verdict === "unsupported") codes.push("value-unsupported");
+    for (const { status } of verdict.kind === "quote" ? (verdict.values ?? []) : []) {
+      if (["unsupported", "contradicted"].includes(status)) codes.push(`value-${status}`);
+    }
     const attached = verdict.kind === "answer" ? (verdict.claims ?? []).map((ruling) => ruling.verdict) : [];
     return { kind: verdict.kind, outcomes, attached, flagged, reasons: [...new Set(codes)] };
   } catch {
@@ -62,6 +64,8 @@ export function summarise(run, differences) {
     name: opened?.name == null ? `Run ${run.id.slice(0, 8)}` : String(opened.name),
     answers: [],
     standings: new Map(),
+    // The standings of sub-agents' answers, which are not among those above.
+    delegated: new Map(),
     rulings: new Map(),
     // The latest status of each sourced claim.
     statuses: new Map(),
@@ -81,7 +85,7 @@ export function summarise(run, differences) {
     if (typeof event.body?.tool === "string") summary.tools.add(event.body.tool);
     if (event.type === "statement.submitted" && event.body)
       summary.statuses.set(event.body.claim, "unverified");
-    if (event.type === "verdict.issued" && event.stored !== null) addVerdict(summary, event);
+    if (event.type === "verdict.issued" && event.stored !== null) addVerdict(summary, event, run);
     if (event.body?.imported) summary.marks.add("imported");
   }
   if (run.erasure) summary.marks.add("erased");
@@ -95,9 +99,12 @@ export function summarise(run, differences) {
   return summary;
 }
 
-function addVerdict(summary, { body, time }) {
-  const { kind, outcomes, attached, flagged, reasons } = readVerdict(body);
+function addVerdict(summary, { body, time }, run) {
+  const { kind: recorded, outcomes, attached, flagged, reasons } = readVerdict(body);
+  const delegated = recorded === "answer" && run.byIndex.get(body.of)?.body?.scope != null;
+  const kind = delegated ? "delegated" : recorded;
   for (const outcome of outcomes) {
+    if (delegated) tally(summary.delegated, outcome);
     if (kind === "answer") {
       tally(summary.standings, outcome);
       summary.answers.push({ time, standing: outcome, asserted: Boolean(body.asserted) });

@@ -97,7 +97,8 @@ export class Timeline {
       .filter((event) => event.type === "verdict.issued" && event.stored !== null)
       .map((event) => ({ index: event.body?.of ?? event.index, ...readVerdict(event.body) }))
       .filter((verdict) => verdict.flagged);
-    const label = (verdict) => whyFlagged(verdict)[0];
+    const scoped = ({ index }) => this.run.byIndex.get(index)?.body?.scope != null;
+    const label = (verdict) => (scoped(verdict) ? "Sub-agent: " : "") + whyFlagged(verdict)[0];
     const links = flagged
       .slice(0, MOST_FLAGS)
       .map((each) =>
@@ -143,8 +144,10 @@ export class Timeline {
       ...this.commentary.differences.filter((each) => each.index === index).map(difference),
     ]);
     const flagged = verdict && readVerdict(verdict).flagged;
+    const scope = typeof event.body?.scope === "string" && event.body.scope;
     const looks = [
       look,
+      scope && "delegated",
       minor && "minor",
       verdict?.asserted && "unproven",
       flagged && "flagged",
@@ -154,11 +157,12 @@ export class Timeline {
     const sameDay = event.time.slice(0, 10) === this.run.events[0].time.slice(0, 10);
     const time = event.time.slice(sameDay ? 11 : 0, 19).replace("T", " ");
     const when = el("span.when", { title: event.time }, `${time} · event ${event.index}`);
+    const whose = scope && el("span.badge.note", "Sub-agent ", recorded(scope, 60));
     const bytes = folded("Bytes", () => step.map(signedBytes), ".bytes.screen");
     return el(
       ["li", ...looks].join("."),
       { tabindex: -1, "data-event": event.index },
-      el("header", el("h3", title), badges, verdict?.asserted && badge("mark", "asserted"), when),
+      el("header", el("h3", title), whose, badges, verdict?.asserted && badge("mark", "asserted"), when),
       failures,
       el("div.content", content, given && el("p.fine", "Its source dates it ", recorded(given, 60), ".")),
       bytes,

@@ -1,11 +1,14 @@
 // Recorded text with its values marked, and the place that each came from.
 
 import { add, button, counted, el, fill, folded, recorded } from "./dom.js";
-import { badge, wordFor } from "./words.js";
+import { WORDS, badge, wordFor } from "./words.js";
 
 const CONTEXT = 160;
 const SHORT = 500;
 const LONG = 100_000;
+// A verdict lists no more ties than this, so there may be further ones.
+const MOST_TIES = 3;
+const IN_WORDS = { state: "state", action: "deed" };
 
 // A verdict's offsets count code points, and JavaScript's count UTF-16 units.
 function slicer(text) {
@@ -52,6 +55,18 @@ export function textBlock(text, shape = "pre", short = SHORT) {
   return folded([`All ${counted(text.length, "character")}`, opening], whole, ".long");
 }
 
+function groupOf({ kind, status }) {
+  return WORDS[IN_WORDS[kind]]?.[status] ? IN_WORDS[kind] : "value";
+}
+
+// What a second opinion objects to, each in the words around it.
+export function objections(text, spans = []) {
+  return spans.map((span) => [
+    el("blockquote", { dir: "auto" }, highlighted(text, span, CONTEXT / 2)),
+    span.note && el("p.fine", recorded(span.note, 600)),
+  ]);
+}
+
 export function markedText(view, text, findings = []) {
   const slice = slicer(text);
   const said = el("div.said", { dir: "auto" });
@@ -64,7 +79,7 @@ export function markedText(view, text, findings = []) {
   let at = 0;
   for (const finding of findings.toSorted((a, b) => a.start - b.start)) {
     if (finding.start < at) continue;
-    const { label, tone } = wordFor("value", finding.status);
+    const { label, tone } = wordFor(groupOf(finding), finding.status);
     const value = el(
       `button.value.${tone}`,
       { type: "button", "aria-expanded": "false" },
@@ -84,17 +99,24 @@ export function markedText(view, text, findings = []) {
   return [add(said, between(at)), panel];
 }
 
-function origin(view, { text, status, source, formula }) {
-  const heading = el(
-    "p",
-    badge("value", status),
-    " ",
-    el("strong", recorded(text)),
-    " ",
-    wordFor("value", status).meaning,
-  );
-  const event = source && view.run.byIndex.get(source.event);
-  if (!event?.body) return [heading, formula && el("pre.formula", `${formula} → ${text}`)];
+function origin(view, finding) {
+  const { text, status, source, formula, field, holds, ties = [] } = finding;
+  const group = groupOf(finding);
+  const more = ties.length >= MOST_TIES ? " or more" : "";
+  const held = el("strong", recorded(holds || "empty"));
+  const against = status === "contradicted";
+  return [
+    el("p", badge(group, status), " ", el("strong", recorded(text)), " ", wordFor(group, status).meaning),
+    against && el("p", "In the record, ", recorded(field ?? "the field"), " is ", held, "."),
+    formula && el("pre.formula", `${formula} → ${text}`),
+    !against && ties.length > 0 && el("p", `It fits ${ties.length + 1}${more} places equally.`),
+    source && [source, ...ties].map((place) => excerpt(view, place)),
+  ];
+}
+
+function excerpt(view, source) {
+  const event = view.run.byIndex.get(source.event);
+  if (!event?.body) return null;
   const { tool, role, by } = event.body;
   const whose =
     tool != null
@@ -103,8 +125,6 @@ function origin(view, { text, status, source, formula }) {
         ? `the ${role}'s message`
         : recorded(by ?? "the record");
   return [
-    heading,
-    formula && el("pre.formula", `${formula} → ${text}`),
     el("pre", highlighted(evidenceText(event), source, CONTEXT)),
     el(
       "p.fine",

@@ -10,6 +10,7 @@ const SECTIONS = {
   checked: "What was checked",
   not_checked: "What was not checked",
   found: "What was found",
+  opinions: "Second opinions",
 };
 const WHOSE = {
   code: "by code",

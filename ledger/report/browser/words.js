@@ -29,6 +29,14 @@ export const WORDS = {
       "Part of the record was missing or too large, so it could not be checked.",
     ],
   },
+  // Where a value is words and not a figure, these take the place of its status's label and meaning.
+  state: {
+    quoted: ["Agrees", "good", "A yes-or-no field or a status in the record says the same."],
+  },
+  deed: {
+    quoted: ["Call found", "good", "A call that could have done it succeeded."],
+    unsupported: ["No such call", "bad", "No successful call in the record could have done it."],
+  },
   claims: {
     refuted: ["Refuted", "bad", "The result contradicts the claim."],
     not_entailed: ["Not entailed", "warn", "The figures do not settle it."],
@@ -149,7 +157,11 @@ export const WORDS = {
   },
 };
 
+// A sub-agent's answer has the same standings, and is counted apart.
+WORDS.delegated = WORDS.answer;
+
 export const KINDS = {
+  delegated: "Sub-agents' answers",
   claims: "Claims",
   status: "Sourced claims",
   call: "Tool calls",
@@ -157,7 +169,7 @@ export const KINDS = {
   quote: "Quoted sentences",
   attest: "Source checks",
   find: "Source searches",
-  judge: "Classifiers",
+  judge: "Classifiers and second opinions",
   rules: "Rules",
   reason: "Reasons",
 };
@@ -187,6 +199,8 @@ export function glossary() {
   const groups = {
     answer: "The standing of an answer",
     value: "A value in an answer",
+    state: "Words on a yes-or-no field or a status",
+    deed: "An action that an answer reports",
     status: "A claim that cites a source",
     mark: "Marks on a run or a verdict",
     claims: "A claim about a tool's result",
