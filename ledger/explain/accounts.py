@@ -282,13 +282,15 @@ def _checked(verdict: AnswerVerdict) -> Iterator[Statement]:
             result = "Passed" if disposition is Disposition.PASS else "Failed"
             word = Word.MODEL if check is CheckName.JUDGE else Word.CODE
             yield Statement(f"{result}: {check}, which compares {_COMPARES[check]}.", word)
-    if verdict.compared:
+    if verdict.compared and verdict.compared.statements:
         yield Statement(f"{findings.extent(verdict.compared)}.", Word.CODE)
 
 
 def _not_checked(verdict: AnswerVerdict) -> Iterator[Statement]:
     for check in verdict.unreachable:
         yield Statement(f"Could not run: {check}, which compares {_COMPARES[check]}.", Word.CODE)
+    if verdict.compared and not verdict.compared.statements:
+        yield Statement(f"{findings.extent(verdict.compared)}.", Word.CODE)
     idle = [check for check in CheckName if verdict.disposition(check) is Disposition.NOT_APPLICABLE]
     if idle:
         yield Statement(f"Not declared, or with nothing to compare: {listed(idle)}.", Word.CODE)

@@ -81,3 +81,33 @@ def test_rules_are_never_read_from_a_file(api, run, tmp_path, form):
     (tmp_path / "rules.json").write_text('{"posture": "guard"}')
     reply = api.writer.tell(f"{run}/rules", form.format(tmp_path / "rules.json"), status=400)
     assert reply["message"] == "The body must be the rules, as a JSON object."
+
+
+def test_a_sub_agent_records_under_its_scope(api, run, name):
+    tell, scope = api.writer.tell, {"scope": "researcher"}
+    tell(f"{run}/messages", {"role": "user", "text": "Look it up."} | scope)
+    call = tell(f"{run}/calls", {"tool": "search"} | scope)["index"]
+    tell(f"{run}/results", {"call": call, "result": 1} | scope, status=400)
+    tell(f"{run}/results", {"call": call, "result": {"length_m": 1284}, "read_only": True})
+    tell(f"{run}/results/batch", {"results": [{"tool": "read", "result": "text"}]} | scope)
+    reply = tell(f"{run}/answers", {"answer": "It is 1284 m long. It cost $77.15."} | scope)
+    assert (reply["scope"], reply["unsupported"]) == ("researcher", ["$77.15"])
+    assert reply["compared"] == {"statements": 2, "of": 2}
+    tell(f"{run}/results", {"tool": "research", "result": reply["text"], "from_scope": "researcher"})
+    assert tell(f"{run}/answers", {"answer": "It cost $77.15."})["standing"] == "not-sure"
+    tell(f"{run}/messages", {"role": "user", "text": "Hello.", "scope": ""}, status=400)
+    bodies = [event.body for event in api.log.events(name) if hasattr(event.body, "scope")]
+    assert [body.scope for body in bodies] == [*["researcher"] * 5, None, None] and bodies[2].read_only
+    listed = api.auditor.ask("/v1/verdicts", run=name, outcome="not-sure")
+    assert [each["scope"] for each in listed] == ["researcher", None]
+
+
+def test_a_second_opinion_is_filed_once_and_is_in_the_account(api, run):
+    path = f"{run}/answers/{api.writer.tell(f'{run}/answers', {'answer': 'It is the oldest.'})['index']}"
+    body = {"by": "detector", "passed": False, "spans": [{"start": 0, "end": 2}, {"text": "oldest"}]}
+    opinion = api.writer.tell(f"{path}/judgements", body, key="once")
+    assert [span["text"] for span in opinion["spans"]] == ["It", "oldest"]
+    assert api.writer.tell(f"{path}/judgements", body, key="once") == opinion
+    api.writer.tell(f"{path}/judgements", body | {"spans": [{"start": 0, "end": 99}]}, status=400)
+    api.writer.tell(f"{run}/answers/0/judgements", body, status=404)
+    assert len(api.auditor.ask(f"{run}/accounts")[0]["opinions"]) == 3

@@ -278,3 +278,12 @@ def test_the_digits_in_an_images_base64_support_nothing(wired):
     wired.ask(call(2, "quote_check", json.dumps({"receipt": "chart", "sentence": sentence})))
     wired.close()
     assert len(wired.client.last["result"]["structuredContent"]["unsupported"]) == 87
+
+
+def test_a_tools_read_only_hint_is_recorded_with_its_results(wired, log):
+    hints = {"look": {"readOnlyHint": True}, "act": {"readOnlyHint": False}, "odd": {"readOnlyHint": "yes"}}
+    tools = [{"name": name, "annotations": hint} for name, hint in hints.items()] + [{"name": "plain"}]
+    wired.through(request(0, "tools/list"), json.dumps({"tools": tools}))
+    for number, name in enumerate([*hints, "plain", "unlisted"], 1):
+        wired.through(call(number, name), texts("done"))
+    assert [body.read_only for body in bodies(log, "result.served")] == [True, False, None, None, None]
