@@ -18,7 +18,7 @@ LIMIT = 1 << 20
 # Written out apart from the routes' own declarations, so that a new route needs a decision here.
 ALLOWED = {
     "writer": "message record record_many check quote finding record_step judge declare call answer capture"
-    " find attest cite submit_claims receive_spans",
+    " find attest cite submit_claims receive_spans receive_logs judge_answer raise_versions",
     "reviewer": "approve decline review_claim withdraw_findings resolve_claim",
     "writer reviewer": "verify_claims",
     "reviewer auditor": "runs summary events explain event verdicts prove bundle report",

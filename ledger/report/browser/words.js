@@ -21,7 +21,7 @@ export const WORDS = {
       "It is found only where the agent's own words were repeated. That is not support.",
     ],
     aside: ["Aside", "idle", "It is in an example, advice or suggested code, so it is not held to the record."],
-    contradicted: ["Contradicted", "bad", "The record of the thing that it is said of holds something else."],
+    contradicted: ["Contradicted", "bad", "The record gives the thing that is named another value."],
     unsupported: ["Unsupported", "bad", "Nothing that the agent had been shown supports it."],
     unchecked: [
       "Unchecked",
