@@ -14,9 +14,12 @@ from ledger.api.imports.report import ImportReport as ImportReport
 from ledger.api.imports.traces import SpansReceived as SpansReceived
 from ledger.api.ledger import Ledger as Ledger
 from ledger.api.lifecycle.advice import Advice as Advice
+from ledger.api.lifecycle.checked_reports import CheckedReport as CheckedReport
 from ledger.api.lifecycle.claims import Claims as Claims
 from ledger.api.lifecycle.exchange import ClaimsExported as ClaimsExported
 from ledger.api.lifecycle.exchange import ClaimsImported as ClaimsImported
+from ledger.api.lifecycle.reports import SubmittedReport as SubmittedReport
+from ledger.api.lifecycle.review_queue import ReviewQueue as ReviewQueue
 from ledger.api.operations import Erasure as Erasure
 from ledger.api.operations import KeyRecord as KeyRecord
 from ledger.api.receipts import Receipt as Receipt
@@ -56,6 +59,7 @@ from ledger.log.witness_client import WitnessRefusedError as WitnessRefusedError
 from ledger.report.report_file import Reported as Reported
 from ledger.report.report_file import write_report as write_report
 from ledger.sources.limits import CaptureLimits as CaptureLimits
+from ledger.sources.local_model import LocalModel as LocalModel
 from ledger.sources.model_endpoint import ModelEndpoint as ModelEndpoint
 from projections.events.claims import ClaimVerdict as ClaimVerdict
 from projections.events.lifecycle import ClaimStatus as ClaimStatus

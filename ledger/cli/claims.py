@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ledger.cli.claims_assessment import advise, review, verify, withdraw
+from ledger.cli.claims_assessment import advise, verify, withdraw
 from ledger.cli.claims_display import print_claim, print_claims, print_claims_csv, tally
 from ledger.cli.claims_options import (
     DEFAULT_RUN,
@@ -14,7 +14,9 @@ from ledger.cli.claims_options import (
     StatusOption,
     statuses,
 )
+from ledger.cli.claims_reports import FormatOption, NameOption, print_submitted, report
 from ledger.cli.claims_resolution import resolve
+from ledger.cli.claims_review import review, score
 from ledger.cli.options import (
     JsonOption,
     LedgerOption,
@@ -31,16 +33,34 @@ app = typer.Typer(help="Submit, verify and resolve claims that cite a source.")
 @app.command()
 def submit(
     what: Annotated[
-        str, typer.Argument(metavar="FILE|STATEMENT", help="A JSON or CSV batch, or with --url one claim.")
+        str,
+        typer.Argument(
+            metavar="FILE|STATEMENT",
+            help="A Markdown or HTML report, a JSON or CSV batch, or with --url one claim.",
+        ),
     ],
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="The source of one claim.")] = None,
     title: Annotated[str, typer.Option("--title", metavar="TEXT", help="That source's title.")] = "",
     by: Annotated[str | None, typer.Option("--by", metavar="NAME", help="The submitter.")] = None,
+    name: NameOption = None,
+    form: FormatOption = None,
     run: ClaimsRun = DEFAULT_RUN,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record claims as unverified, and print their ids."""
+    """Record claims as unverified, and print their ids.
+
+    Each cited sentence of a report is a claim. Submit it again when it is edited, and the rest are kept.
+    """
+    from ledger.api.lifecycle.reports import is_report
+
+    if url is not None and (name or form):
+        raise InputError("--name and --format are for a report, and --url is for one claim. Give either.")
+    if url is None and not title and (name or form or is_report(what)):
+        with for_recording(ledger) as log:
+            submitted = log.claims.submit_report(what, name=name, format=form, by=by, run=run)
+        (print_json if as_json else print_submitted)(submitted)
+        return
     if url is None and (title or (" " in what and what.endswith((".", "!", '"')))):
         raise InputError("One claim needs its source. Give --url.")
     with for_recording(ledger) as log:
@@ -57,6 +77,7 @@ def submit(
 
 app.command()(verify)
 app.command()(review)
+app.command()(score)
 app.command()(withdraw)
 
 
@@ -65,6 +86,9 @@ def list_claims(
     ids: ClaimArguments = None,
     status: StatusOption = None,
     by: Annotated[str | None, typer.Option("--by", metavar="NAME", help="Only this submitter's.")] = None,
+    removed: Annotated[
+        bool, typer.Option("--removed", help="Only those that their report no longer has.")
+    ] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the claims as CSV.")] = False,
     run: ClaimsRun = DEFAULT_RUN,
     ledger: LedgerOption = None,
@@ -74,7 +98,9 @@ def list_claims(
     if as_csv and as_json:
         raise InputError("Give --csv or --json, and not both.")
     with for_reading(ledger) as log:
-        claims = log.claims.list(*ids or (), status=statuses(status), submitted_by=by, run=run)
+        claims = log.claims.list(
+            *ids or (), status=statuses(status), submitted_by=by, removed=removed, run=run
+        )
     if as_json:
         print_json_list(claims)
     elif as_csv:
@@ -83,7 +109,7 @@ def list_claims(
         print_claims(claims)
         say(tally(claims))
     else:
-        say(f"The run {one_line(run)} has no {'such ' if status or by else ''}claims.")
+        say(f"The run {one_line(run)} has no {'such ' if status or by or removed else ''}claims.")
 
 
 @app.command()
@@ -99,6 +125,7 @@ def show(
 
 
 app.command()(resolve)
+app.command()(report)
 
 
 @app.command("import")

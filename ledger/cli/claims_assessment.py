@@ -1,4 +1,4 @@
-"""`claims verify | review | withdraw | advise`: what the assessor, a person or a model makes of a claim."""
+"""`claims verify | withdraw | advise`: what the assessor, a person or a model makes of a claim."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,11 +22,9 @@ from ledger.cli.options import (
     JsonOption,
     LedgerOption,
     for_writing,
-    text_argument,
 )
 from ledger.cli.output import one_line, print_json, print_json_list, progress, say, warn
 from ledger.cli.source_options import AllowPrivate, Timeout, limits_of
-from ledger.errors import InputError
 
 if TYPE_CHECKING:
     from ledger.explain.claim_records import SourcedClaim
@@ -75,57 +73,6 @@ def verify(
             run=run,
         )
     _report(claims, as_json)
-
-
-def review(
-    claim: ClaimArgument,
-    by: Annotated[str, typer.Option("--by", metavar="NAME", help="The person who read the source.")],
-    excerpt: Annotated[str, typer.Option(metavar="TEXT", help="The source's own words.")],
-    supports: Annotated[bool, typer.Option("--supports", help="They support the claim.")] = False,
-    kind: Annotated[
-        str | None,
-        typer.Option(
-            "--type",
-            metavar="TYPE",
-            help="misquotation, unsupported_conclusion, selective_omission, data_staleness"
-            " or source_contradiction.",
-        ),
-    ] = None,
-    severity: Annotated[
-        str | None, typer.Option(metavar="WORD", help="low, medium, high or critical.")
-    ] = None,
-    explanation: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="What is wrong with the claim.")
-    ] = None,
-    copy: CopyOption = None,
-    allow_private: AllowPrivate = False,
-    timeout: Timeout = 30,
-    run: ClaimsRun = DEFAULT_RUN,
-    ledger: LedgerOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Verify a claim with what a person found in its source. Exits 1 unless it comes out verified."""
-    if any((kind, severity, explanation)) if supports else not all((kind, severity, explanation)):
-        raise InputError("Give either --supports, or --type with --severity and --explanation.")
-    words = text_argument(excerpt)
-    finding = {
-        "type": kind or "",
-        "severity": severity or "",
-        "explanation": explanation or "",
-        "excerpt": words,
-    }
-    with for_writing(ledger) as log:
-        reviewed = log.claims.review(
-            claim,
-            by=by,
-            findings=[] if supports else [finding],
-            support=words if supports else None,
-            copy=copy,
-            limits=limits_of(timeout, allow_private),
-            run=run,
-        )
-    (print_json if as_json else print_outcome)(reviewed)
-    raise typer.Exit(0 if reviewed.status == "verified" else 1)
 
 
 def withdraw(

@@ -17,7 +17,7 @@ _COLUMNS = ("id", "status", "statement", "source_url", "source_title", "submitte
 
 def status_of(claim: "SourcedClaim") -> str:
     mark = " (imported)" if claim.imported else " (asserted)" if claim.asserted else ""
-    return f"{claim.status}{mark}"
+    return f"{claim.status}{mark}{' (removed from its report)' * claim.removed}"
 
 
 def print_claims(claims: Sequence["SourcedClaim"]) -> None:
@@ -63,6 +63,7 @@ def print_outcome(claim: "SourcedClaim") -> None:
     """What a verification came to, and why."""
     _heading(claim)
     _field("Claim", claim.statement)
+    _field("Place", f"{claim.place.report}, line {claim.place.line}" if claim.place else None)
     for deviation in claim.deviations:
         _field("Finding", f"{_label(deviation)}: {deviation.explanation}")
         _excerpt("Excerpt", deviation.excerpt_before, deviation.source_excerpt, deviation.excerpt_after)

@@ -1,6 +1,5 @@
 """`claims resolve`, with its options or by question and answer."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,7 +7,7 @@ import typer
 from ledger.cli.claims_display import print_side_by_side
 from ledger.cli.claims_options import DEFAULT_RUN, ClaimsRun
 from ledger.cli.options import JsonOption, LedgerOption, for_writing
-from ledger.cli.output import counted, one_line, print_json, say, warn
+from ledger.cli.output import ask, counted, one_line, print_json, say, warn
 from ledger.errors import ConflictError, InputError
 
 if TYPE_CHECKING:
@@ -84,8 +83,8 @@ def _interview(claims: "Claims", only: str | None, by: str | None, run: str) -> 
     for claim in waiting:
         print_side_by_side(claim)
         while (action := _action(claim)) in _ACTIONS:
-            details = {name: _ask(question) for name, question in _QUESTIONS.get(action, {}).items()}
-            rationale, name = _ask("Rationale"), by or _ask("Your name")
+            details = {name: ask(question) for name, question in _QUESTIONS.get(action, {}).items()}
+            rationale, name = ask("Rationale"), by or ask("Your name")
             try:
                 _confirm(claims.resolve(claim, action, by=name, rationale=rationale, run=run, **details))
             except InputError as error:
@@ -106,18 +105,9 @@ def _action(claim: "SourcedClaim") -> str:
     for key, action in choices.items():
         warn(f"  {key}  {action:<20}{_ACTIONS.get(action, '')}".rstrip())
     while True:
-        answer = _ask("Action").lower()
+        answer = ask("Action").lower()
         if answer in choices or answer in choices.values():
             return choices.get(answer, answer)
-
-
-def _ask(question: str) -> str:
-    """Asks until there is an answer. Raises EOFError if there can be none."""
-    sys.stdout.flush()
-    while True:
-        print(f"{question}: ", end="", file=sys.stderr, flush=True)
-        if answer := input().strip():
-            return answer
 
 
 def _confirm(claim: "SourcedClaim") -> None:

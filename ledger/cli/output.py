@@ -44,6 +44,15 @@ def warn(text: str) -> None:
     print(inert(text), file=sys.stderr)
 
 
+def ask(question: str) -> str:
+    """Asks until there is an answer. Raises EOFError if there can be none."""
+    sys.stdout.flush()
+    while True:
+        print(f"{question}: ", end="", file=sys.stderr, flush=True)
+        if answer := input().strip():
+            return answer
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -4,7 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ledger.explain import claim_sentences
-from ledger.explain.claim_records import Deviation, Move, Resolution, SourcedClaim, derived_id, severity_rank
+from ledger.explain.claim_records import (
+    Deviation,
+    Move,
+    Place,
+    Resolution,
+    SourcedClaim,
+    derived_id,
+    severity_rank,
+)
 from ledger.explain.imported_claims import as_imported
 from projections.events.base import VERDICT, Body, Event
 from projections.events.evidence import SourceCaptured, capture_id
@@ -17,6 +25,7 @@ from projections.events.lifecycle import (
     StatementSubmitted,
     StatusGiven,
 )
+from projections.events.reports import ReportSubmitted
 
 # The event types that `apply_events` needs. It passes over any others.
 RECORD_TYPES = (
@@ -30,6 +39,7 @@ RECORD_TYPES = (
             StatementResolved,
             StatementImported,
             StatementScored,
+            ReportSubmitted,
         )
     ),
 )
@@ -50,6 +60,8 @@ def apply_events(claims: dict[str, SourcedClaim], events: Iterable[Event[Body]],
         elif isinstance(body, StatementScored):
             if body.claim in claims and claims[body.claim].index == body.assessment:
                 claims[body.claim] = replace(claims[body.claim], scored=body)
+        elif isinstance(body, ReportSubmitted):
+            _place(claims, body)
         elif isinstance(body, StatementAssessed | StatementResolved):
             move = body
         elif isinstance(body, StatusGiven) and move and move.claim == body.claim and body.claim in claims:
@@ -59,6 +71,16 @@ def apply_events(claims: dict[str, SourcedClaim], events: Iterable[Event[Body]],
             else:
                 claims[claim.id] = _resolved(claim, move, body, event.time)
             move = None
+
+
+def _place(claims: dict[str, SourcedClaim], report: ReportSubmitted) -> None:
+    placed = {each.claim: each for each in reversed(report.claims)}
+    for claim in list(claims.values()):
+        if here := placed.get(claim.id):
+            place = Place(report.name, here.line, here.statement, here.source_url)
+            claims[claim.id] = replace(claim, place=place, removed=False)
+        elif claim.place and claim.place.report == report.name:
+            claims[claim.id] = replace(claim, removed=True)
 
 
 def _submitted(body: StatementSubmitted, index: int, time: str) -> SourcedClaim:

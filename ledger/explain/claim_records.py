@@ -68,6 +68,16 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
+class Place:
+    """Where a claim first stands in the latest edition of a report that has it, and how it reads there."""
+
+    report: str
+    line: int
+    statement: str
+    source_url: str
+
+
+@dataclass(frozen=True, slots=True)
 class SourcedClaim:
     id: str
     # These three are as the latest resolution left them.
@@ -101,6 +111,9 @@ class SourcedClaim:
     reservation: Reservation | None = None
     # What a local model made of its latest assessment. No status rests on it.
     scored: StatementScored | None = None
+    # Of a report's claim: its place, and whether the latest edition has dropped it.
+    place: Place | None = None
+    removed: bool = False
 
 
 def worst_first(claims: Iterable[SourcedClaim]) -> list[SourcedClaim]:

@@ -19,13 +19,14 @@ def _modules() -> tuple[ModuleType, ...]:
         lifecycle,
         log,
         quotes,
+        reports,
         reviews,
         runs,
         standing,
         traces,
     )
 
-    return (log, runs, conversation, claims, quotes, standing, evidence, lifecycle, traces, reviews)
+    return (log, runs, conversation, claims, quotes, standing, evidence, lifecycle, traces, reviews, reports)
 
 
 @cache

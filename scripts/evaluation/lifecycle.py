@@ -29,7 +29,7 @@ def _misquoted(text: str) -> str:
     return f'The page says "{" ".join(words)}"'
 
 
-_CHANGES = {
+CHANGES = {
     "a figure tripled": _once(
         rf"(?<![\w.,:/-])(?!{_YEAR})[1-9]\d+(?![\w:/-]|[.,]\d)", lambda n: str(int(n) * 3)
     ),
@@ -47,7 +47,7 @@ def _cases(row: dict[str, Any]) -> Iterator[tuple[str, str]]:
     sentences = [text for text in row["evidence"] if 10 <= len(text.split()) <= 40 and text.endswith(".")]
     for text in sentences:
         yield "Page's sentence: unchanged", text
-    for name, change in _CHANGES.items():
+    for name, change in CHANGES.items():
         for changed in [new for text in sentences if (new := change(text)) != text][:_SENTENCES_A_PAGE]:
             yield f"Page's sentence: {name}", changed
 

@@ -1,6 +1,6 @@
 """The sourced claims of one run, as recorded: reading them, and committing their moves."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import TypeVar
 
@@ -9,8 +9,10 @@ from ledger.errors import InputError, NotFoundError
 from ledger.explain.claim_history import RECORD_TYPES, apply_events
 from ledger.explain.claim_records import SourcedClaim
 from projections.events.base import Body, Event, Input
+from projections.events.lifecycle import ClaimStatus
 
 WordT = TypeVar("WordT", bound=StrEnum)
+Statuses = ClaimStatus | str | Iterable[ClaimStatus | str] | None
 
 
 def word_of(words: type[WordT], given: object, what: str) -> WordT:
@@ -48,6 +50,24 @@ class ClaimSet:
         if news:
             apply_events(self.claims, [*before, *news], self.run.id)
         return events
+
+    def selected(
+        self,
+        claims: Sequence[SourcedClaim | str],
+        status: Statuses = None,
+        submitted_by: str | None = None,
+        *,
+        removed: bool = False,
+    ) -> list[SourcedClaim]:
+        given = ClaimStatus if status is None else [status] if isinstance(status, str) else status
+        statuses = {word_of(ClaimStatus, each, "a status") for each in given}
+        named = {each.id: each for each in map(self.find, claims)}
+        submitter = submitted_by and submitted_by.strip().casefold()
+        return [
+            each
+            for each in named.values() or (each for each in self.claims.values() if each.removed == removed)
+            if each.status in statuses and submitter in (None, each.submitted_by.casefold())
+        ]
 
     def find(self, claim: SourcedClaim | str) -> SourcedClaim:
         """By its id, or by as much of the id's start as tells it apart, with or without `claim-`."""

@@ -1,7 +1,7 @@
 """Submitting, verifying, listing and resolving claims that cite a source."""
 
 import builtins
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from uuid import uuid4
 
 from ledger.api.connection import Connection
@@ -16,8 +16,11 @@ from ledger.api.lifecycle.batches import (
     read_batch,
     submission,
 )
-from ledger.api.lifecycle.claim_set import ClaimSet, word_of
+from ledger.api.lifecycle.checked_reports import CheckedReport, write_checked
+from ledger.api.lifecycle.claim_set import ClaimSet, Statuses, word_of
 from ledger.api.lifecycle.exchange import ClaimsExported, ClaimsImported, export_folder, import_folder
+from ledger.api.lifecycle.reports import SubmittedReport, is_report, submit_report
+from ledger.api.lifecycle.review_queue import ReviewQueue
 from ledger.api.lifecycle.verification import Verification, verify_claims
 from ledger.api.receipts import Receipt
 from ledger.errors import InputError, NotFoundError
@@ -40,7 +43,6 @@ from projections.events.lifecycle import (
 DEFAULT_RUN = "claims"
 MAX_WORKERS = 64
 
-Statuses = ClaimStatus | str | Iterable[ClaimStatus | str] | None
 Records = builtins.list[SourcedClaim]
 
 
@@ -77,8 +79,43 @@ class Claims:
     def submit_file(
         self, path: StrPath, *, by: str | None = None, agent: bool = False, run: str = DEFAULT_RUN
     ) -> Records:
-        """Record a batch from a JSON or CSV file, all or none."""
+        """Record a batch from a JSON or CSV file, or the claims of a report, all or none."""
+        if is_report(path):
+            return list(self.submit_report(path, by=by, agent=agent, run=run).claims)
         return self._submit(read_batch(path), by, agent, run)
+
+    def submit_report(
+        self,
+        path: StrPath,
+        *,
+        name: str | None = None,
+        format: str | None = None,
+        by: str | None = None,
+        agent: bool = False,
+        run: str = DEFAULT_RUN,
+    ) -> SubmittedReport:
+        """Record each cited sentence of a Markdown or HTML report as a claim, one for each of its sources.
+
+        A report with the `name` of an earlier one, by default its file's, keeps the claims that are the same.
+        """
+        submitter = "user" if by is None else checked_field(by, "by", "Name the submitter.")
+        recorded = ClaimSet(Journal.named(self._connection, run))
+        return submit_report(recorded, path, name, format, submitter, bool(agent))
+
+    def write_report(
+        self,
+        path: StrPath,
+        *,
+        name: str | None = None,
+        format: str | None = None,
+        overwrite: bool = False,
+        run: str = DEFAULT_RUN,
+    ) -> CheckedReport:
+        """Write a report back with notes on its claims, and their citation files in a folder beside it.
+
+        `name` chooses among several reports. Only an earlier copy is replaced, unless you `overwrite`.
+        """
+        return write_checked(ClaimSet(Journal.named(self._connection, run)), path, name, format, overwrite)
 
     def verify(
         self,
@@ -101,10 +138,8 @@ class Claims:
             raise InputError(f"The number of workers is {workers!r}. Give one from 1 to {MAX_WORKERS}.")
         if not claims and status is None:
             status = ClaimStatus.UNVERIFIED, ClaimStatus.SOURCE_UNAVAILABLE
-        recorded = self._recorded(run)
-        if not recorded.claims:
-            raise NotFoundError(f"The run {run!r} has no claims. Submit some, or name another run.")
-        chosen = _selected(recorded, claims, status, None)
+        recorded = self._with_claims(run)
+        chosen = recorded.selected(claims, status)
         if copy is not None and len({claim.source_url.partition("#")[0] for claim in chosen}) > 1:
             raise InputError("A copy stands for one source, and these claims cite several. Name the claims.")
         earlier = resume(self._connection, recorded.run.id)
@@ -146,6 +181,13 @@ class Claims:
         verify_claims(recorded, [found], Verification(None, person, copy, limits))
         return recorded.claims[found.id]
 
+    def queue(
+        self, *claims: SourcedClaim | str, limits: CaptureLimits | None = None, run: str = DEFAULT_RUN
+    ) -> ReviewQueue:
+        """The unverified claims, or those of them that are named, for a person to read and decide."""
+        recorded = self._with_claims(run)
+        return ReviewQueue(recorded, recorded.selected(claims), limits)
+
     def withdraw(
         self,
         claim: SourcedClaim | str,
@@ -167,10 +209,14 @@ class Claims:
         *claims: SourcedClaim | str,
         status: Statuses = None,
         submitted_by: str | None = None,
+        removed: bool = False,
         run: str = DEFAULT_RUN,
     ) -> Records:
-        """The claims that pass every filter given, worst first, as their verdicts were recorded."""
-        return worst_first(_selected(self._recorded(run), claims, status, submitted_by))
+        """The claims that pass every filter given, worst first, as their verdicts were recorded.
+
+        Unless they are named, those that their report no longer has are given only with `removed`, and alone.
+        """
+        return worst_first(self._recorded(run).selected(claims, status, submitted_by, removed=removed))
 
     def show(self, claim: SourcedClaim | str, *, run: str = DEFAULT_RUN) -> SourcedClaim:
         return self._recorded(run).find(claim)
@@ -237,6 +283,12 @@ class Claims:
         recorded.read()
         return recorded
 
+    def _with_claims(self, run: str) -> ClaimSet:
+        recorded = self._recorded(run)
+        if not recorded.claims:
+            raise NotFoundError(f"The run {run!r} has no claims. Submit some, or name another run.")
+        return recorded
+
     def _submit(self, batch: Sequence[Submission], by: str | None, agent: bool, run: str) -> Records:
         name = None if by is None else checked_field(by, "by", "Name the submitter.")
         recorded = ClaimSet(Journal.named(self._connection, run))
@@ -252,20 +304,6 @@ class Claims:
             for each in batch
         )
         return list(recorded.claims.values())
-
-
-def _selected(
-    recorded: ClaimSet, claims: Sequence[SourcedClaim | str], status: Statuses, submitted_by: str | None
-) -> Records:
-    given = ClaimStatus if status is None else [status] if isinstance(status, str) else status
-    statuses = {word_of(ClaimStatus, each, "a status") for each in given}
-    named = {each.id: each for each in map(recorded.find, claims)} if claims else recorded.claims
-    submitter = submitted_by and submitted_by.strip().casefold()
-    return [
-        each
-        for each in named.values()
-        if each.status in statuses and submitter in (None, each.submitted_by.casefold())
-    ]
 
 
 def _offered(finding: Mapping[str, str]) -> Offered:

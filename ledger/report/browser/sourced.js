@@ -158,6 +158,18 @@ export const SOURCED = {
     content: [prose(statementBefore(view.run, event)), resolution(body)],
     look: "user",
   }),
+  "report.submitted": ({ body }) => ({
+    title: ["Report submitted: ", address(body.name)],
+    content: [
+      facts([
+        ["By", recorded(body.submitted_by)],
+        ["Cited", counted(body.claims?.length ?? 0, "claim")],
+        ["Not checked", counted(body.unchecked?.length ?? 0, "passage")],
+      ]),
+      prose(body.text),
+    ],
+    minor: true,
+  }),
   "file.imported": ({ body }) => ({ title: ["File imported: ", address(body.path)], minor: true }),
   "source.blocks": ({ body: { blocks } }) => ({
     title: `The text of a source, in ${counted(blocks.length, "block")}`,

@@ -7,7 +7,7 @@ claim leaves out of their sentence, and `surroundings` the sentences, headings a
 from projections.evidence.v1 import Evidence, Parts, RecordedCapture
 from projections.evidence.v1.parts import Attested
 
-__all__ = ["Evidence", "Parts", "attest"]
+__all__ = ["Evidence", "Parts", "attest", "split_sentences"]
 
 
 def attest(capture: RecordedCapture, claim: str) -> Attested:
@@ -15,3 +15,9 @@ def attest(capture: RecordedCapture, claim: str) -> Attested:
     from projections.evidence.v2.attestation import examine
 
     return examine(capture, claim).attested
+
+
+def split_sentences(text: str) -> list[str]:
+    from projections.evidence.v2.prose import split
+
+    return split(text)
