@@ -227,7 +227,7 @@ class Binder:
     def _are_rivals(self, mention: Mention, match: Match, cells: list[Cell]) -> bool:
         """Whether those cells give the same fact as this place does, of other things.
 
-        In a list of names and values each row gives another fact, and only the words beside a value say which.
+        In a list of names and values each row gives another fact: only the words beside a value say which.
         """
         cell, statement = match.spot.cell, mention.statement
         shape = self._scene.shape(cell)

@@ -69,7 +69,7 @@ def _bound(mention: Mention) -> int:
 
 
 def _is_series(scene: Scene, cell: Cell, rows: list[Cell]) -> bool:
-    """Whether the rows give one measure again and again. A list of names and values gives a new one in each."""
+    """Whether the rows give one measure again and again. A list of names and values does not."""
     if {scene.shape(row) for row in rows} != {scene.shape(cell)} or not scene.shape(cell):
         return False
     names = (each for each in cell.record.cells if each is not cell and not each.literal)
