@@ -10,6 +10,7 @@ from ledger.api.evidence.results import Attestation as Attestation
 from ledger.api.evidence.results import Capture as Capture
 from ledger.api.evidence.results import Search as Search
 from ledger.api.feed import LedgerApplication as LedgerApplication
+from ledger.api.gate import Gate as Gate
 from ledger.api.imports.report import ImportReport as ImportReport
 from ledger.api.imports.traces import SpansReceived as SpansReceived
 from ledger.api.ledger import Ledger as Ledger

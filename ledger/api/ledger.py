@@ -26,13 +26,13 @@ from ledger.store.head import key_in_force
 from ledger.store.views import RunRow
 
 if TYPE_CHECKING:
-    from ledger.api import cosignatures, disclosures, exports, feed, outcomes
+    from ledger.api import cosignatures, disclosures, exports, feed, gated_answers, outcomes
     from ledger.api.evidence import citations
     from ledger.api.imports import traces, transcripts
 else:
     cosignatures, disclosures = Deferred("cosignatures"), Deferred("disclosures")
     exports, outcomes, citations = Deferred("exports"), Deferred("outcomes"), Deferred("evidence.citations")
-    feed = Deferred("feed")
+    feed, gated_answers = Deferred("feed"), Deferred("gated_answers")
     traces, transcripts = Deferred("imports.traces"), Deferred("imports.transcripts")
 
 
@@ -182,6 +182,23 @@ class Ledger:
         """
         wanted = outcomes.verdict_filter(outcome, adverse)
         return records.verdicts(self._connection, None if run is None else self._row(run), wanted)
+
+    def gate(
+        self,
+        of: ledger.ImportReport | Run | str | None = None,
+        *,
+        fail_on: Iterable[str] | str = ("ask", "not-sure"),
+        allow_unchecked: bool = False,
+    ) -> ledger.Gate:
+        """Pass or fail the answers of the ledger, of a run, or of the files that an import was given.
+
+        It fails on an answer with a standing in `fail_on`, if no answer was judged and, unless that is
+        allowed, if a value went unchecked. An import's answers count whether it recorded or only found them.
+        """
+        if isinstance(of, ledger.ImportReport):
+            return gated_answers.of_import(self._connection, of, fail_on, allow_unchecked)
+        row = None if of is None else self._row(of)
+        return gated_answers.of_ledger(self._connection, row, fail_on, allow_unchecked)
 
     @property
     def claims(self) -> ledger.Claims:

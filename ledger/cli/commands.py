@@ -6,6 +6,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from ledger.cli.gate import spread
 from ledger.cli.options import JsonOption, LedgerOption
 
 # By topic: where each command's code is, and its line in `--help`.
@@ -80,7 +81,7 @@ class LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         """Options that came before the command's name are handed on to it."""
-        name, command, rest = super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, spread(args))
         shared = ["--json"] if ctx.params["as_json"] else []
         shared += [] if ctx.params["ledger"] is None else ["--ledger", ctx.params["ledger"]]
         own = 1 if isinstance(command, TyperGroup) else 0

@@ -10,6 +10,7 @@ import typer
 from ledger.api.ledger import Ledger
 from ledger.api.receipts import index_or_receipt
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
+from ledger.cli.gate import AllowUncheckedOption, FailOnOption, JunitOption, barred, enforce
 from ledger.cli.options import JsonOption, LedgerOption, for_reading
 from ledger.cli.output import counted, one_line, print_csv, print_json, print_json_list, print_table, say
 from ledger.errors import NotFoundError
@@ -72,10 +73,17 @@ def verdicts(
     adverse: Annotated[bool, typer.Option("--adverse", help="Only those a person should look at.")] = False,
     layout: Annotated[Layout, typer.Option("--format", help="How to print them.")] = Layout.TABLE,
     as_csv: Annotated[bool, typer.Option("--csv", help="The same as --format csv.")] = False,
+    fail_on: FailOnOption = None,
+    allow_unchecked: AllowUncheckedOption = False,
+    junit: JunitOption = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the verdicts as they were recorded, run by run. `replay` is what recomputes them."""
+    """List the verdicts as they were recorded, run by run. `replay` is what recomputes them.
+
+    The gate covers every answer of the ledger or the run, whatever --outcome and --adverse leave out.
+    """
+    standings = barred(fail_on, allow_unchecked, junit)
     with for_reading(ledger) as log:
         chosen = log.verdicts(run, outcome=outcome, adverse=adverse)
         if as_json or layout is Layout.JSON:
@@ -87,6 +95,8 @@ def verdicts(
         else:
             rows = ((v.index, v.run_name, _kind(v), v.outcome, one_line(v.detail, 100)) for v in chosen)
             print_table(("INDEX", "RUN", "KIND", "OUTCOME", "DETAIL"), rows)
+        if standings:
+            enforce(log.gate(run, fail_on=standings, allow_unchecked=allow_unchecked), junit)
 
 
 def _kind(verdict: VerdictRecord) -> str:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ledger.cli.gate import AllowUncheckedOption, FailOnOption, JunitOption, barred, enforce
 from ledger.cli.options import JsonOption, LedgerOption, for_recording
 from ledger.cli.output import counted, one_line, print_json, progress, say, warn
 from ledger.errors import InputError
@@ -32,6 +33,9 @@ def import_files(
     afresh: Annotated[
         bool, typer.Option("--afresh", help="Make a new run of each conversation that release 1.0 misread.")
     ] = False,
+    fail_on: FailOnOption = None,
+    allow_unchecked: AllowUncheckedOption = False,
+    junit: JunitOption = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -42,16 +46,20 @@ def import_files(
     """
     if [*files, rules, system].count("-") > 1:
         raise InputError("Standard input can be read only once. Give - for one file at most.")
+    standings = barred(fail_on, allow_unchecked, junit)
     prompt = None if system is None else read_text(system)
     with for_recording(ledger) as log, progress("Importing") as tell:
         report = log.import_files(
             *files, rules=rules, keep_going=keep_going, progress=tell, system=prompt, afresh=afresh
         )
+        gate = standings and log.gate(report, fail_on=standings, allow_unchecked=allow_unchecked)
     _print_remarks(report)
     if as_json:
         print_json(report)
     else:
         _print_report(report)
+    if gate:
+        enforce(gate, junit)
 
 
 def _print_remarks(report: "ImportReport") -> None:

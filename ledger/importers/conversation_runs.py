@@ -41,8 +41,10 @@ def record_conversation(appender: Appender, transcript: Transcript, rereading: R
     if not links:
         return Written()
     holds = appender.transaction.tag(_HOLDS, links[-1][1])
-    if appender.holder(holds):
-        return Written()
+    if holder := appender.holder(holds):
+        ends = appender.filed(appender.transaction.tag(_ENDS, links[-1][1]))
+        latest = Views(appender.transaction.session()).latest(holder, ImportMarked.TYPE)
+        return Written(run=holder.id) if (holder, latest) in ends else _held_in(holder, transcript)
     holders = [row for row, _ in appender.filed(holds)]
     row, held = _earlier_copy(appender, links)
     if any(each and each.erased is not None for each in (row, *holders)):
@@ -63,11 +65,19 @@ def record_conversation(appender: Appender, transcript: Transcript, rereading: R
         whose, whole = _whose(transcript.conversation), first.held == len(links)
         if whole or _goes_on(appender, transcript, first):
             if rereading.owners.setdefault(first.sound.id, whose) == whose:
-                return Written() if whole else _record(appender, transcript, links, first.sound, first.held)
+                if whole:
+                    return _held_in(first.sound, transcript)
+                return _record(appender, transcript, links, first.sound, first.held)
             first.misread += [first.sound] if whole else []
     if first.misread and not rereading.afresh:
         return Written(misread=tuple(map(appender.name_of, first.misread)))
     return _record(appender, transcript, links, replaces=first.misread)
+
+
+def _held_in(run: RunRow, transcript: Transcript) -> Written:
+    return Written(
+        run=run.id, answers=sum(isinstance(item, Answer) for item in transcript.conversation.items)
+    )
 
 
 def _record(
@@ -100,7 +110,7 @@ def _record(
     appender.label(run, merged(labels, [("replaces", old.id) for old in replaces or ()]), new=row is None)
     for old in replaces or ():
         appender.label(old.id, (("replaced_by", run),))
-    written = Written(name, opened=row is None, events=events)
+    written = Written(name, opened=row is None, events=events, run=run)
     written.skipped.update(item.what for item in items[start:] if isinstance(item, Omitted))
     transaction.append(run, ImportMarked(lookups=tuple(lookups), items=len(links)))
     return written

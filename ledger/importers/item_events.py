@@ -36,6 +36,9 @@ class Written:
     misread: tuple[str, ...] = ()
     events: list[Recorded] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
+    # The id of the run that holds it, new or not; and how many answers it has, if that run holds more.
+    run: str | None = None
+    answers: int | None = None
 
 
 class Appender:

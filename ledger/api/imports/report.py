@@ -1,6 +1,6 @@
 """What an import recorded, what it passed over, and which answers a person should look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -56,3 +56,5 @@ class ImportReport:
     unanswered: int = 0
     # How many of the answers are those of sub-agents.
     sub_agent_answers: int = 0
+    # For a gate: the runs that hold these files, and how many of the answers are theirs, or None for all.
+    _answers: dict[str, int | None] = field(default_factory=dict, repr=False, compare=False)

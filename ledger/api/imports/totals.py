@@ -28,8 +28,12 @@ class Totals:
     unsupported: list[FlaggedAnswer] = field(default_factory=list)
     misread: dict[str, None] = field(default_factory=dict)
     unanswered: set[str] = field(default_factory=set)
+    answers: dict[str, int | None] = field(default_factory=dict)
 
     def add(self, written: Written) -> None:
+        if written.run:
+            most, other = written.answers, self.answers.get(written.run, 0)
+            self.answers[written.run] = None if most is None or other is None else max(most, other)
         if written.misread:
             self.misread.update(dict.fromkeys(written.misread))
         elif written.name is None:
@@ -73,6 +77,7 @@ class Totals:
             misread=tuple(self.misread),
             unanswered=len(self.unanswered),
             sub_agent_answers=self.outcomes["sub-agent answers"],
+            _answers=self.answers,
         )
 
 

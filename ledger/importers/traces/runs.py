@@ -66,6 +66,7 @@ def record_traces(appender: Appender, read: Traces, *, afresh: bool = False) -> 
         if run and is_unsettled(session(), run):
             outcomes[key] = written = Settlement(appender, run).record()
             written.opened, written.events = received.opened, [*received.events, *written.events]
+        outcomes[key].run = run.id if run else None
     return list(outcomes.values())
 
 
