@@ -25,7 +25,7 @@ _IN_WORDS = [
 # Emphasis, a remark in brackets, and words such as "nights" or "per person" say nothing of the arithmetic.
 _NOISE = re.compile(
     r"\*\*|\\text\{[^{}]*+\}|\\(?:left|right|[, ])|\([^()0-9\n]*\)"
-    r"|/[A-Za-z]++|(?!x\b)[A-Za-z][A-Za-z']*+|[ _`,~]",
+    r"|/[A-Za-z]++|(?!x\b)[A-Za-z](?:[A-Za-z']|-(?=[A-Za-z]))*+|[ _`,~]",
     re.ASCII,
 )
 _SIGNS = str.maketrans("x×·÷≈[]", "***/=()")

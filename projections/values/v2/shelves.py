@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from projections.values.v2 import notations
+from projections.values.v2 import notations, tables
 from projections.values.v2.documents import Document, Origin, Source
 from projections.values.v2.figures import Setting, scale_of
 from projections.values.v2.needles import Needle, needles
@@ -136,7 +136,7 @@ class View:
                 return None
             whole, root = Passage(source.text), Record()
             heading = (0, source.text.find("\n", 0, 2 * _REACH) + 1)
-            if not (start and notations.read_row(whole, heading, (start, end), root)):
+            if not (start and tables.read_row(whole, heading, (start, end), root)):
                 notations.read(whole.part(start, end), root)
             setting = _setting(f"{source.text[:_REACH]}\n{source.text[start:end]}")
             self.stretches[source.event, start] = Document(source, root, setting, whole=False)

@@ -84,6 +84,8 @@ MONEY_FIELDS = stem_set(
 )
 # A field with such a name holds whatever its row is called.
 ANY_FIELD = stem_set("value val text content data result name key label detail info")
+# Over the first column, these say that each row is a field.
+SIDEWAYS = stem_set("spec specification feature attribute property field metric measure parameter criteria")
 COUNT_FIELDS = stem_set("count quantity qty number num")
 # Under these a number names something, and is no amount or measure.
 NAMING_FIELDS = stem_set("id zip zipcode postcode postal phone sku isbn four pid port version release")
