@@ -7,7 +7,7 @@ from ledger.explain import claim_sentences
 from ledger.explain.claim_records import (
     Deviation,
     Move,
-    Place,
+    ReportLine,
     Resolution,
     SourcedClaim,
     derived_id,
@@ -77,7 +77,7 @@ def _place(claims: dict[str, SourcedClaim], report: ReportSubmitted) -> None:
     placed = {each.claim: each for each in reversed(report.claims)}
     for claim in list(claims.values()):
         if here := placed.get(claim.id):
-            place = Place(report.name, here.line, here.statement, here.source_url)
+            place = ReportLine(report.name, here.line, here.statement, here.source_url)
             claims[claim.id] = replace(claim, place=place, removed=False)
         elif claim.place and claim.place.report == report.name:
             claims[claim.id] = replace(claim, removed=True)

@@ -68,7 +68,7 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class ReportLine:
     """Where a claim first stands in the latest edition of a report that has it, and how it reads there."""
 
     report: str
@@ -112,7 +112,7 @@ class SourcedClaim:
     # What a local model made of its latest assessment. No status rests on it.
     scored: StatementScored | None = None
     # Of a report's claim: its place, and whether the latest edition has dropped it.
-    place: Place | None = None
+    place: ReportLine | None = None
     removed: bool = False
 
 

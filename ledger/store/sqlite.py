@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ledger.errors import DamageError, StorageError
 from ledger.store import forks, writer_level
-from ledger.store.sqlite_session import POLL_SECONDS, SQLiteSession, address, failure
+from ledger.store.sqlite_session import FAILURES, POLL_SECONDS, SQLiteSession, address, failure
 from ledger.store.tables import Session, log_schema
 from ledger.store.views import VIEW_TABLES, Views, view_schema
 
@@ -157,8 +157,12 @@ class SQLiteStore:
             timeout=_BUSY_SECONDS,
         )
         # Each of these holds for one connection only. `fullfsync` is what makes a sync real on macOS.
-        for setting in ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "trusted_schema = OFF"):
-            connection.execute(f"PRAGMA {setting}")
+        settings = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "trusted_schema = OFF")
+        try:
+            for setting in settings:
+                connection.execute(f"PRAGMA {setting}")
+        except FAILURES as error:
+            raise failure(self._path, error) from None
         return connection
 
     @contextmanager

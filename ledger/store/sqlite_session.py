@@ -10,6 +10,8 @@ from ledger.store.tables import SEQUENCE, NewRow
 
 # SQLite tells no other process of a commit, so a follower looks this often.
 POLL_SECONDS = 0.05
+# SQLite's message quotes a damaged schema, and Python then fails to decode the message.
+FAILURES = (sqlite3.Error, UnicodeDecodeError)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from ledger.errors import DamageError, StorageError
 from ledger.store import forks
-from ledger.store.sqlite_session import POLL_SECONDS, SQLiteSession, address, failure
+from ledger.store.sqlite_session import FAILURES, POLL_SECONDS, SQLiteSession, address, failure
 from ledger.store.tables import LOG_TABLES, Session, read_only
 
 _ATTEMPTS = 5
@@ -41,7 +41,7 @@ class SQLiteSnapshot:
                 connection, locked = self._begin(stack)
                 self._refuse_views(connection)
                 yield SQLiteSession(connection)
-            except (sqlite3.Error, DamageError) as error:
+            except (*FAILURES, DamageError) as error:
                 if not locked and self._stamp() != before:
                     raise ChangedWhileReading(f"{self._path} changed while it was read. Try again.") from None
                 if isinstance(error, DamageError):

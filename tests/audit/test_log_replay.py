@@ -73,7 +73,7 @@ def test_every_verdict_is_recomputed_and_hashed_in_log_order(judged, cli, kind, 
         count,
         digest_of(judged, indexes),
     )
-    assert result["rules"] == {"entailment/1": count // 2, "standing/1": count // 2}
+    assert result["rules"] == {"entailment/1": count // 2, "standing/2": count // 2}
 
 
 @pytest.mark.parametrize("kind", FORMS)

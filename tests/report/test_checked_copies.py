@@ -59,7 +59,7 @@ def flag_with_markup(log):
     log.claims.resolve(claim.id, "disputed", by="editor", rationale=f"{MARKUP}\n\n# \x1b[2J")
 
 
-def test_the_page_marks_each_sentence_and_has_its_notes_below(cli, report, visit):
+def test_the_page_marks_each_sentence_and_has_its_notes_below(cli, log, report, visit):
     assert cli("claims", "report", "my copy.html").code == 0
     page = visit("my copy.html", settled=False)
     badges = ["1 verified", "2 deviated", "not checked", "3 unverified"]
@@ -72,7 +72,7 @@ def test_the_page_marks_each_sentence_and_has_its_notes_below(cli, report, visit
     assert note.evaluate("note => getComputedStyle(note).borderLeftWidth") == "4px"
     citation = note.get_by_role("link", name="my copy-citations/")
     assert citation.evaluate("link => link.href") == Path(citation.inner_text()).absolute().as_uri()
-    checked = cli("verify", citation.inner_text())
+    checked = cli("verify", citation.inner_text(), "--key", log.vkey)
     assert checked.code == 0 and TRUE in checked.out
 
 

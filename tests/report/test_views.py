@@ -161,7 +161,7 @@ def test_claims_sources_and_erasures_are_told_in_full(visit, varied):
             "Asserted",
             "left > 20†EntailedLeft 40",
             "left > 20†RefutedLeft 12",
-            "41 unsupported",
+            "41 contradicted",
             "Objected",
         ],
         "newsletter": [

@@ -68,7 +68,7 @@ def test_a_traces_own_name_finds_the_run(log, cli):
     assert cli("verdicts", "--run", "trace-22222222", "--json").json == cli("verdicts", "--json").json
 
 
-@pytest.mark.parametrize("order", permutations([1, 2, 3]))
+@pytest.mark.parametrize("order", list(permutations([1, 2, 3])))
 def test_live_traces_are_recorded_once_in_whatever_order_they_come(log, order):
     for number in order:
         for each in turn(number):
