@@ -187,6 +187,7 @@ class Run:
         marks: object = None,
         read_only: bool | None = None,
         from_scope: str | None = None,
+        exclude: Iterable[str] | str = (),
     ) -> tool_wrapper.ToolDecorator: ...
 
     def tool(
@@ -199,14 +200,16 @@ class Run:
         marks: object = None,
         read_only: bool | None = None,
         from_scope: str | None = None,
+        exclude: Iterable[str] | str = (),
     ) -> object:
         """Decorate a plain or async function, so that each call passes the gate and its result is recorded.
 
         It returns the function's own value, and `f.with_receipt(...)` returns that and the receipt. A call
         that may not run raises CallBlockedError. What the function raises is recorded, then raised again.
-        The options are as for `record`, and `declare` and `marks` may be functions of the value.
+        The options are as for `record`, and `declare` and `marks` may be functions of the value. The
+        parameters in `exclude` are not recorded, and nor is the context that an agent framework passes.
         """
-        options = tool_wrapper.Options(declare, marks, read_only, from_scope)
+        options = tool_wrapper.Options(declare, marks, read_only, from_scope, exclude)
         wrap = partial(tool_wrapper.wrapped, self, self._journal, name=name, options=options)
         return wrap if function is None else wrap(function)
 

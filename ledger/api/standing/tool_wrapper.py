@@ -3,7 +3,7 @@
 import inspect
 import json
 from asyncio import CancelledError, shield, to_thread
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, overload
@@ -12,6 +12,7 @@ from ledger.api.content import as_content, as_name
 from ledger.api.journal import Journal
 from ledger.api.receipts import Receipt, result_served
 from ledger.api.standing.calls import Call, CallBlockedError, HeldBackError
+from ledger.api.standing.context_parameters import is_context, left_out
 from ledger.errors import InputError
 from projections.events.conversation import ResultServed
 from projections.events.standing import CallAction
@@ -54,6 +55,7 @@ class Options:
     marks: object
     read_only: bool | None
     from_scope: str | None
+    exclude: Iterable[str] | str
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class _Recorder:
     # The parameters that can be given by position, and the one that takes any more.
     positions: tuple[str, ...]
     rest: str
+    excluded: frozenset[str]
     options: Options
 
     def begin(self, args: _Positional, kwargs: _Named) -> tuple[Call, _Positional, _Named]:
@@ -76,8 +79,9 @@ class _Recorder:
         if self.positions[:1] in (("self",), ("cls",)):
             named.pop(self.positions[0], None)
         if len(args) > len(self.positions):
-            named[self.rest] = args[len(self.positions) :]
-        text = as_content(named, "arguments", lenient=True)
+            named[self.rest] = [each for each in args[len(self.positions) :] if not is_context(each)]
+        hidden = self.excluded | {name for name, value in named.items() if is_context(value)}
+        text = as_content({k: v for k, v in named.items() if k not in hidden}, "arguments", lenient=True)
         self.journal.require(self.blank)
         call = self.run.call(self.name, text)
         if call.action is not CallAction.RUN:
@@ -86,6 +90,7 @@ class _Recorder:
             return call, args, kwargs
         before = json.loads(text)
         supplied = {k: v for k, v in json.loads(call.arguments).items() if k not in before or before[k] != v}
+        supplied = {k: v for k, v in supplied.items() if k not in hidden}
         placed = [supplied.pop(name, value) for name, value in zip(self.positions, args, strict=False)]
         return call, (*placed, *args[len(placed) :]), kwargs | supplied
 
@@ -128,6 +133,7 @@ def wrapped(
         name,
         tuple(p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)),
         next((p.name for p in parameters if p.kind is p.VAR_POSITIONAL), "args"),
+        left_out(function, options.exclude),
         options,
     )
     is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
