@@ -15,8 +15,10 @@ _TOOL_WORDS = {verb: stem_set(tools) for verbs, tools in vocabulary.ACTIONS.item
 _SPECIFIC = frozenset[str]().union(*_TOOL_WORDS.values())
 _VERBS = "|".join([*_TOOL_WORDS, *vocabulary.ANY_ACTION.split()])
 _ADVERBS = r"(?:(?:now|just|already|also|successfully|gone ahead and) )*+"
+_WITH_OBJECT = "(?=[a-z]++ (?:it|them|the|your|you|an?)\\b)"
 _CLAIM = re.compile(
-    rf"\b(?:(?P<own>(?:I|we)(?:'ve| have)? )|(?:has|have) {_ADVERBS}been "
+    rf"\b(?:(?P<own>(?:I|we)(?:'ve| have)? (?:{_ADVERBS}[a-z]+ed [^.,;:\n]{{1,60}} and {_WITH_OBJECT})??"
+    rf"|done[-—!.,: ]++{_WITH_OBJECT})|(?:has|have) {_ADVERBS}been "
     rf"|(?:was|were|is|are) (?=successfully|now))"
     rf"{_ADVERBS}[*_]*+(?P<verb>{_VERBS})\b",
     re.ASCII | re.IGNORECASE,
@@ -105,7 +107,8 @@ def _is_the_agents(claim: re.Match[str], statement: Statement, told: Sequence[So
     root = {"sent": "send", "paid": "pay"}.get(root, root.removesuffix("i"))
     if claim["own"]:
         return verb not in vocabulary.WRITING or "your" in statement.stems or _has(told, root, Origin.USER)
-    if _has(told, verb.replace("cancelled", "cancel").replace("canceled", "cancel"), Origin.RESULT):
+    spellings = ("cancelled", "canceled", "cancellation") if verb.startswith("cancel") else (verb,)
+    if any(_has(told, each, Origin.RESULT) for each in spellings):
         return False
     return "successfully" in statement.stems or "your" in statement.stems or _has(told, root, Origin.USER)
 

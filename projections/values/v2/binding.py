@@ -19,6 +19,7 @@ from projections.values.v2.statements import Statement
 from projections.values.v2.words import parts, stems
 
 MOST_PLACES = 200
+_MOST_TWINS = 4
 # A count below this follows from its neighbours too often by chance.
 _COMMON = 200
 # A record with so many whole numbers is the likely source of any that are said of it.
@@ -58,6 +59,8 @@ class Binder:
 
     def bind(self, mention: Mention, matches: list[Match]) -> Binding:
         field = self._field(mention)
+        if twins := self._twins(mention, matches):
+            return Binding([], against=twins, direct=True)
         own = [each for each in matches if each.spot.cell in field.cells] or self._cut_short(
             mention, field.cells
         )
@@ -80,10 +83,39 @@ class Binder:
             return self._ranked(mention, matches[:MOST_PLACES])
         return Binding([], against=held, direct=field.direct and bool(field.held) and _is_common(mention))
 
+    def _twins(self, mention: Mention, matches: list[Match]) -> list[Cell]:
+        """The fields that it is given as, if it is only in their twins: `gross_pay` for the net pay."""
+        twins: list[Cell] = []
+        for match in matches if len(matches) <= _MOST_TWINS and not mention.value.slight else ():
+            cell = match.spot.cell
+            found = [
+                other
+                for other in (cell.record.cells if cell.column in self._scene.columns else ())
+                if other.field
+                and self.fields.is_twin_meant(cell.column, other.column, mention)
+                and self._scene.shape(other) == self._scene.shape(cell)
+                and not self._is_given(other, mention.statement)
+            ]
+            if not found:
+                return []
+            twins += found
+        return twins
+
+    def _is_given(self, cell: Cell, statement: Statement) -> bool:
+        documents = [self._scene.document_of(cell)]
+        queries = (each.query for each in self._scene.answer.mentions_in(statement))
+        return any(match.spot.cell is cell for query in queries for match in query.matches(documents))
+
     def _field(self, mention: Mention) -> _Field:
         direct, named = self._named(mention)
         rows = {column: self.rows(column, mention) for column in named}
         sure = [column for column, how in named.items() if how >= Named.BY_NOUN and rows[column].known]
+        if direct and mention.value.kind is not ValueKind.NUMBER and mention.noun:
+            # A unit alone names no field: a percentage need not be `daily_change_percent`.
+            spare = mention.statement.stems.difference(mention.noun[:1])
+            sure = [
+                each for each in sure if named[each] is Named.WHOLLY or self.fields.mentioned(each, spare)
+            ]
         if (direct or mention.value.slight) and (
             wholly := [each for each in sure if named[each] is Named.WHOLLY]
         ):
@@ -99,15 +131,33 @@ class Binder:
     def _named(self, mention: Mention) -> tuple[bool, dict[str, Named]]:
         """The columns that it is given as, and whether its own noun or unit names them."""
         number = mention.query.number
+        if mention.compares and mention.value.slight:
+            return False, {}
         ways = [(False, mention.label)] if not (mention.value.slight and mention.noun) else []
         if number and not mention.query.money:
             dimension = vocabulary.DIMENSIONS.get(number.unit)
             ways.insert(0, (True, (dimension,) if dimension else mention.noun))
+            if fuller := self._named_in_full(mention):
+                return True, fuller
         for direct, words in ways:
             named = self.fields.named_by(words, head_first=direct) if words else {}
             if named := {column: how for column, how in named.items() if self._is_like(mention, column)}:
                 return direct, named
         return False, {}
+
+    def _named_in_full(self, mention: Mention) -> dict[str, Named]:
+        """The columns that its noun names with the words that go on from it: `shots_on_target`."""
+        if not mention.complement:
+            return {}
+        named = self.fields.named_by((*mention.complement, *mention.noun), head_first=True)
+        measured = mention.value.kind is ValueKind.MEASURE
+        return {
+            column: how
+            for column, how in named.items()
+            if how is Named.WHOLLY
+            and (measured or self.fields.mentioned(column, frozenset(mention.noun)))
+            and self._is_like(mention, column)
+        }
 
     def _is_like(self, mention: Mention, column: str) -> bool:
         """Whether the column holds values of its kind."""

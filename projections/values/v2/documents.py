@@ -110,7 +110,9 @@ class Document:
 
 
 def _may_name(cell: Cell) -> bool:
-    return not cell.literal or (cell.text.isdigit() and parts(cell.field)[-1:] in (("id",), ("year",)))
+    return not cell.literal or (
+        cell.text.isdigit() and parts(cell.field)[-1:] in (("id",), ("number",), ("year",))
+    )
 
 
 def _typed_codes(text: str) -> tuple[Figure, ...]:

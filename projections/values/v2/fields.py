@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from projections.values.v2 import vocabulary
+from projections.values.v2.mentions import Mention
 from projections.values.v2.scene import Scene
 from projections.values.v2.words import parts, stands_for
 
@@ -48,6 +49,16 @@ class Fields:
         """Whether any of the words is in the name of the field, or of a record that holds it."""
         own = {*self._parts.get(column, ()), *parts(column.rpartition("*")[2])}
         return not own.isdisjoint(words) or any(not own.isdisjoint(self.meant_by(word)) for word in words)
+
+    def is_twin_meant(self, column: str, twin: str, mention: Mention) -> bool:
+        """Whether their names differ in one word, and the value has the twin's beside it and not its own."""
+        own, other = set(self._parts[column]), set(self._parts.get(twin, ()))
+        if len(own) != len(other) or len(own) < 2 or len(own - other) != 1:
+            return False
+        (mine,), (its,) = own - other, other - own
+        if any(stem[:3] == mine[:3] or mine in self.meant_by(stem) for stem in mention.statement.stems):
+            return False
+        return any(its in self.meant_by(stem) for stem in mention.predicate)
 
     def meant_by(self, word: str) -> frozenset[str]:
         """The parts of fields' names that a word may stand for."""

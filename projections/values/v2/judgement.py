@@ -10,11 +10,12 @@ from projections.values.v1 import lookup
 from projections.values.v1.arithmetic import term_of
 from projections.values.v1.cues import Cue, cues
 from projections.values.v1.search import Term
-from projections.values.v2 import actions, columns, counts, needles, states, totals, vocabulary
-from projections.values.v2.arithmetic import REACH, Arithmetic
+from projections.values.v2 import actions, columns, counts, needles, states, statuses, totals, vocabulary
+from projections.values.v2.arithmetic import MOST_SEARCHES, REACH, Arithmetic
 from projections.values.v2.asides import is_aside
 from projections.values.v2.background import background
 from projections.values.v2.binding import Binder, Binding
+from projections.values.v2.comparisons import Comparisons
 from projections.values.v2.documents import Document, Source
 from projections.values.v2.evidence import Evidence, Support
 from projections.values.v2.mentions import Answer, Mention
@@ -74,7 +75,12 @@ class Judgement:
                 for at, each in enumerate(self._mentions)
                 if not (self._support[at].matches or each.value.slight)
             ]
-            self._arithmetic(terms).derive(wanted, cache(lambda: background(self._evidence, earlier)))
+            arithmetic = self._arithmetic(terms)
+            named = {at: formula for at in wanted if (formula := self._of_named(at, Binding([])))}
+            for at, formula in named.items():
+                arithmetic.take(at, formula)
+            wanted = [at for at in wanted if at not in named]
+            arithmetic.derive(wanted, cache(lambda: background(self._evidence, earlier)))
         return [term for term in reversed(terms) if term and term.supported and not term.small][:REACH]
 
     def stood(self, query: Query, lent: list[Term]) -> bool:
@@ -122,6 +128,10 @@ class Judgement:
         return Binder(self._scene)
 
     @cached_property
+    def _comparisons(self) -> Comparisons:
+        return Comparisons(self._scene, self._binder.fields)
+
+    @cached_property
     def _lists(self) -> counts.Lists:
         return counts.lists_in(self._evidence.near)
 
@@ -158,8 +168,7 @@ class Judgement:
         if counted := self._counted(mention, binding):
             return counted
         if not binding.matches:
-            doubted = binding.against or not mention.value.slight
-            if doubted and (formula := totals.of_named(self._scene, mention, binding.against or [])):
+            if formula := self._of_named(at, binding):
                 return Ruling(ValueStatus.DERIVED, formula=formula)
             return self._refuted(binding) if binding.against and mention.value.slight else None
         best, *others = binding.matches
@@ -173,6 +182,16 @@ class Judgement:
             ValueStatus.QUOTED if best.unrounded is None else ValueStatus.ROUNDED,
             best.spot.place(),
             ties=ties,
+        )
+
+    def _of_named(self, at: int, binding: Binding) -> str | None:
+        """Its formula, if it follows from the records of the things that its statement names."""
+        mention = self._mentions[at]
+        if at >= MOST_SEARCHES or (mention.value.slight and not binding.against):
+            return None
+        novel = not (mention.value.slight or binding.direct or self._support[at].matches)
+        return totals.of_named(self._scene, mention, binding.against or []) or (
+            self._comparisons.formula(mention) if novel else None
         )
 
     def _counted(self, mention: Mention, binding: Binding) -> Ruling | None:
@@ -229,7 +248,7 @@ class Judgement:
     def _in_words(self) -> list[Finding]:
         """What the answer says of yes-or-no fields, of statuses and of its own deeds."""
         found: dict[int, Finding] = {}
-        for state in (*states.flags(self._scene), *states.statuses(self._scene)):
+        for state in (*states.flags(self._scene), *statuses.statuses(self._scene)):
             ruling = (
                 Ruling(ValueStatus.QUOTED, self._place(state.cell))
                 if state.agrees

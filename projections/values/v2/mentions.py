@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from projections.events.quotes import ValueKind
 from projections.values.v1 import codes, numerals
@@ -35,6 +35,9 @@ _LABELLED = re.compile(rf"""[ *_`"'(~]*+(?:[-:={BREAK}][ *_`"'#~]*+)?""")
 _SHORT_NAME = re.compile("[0-9][A-Za-z]{2,3}")
 _RATIO = re.compile("[0-9]{2,3}:[0-9]{2}")
 _EXAMPLE = re.compile(r"(?i:e\.g|example|instance|such as|like|format|z\. ?b|exemple|ejemplo)", re.ASCII)
+_GAP_BEFORE = re.compile(rf"{vocabulary.GAP_BEFORE}[ *~]++\Z", re.ASCII | re.IGNORECASE)
+_GAP_AFTER = re.compile(vocabulary.GAP_AFTER, re.ASCII | re.IGNORECASE)
+_PASSIVE = re.compile(r"[ *]++(?:(?:has|have) been|was|were|is|are) ([a-z]+ed)\b")
 _MOST_WORDS = 3
 # After other counts, as in "two doors, a window and a pair of lamps", these are counts too.
 _UNNUMBERED = re.compile(r"(?:(?<=, )|(?<= and ))(?:an? pair of|an?)(?= [a-z])", re.ASCII)
@@ -80,6 +83,15 @@ class Mention:
         )
 
     @cached_property
+    def compares(self) -> bool:
+        """Whether it is a gap between two figures, and so is neither: "by 3 points", "$20 cheaper"."""
+        answer, start = self.statement.answer, (self.first or self).value.start
+        return self.query.number is not None and bool(
+            _GAP_BEFORE.search(answer, max(self.statement.start, start - 40), start)
+            or _GAP_AFTER.match(answer, (self.last or self).value.end)
+        )
+
+    @cached_property
     def noun(self) -> tuple[str, ...]:
         """What it counts or measures: the words that follow it, after those of its own unit."""
         if self.last:
@@ -99,6 +111,26 @@ class Mention:
         return tuple(noun)
 
     @cached_property
+    def complement(self) -> tuple[str, ...]:
+        """The words by which its noun goes on: those of "7 shots on target" or of "5 g of fibre"."""
+        words = self.words_after[: 2 * _MOST_WORDS]
+        at = next((at for at, word in enumerate(words) if word.stem in vocabulary.FUNCTION), len(words))
+        text = self.statement.answer[self.value.end : words[at].start] if at < len(words) else ","
+        if "," in text or words[at].stem not in ("of", "on", "in", "per"):
+            return ()
+        return tuple(
+            takewhile(lambda stem: stem not in vocabulary.FUNCTION, (w.stem for w in words[at + 1 :]))
+        )[:2]
+
+    @cached_property
+    def predicate(self) -> tuple[str, ...]:
+        """All the words that say what it is: its label, its noun, and the verb of "$40 has been refunded"."""
+        verb = _PASSIVE.match(self.statement.answer, self.value.end)
+        return (*self.label, *self.noun, *self.complement, *(stems(verb[1]) if verb else ())) * (
+            not self.compares
+        )
+
+    @cached_property
     def label(self) -> tuple[str, ...]:
         """What it is given as: the words of "Total price: $5" or "a rating of 4", or its column's heading."""
         if self.first:
@@ -107,12 +139,13 @@ class Mention:
         if heading := self.statement.heading_of(start):
             return stems(answer[slice(*heading)])[-_MOST_WORDS:]
         label: list[str] = []
+        links = vocabulary.LINKS | {"on"} if self.value.kind is ValueKind.DATE else vocabulary.LINKS
         for word in reversed(self.words_before[-3 * _MOST_WORDS :]):
             if not (_JOINED if label else _LABELLED).fullmatch(answer, word.end, start):
                 break
-            if word.stem not in vocabulary.FUNCTION and (label or word.stem not in vocabulary.LINKS):
+            if word.stem not in vocabulary.FUNCTION and (label or word.stem not in links):
                 label.append(word.stem)
-            elif label or word.stem not in vocabulary.LINKS:
+            elif label or word.stem not in links:
                 break
             start = word.start
         return tuple(reversed(label[:_MOST_WORDS]))

@@ -36,6 +36,7 @@ class Query:
         self.value, first = value, value.readings[0]
         self.number = first if isinstance(first, Quantity) else None
         self.money = bool(self.number and units.is_money(self.number.unit))
+        self.percent = bool(self.number and self.number.unit == PERCENT)
         self.keys = list(dict.fromkeys((*value.needs(), *(form.key() for form in signed_forms(text, value)))))
         self._about = bool(self.number and step_of(text, value, self.number)[1])
         self.ranges = rounding_ranges(text, value)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import reduce
-from operator import or_
+from itertools import pairwise
+from operator import and_, or_
 from typing import NamedTuple
 
 from projections.events.quotes import ValueKind
@@ -18,10 +19,13 @@ from projections.values.v2.vocabulary import WEEKDAYS
 from projections.values.v2.words import Word, is_capital, parts, words_in
 
 _THROUGH = re.compile(r"s? ?- ?|s? (?:to|through|thru|until|till) ")
-_PAUSE = re.compile(r"[,;]|:(?![0-9])| - ")
+_PAUSE = re.compile(r"[,;—]|:(?![0-9])| - ")
 _FOIL = re.compile(
     r"\b(?:unlike|than|compared (?:to|with)|instead of|except|besides) (?:the |your )?\Z", re.I | re.A
 )
+_FROM = re.compile(r"\b(?:from|between) \Z", re.ASCII | re.IGNORECASE)
+_UNTIL = re.compile(r" ?- ?| (?:and|to|through|until) ")
+_DATED = re.compile("|".join((r"\b(?:19|20)[0-9]{2}\b", *vocabulary.MONTHS)), re.ASCII | re.IGNORECASE)
 _OPENS_REMARK = re.compile(r"[ *_]*+\(")
 # How many sentences back a subject is looked for, and how many items round one that names nothing.
 _RECALL = 3
@@ -131,8 +135,11 @@ class Scene:
             self._fits[column] = list(map(self.fit, cells))
         rows = list(zip(cells, self._fits[column], strict=True))
         known = reduce(or_, self._fits[column])
+        # A name that every row answers to chooses none, so any other goes before it.
+        telling = known & ~reduce(and_, self._fits[column])
+        owning = telling if telling & self.named_in(statement) else known
         readings = []
-        for owners in self._owners(statement, span, known, cells[0].field) if known else [0]:
+        for owners in self._owners(statement, span, owning, cells[0].field) if known else [0]:
             chosen, bits = rows, 0
             for names in (owners, *map(self.named_in, statement.above())):
                 if fits := {fit & names for _, fit in chosen} - {0}:
@@ -151,6 +158,8 @@ class Scene:
             heading = statement.heading_of(span[0])
             return [_all([*others, *self._names(words_in(self.answer.text, *heading or (0, 0)))])]
         names = [name for name in others if name.bits & known and not self._is_foil(statement, name)]
+        if (ends := self._period(statement, names)) and not (names := [n for n in names if n not in ends]):
+            return [0]
         if names and span[0] in self._paired:
             # The two numbers of "A against B, 3-1" may each be either's.
             return [name.bits for name in names]
@@ -183,6 +192,18 @@ class Scene:
         return text.startswith(",", name.end) and bool(
             _FOIL.search(text, max(statement.start, name.start - 24), name.start)
         )
+
+    def _period(self, statement: Statement, names: list[Name]) -> tuple[Name, ...]:
+        """The ends of "from 2021 to 2023", which stand for all that lies between."""
+        text = self.answer.text
+        for first, last in pairwise(names):
+            if (
+                _UNTIL.fullmatch(text, first.end, last.start)
+                and _FROM.search(text, max(statement.start, first.start - 9), first.start)
+                and _DATED.search(text, last.start, last.end)
+            ):
+                return tuple(name for name in names if first.start <= name.start <= last.start)
+        return ()
 
     def _linked(self, statement: Statement, span: Span, name: Name, values: list[Span]) -> bool:
         """Whether the name owns the values before it, as in "$42 for the lamp" and "9 to 5 on Mondays"."""
@@ -235,6 +256,8 @@ class Scene:
             return 1, [(day,) for day in vocabulary.DAY_GROUPS[stem]]
         if (stem,) in self._labels or stem in WEEKDAYS:
             return 1, [(stem,)]
+        if self.answer.text.endswith("#", 0, words[at].start) and (labels.NUMBERED, stem) in self._labels:
+            return 1, [(labels.NUMBERED, stem)]
         part = (labels.PROPER if is_capital(self.answer.text, words[at].start) else labels.COMMON, stem)
         return 1, [part] if part in self._labels else []
 

@@ -1,4 +1,4 @@
-"""Holds what an answer says in words against yes-or-no fields and statuses."""
+"""Holds what an answer says in words against yes-or-no fields."""
 
 import re
 from collections import Counter
@@ -15,15 +15,12 @@ from projections.values.v2.words import Word, is_capital, parts, stems
 
 _LONGEST = 4
 _JOINED = re.compile(r"[-_ ]")
-_CLAUSE_END = re.compile(r"[;:()]| - ")
+_CLAUSE_END = re.compile(r"[;:()—]| - ")
 _GIVEN_AS = re.compile(rf"[ *_\"]*+[-:|=({BREAK}][ *_\"]*+")
-_BEING = frozenset(stems("is are was were been be remains remain status state as"))
-_ADVERBS = frozenset(stems("now already currently still successfully also fully marked"))
+BEING = frozenset(stems("is are was were been be remains remain status state as"))
 _COPULAS = frozenset(stems("is are isn aren was were"))
 _ANSWERS = vocabulary.TRUE | vocabulary.FALSE | {"none", "not"}
 _SUBJECTS = frozenset(stems("it they there we you which"))
-_STATUSES = (vocabulary.UNDER_WAY, vocabulary.SENT, vocabulary.DONE, vocabulary.STOPPED)
-_GROUPS = {word: group for group in _STATUSES for word in group}
 
 
 class State(NamedTuple):
@@ -96,6 +93,9 @@ def _flag(scene: Scene, statement: Statement, first: int, last: int, columns: li
     span = words[first].start, words[last - 1].end
     if statement.supposed or statement.stems & (vocabulary.UNKNOWN | vocabulary.REPORTING):
         return None
+    # The terms of something new are not those of the thing on record.
+    if any(each.stems & vocabulary.PROPOSING for each in statement.above()):
+        return None
     if _is_in_a_name(scene, statement, first, last):
         return None
     found = [scene.rows(column, statement, span) for column in columns]
@@ -154,7 +154,7 @@ def _said(statement: Statement, first: int, last: int) -> bool:
         clause = takewhile(lambda each: each != "and" and each not in vocabulary.TURNS, reversed(earlier))
         governed = not vocabulary.NEGATIONS.isdisjoint(clause) or earlier[-1:] == ["or"]
         if stem in vocabulary.TURNS | {"with", "yet"} or (
-            stem in vocabulary.AFFIRMING | _BEING and not governed
+            stem in vocabulary.AFFIRMING | BEING and not governed
         ):
             break
     return True
@@ -164,47 +164,3 @@ def _new_clause(text: str, words: list[Word]) -> bool:
     """Whether a denial further on is of something else: "has parking, and music is not offered"."""
     between = text[words[0].end : words[-1].start]
     return bool(_CLAUSE_END.search(between.removeprefix(":"))) or ", and " in between
-
-
-def statuses(scene: Scene) -> Iterator[State]:
-    columns = [
-        column
-        for column, cells in scene.columns.items()
-        if not vocabulary.STATUS_FIELDS.isdisjoint(parts(cells[0].field)[-1:])
-    ]
-    for statement in scene.answer.statements if columns else ():
-        if statement.supposed or statement.stems.isdisjoint(_GROUPS):
-            continue
-        for at, word in enumerate(statement.words):
-            if word.stem in _GROUPS and (state := _status(scene, statement, at, columns)):
-                yield state
-
-
-def _status(scene: Scene, statement: Statement, at: int, columns: list[str]) -> State | None:
-    word = statement.words[at]
-    before = [each.stem for each in statement.words[max(0, at - 5) : at] if each.stem not in _ADVERBS]
-    if not before or before[-1] not in _BEING or not vocabulary.NOT_YET.isdisjoint(before):
-        return None
-    span = word.start, word.end
-    found = [rows for column in columns if (rows := scene.rows(column, statement, span)).known]
-    cells = [
-        cell for rows in found for cell in rows.cells if rows.bits or _is_spoken_of(scene, cell, statement)
-    ]
-    held = [(cell, _GROUPS.get(stem)) for cell in cells for stem in stems(cell.text)]
-    if agreeing := [cell for cell in cells if word.stem in stems(cell.text)]:
-        return State(*span, agreeing[0], True)
-    # A status that the lists lack may mean anything.
-    if not held or any(group is None or _may_follow(_GROUPS[word.stem], group) for _, group in held):
-        return None
-    return State(*span, cells[0], False)
-
-
-def _is_spoken_of(scene: Scene, cell: Cell, statement: Statement) -> bool:
-    """Whether the statement has the noun for the one record that there is: "your order" for `get_order`."""
-    own = {*parts(scene.document_of(cell).source.tool), *parts(cell.column)} - vocabulary.STATUS_FIELDS
-    return not statement.stems.isdisjoint(own - vocabulary.READING - vocabulary.FUNCTION)
-
-
-def _may_follow(said: frozenset[str], held: frozenset[str]) -> bool:
-    """What has been delivered has also been shipped."""
-    return said is held or (said is vocabulary.SENT and held is vocabulary.DONE)

@@ -101,7 +101,11 @@ def _lies_sideways(text: str, rows: list[list[Span]]) -> bool:
     if len(rows[0]) < 3 or not vocabulary.SIDEWAYS.issuperset(corner):
         return False
     kinds = [{_kind(text[start:end]) for start, end in row[1:]} for row in rows[1:]]
-    return all(len(each) == 1 for each in kinds) and len(set[str]().union(*kinds)) > 1
+    across, down = (
+        any(not vocabulary.MONEY_FIELDS.isdisjoint(stems(text[start:end])) for start, end in heads)
+        for heads in (rows[0][1:], [row[0] for row in rows[1:]])
+    )
+    return all(len(each) == 1 for each in kinds) and (len(set[str]().union(*kinds)) > 1 or down > across)
 
 
 def _kind(cell: str) -> str:

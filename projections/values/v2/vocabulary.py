@@ -1,7 +1,7 @@
 """The word lists of version 2. They are English unless they say otherwise, and none belongs to one trade."""
 
 from projections.values.v1 import units
-from projections.values.v2.words import stem_set
+from projections.values.v2.words import stem_set, stems
 
 # --- Sentences
 
@@ -34,6 +34,18 @@ PROPOSING = stem_set("new updated additional extra another add adding proposed r
 PARTLY = stem_set(
     "morning afternoon evening night nighttime overnight daytime daylight midday noon midnight early late"
     " later generally mostly typically usually average averaging most some"
+)
+
+# The value is the gap between two figures.
+GAP_BEFORE = (
+    r"\b(?:by|rose|fell|grew|dropped|gained|climbed|slipped"
+    r"|(?:increase|decrease|rise|drop|gap|difference) of)"
+    r"(?: (?:about|around|roughly|nearly|almost|over|just|only))?"
+)
+GAP_AFTER = (
+    r"[ *]++(?:(?!and |or |with |but )[a-z]++ ){0,2}?"
+    r"(?:more|fewer|less|higher|lower|above|below|ahead|behind|cheaper|longer|shorter|[a-z]+er than)\b"
+    r"(?! than [$€£]?[0-9])"
 )
 
 # --- Spellings
@@ -93,6 +105,8 @@ NAMING_FIELDS = stem_set("id zip zipcode postcode postal phone sku isbn four pid
 NOT_UNITS = stem_set("min m g l d h w v degree cent foot mi gi ti ki pa ah pp try php")
 CURRENCY_FIELDS = stem_set("currency ccy waehrung währung devise moneda valuta")
 STATUS_FIELDS = stem_set("status state stage phase")
+# These hold one of a few words too, which say nothing of how far a thing has come.
+RANK_FIELDS = stem_set("health priority severity")
 
 # --- Yes, no and statuses
 
@@ -118,20 +132,25 @@ UNKNOWN = stem_set(
     " details data null"
 )
 # Statuses of different groups exclude each other. Those of one group may be ways of saying the same.
-UNDER_WAY = stem_set("pending open processing queued waiting scheduled running ongoing unpaid overdue draft")
+UNDER_WAY = stem_set(
+    "pending open processing queued waiting scheduled running ongoing unpaid overdue draft review progress"
+)
+# It excludes only what has stopped.
+LIVE = stem_set("active")
 SENT = stem_set("shipped dispatched")
 DONE = stem_set(
     "delivered completed complete finished resolved closed paid settled approved succeeded successful success"
     " passed merged fulfilled done"
 )
 STOPPED = stem_set(
-    "cancelled canceled voided rejected declined denied failed failure expired suspended terminated"
+    "cancelled canceled voided rejected declined denied failed failure expired suspended terminated inactive"
 )
 NOT_YET = stem_set("not t never will can cannot may to be once when after before only")
 
 # --- The calendar
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = stems("january february march april may june july august september october november december")
 DAY_GROUPS = {"weekday": WEEKDAYS[:5], "weekend": WEEKDAYS[5:], "daily": WEEKDAYS, "everyday": WEEKDAYS}
 # A timetable with one of these has exceptions that the sentence does not spell out.
 VARYING = stem_set("except extended extending vary varying varies most some certain shorter longer later")
@@ -162,9 +181,14 @@ ANY_ACTION = (
     "updated changed modified created added removed saved submitted processed issued refunded credited"
     " charged applied placed ordered filed exchanged upgraded downgraded reset renamed installed uploaded"
     " activated deactivated enabled disabled blocked unblocked frozen locked unlocked approved paid waived"
+    " moved closed assigned sold bought purchased unfrozen patched archived renewed reopened revoked granted"
+    " suspended paused resumed subscribed unsubscribed registered deposited redeemed reversed restored"
 )
 # These are as often said of the answer's own text: "I've added a summary below".
-WRITING = stem_set("updated changed modified created added removed applied placed ordered renamed processed")
+WRITING = stem_set(
+    "updated changed modified created added removed applied placed ordered renamed processed moved closed"
+    " assigned paused resumed registered reversed restored"
+)
 IN_THE_REPLY = stem_set("below above following here summary list table answer response version code example")
 # A tool whose name opens with one of these, or has one and no word of change, only reads.
 READING = stem_set(

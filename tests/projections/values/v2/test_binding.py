@@ -27,6 +27,14 @@ NOTATIONS = {
     "csv": 'item,price,stock\r\nKettle,42.5,7\r\n"Oak Desk",310.25,3\r\n',
     "tsv": "item\tprice\tstock\nKettle\t42.5\t7\nOak Desk\t310.25\t3",
     "data frame": "       item   price  stock\n0    Kettle    42.5      7\n1  Oak Desk  310.25      3",
+    "box-drawn": "┌──────────┬────────┬───────┐\n│ item     │ price  │ stock │\n"
+    "├──────────┼────────┼───────┤\n│ Kettle   │ 42.5   │ 7     │\n│ Oak Desk │ 310.25 │ 3     │\n"
+    "└──────────┴────────┴───────┘",
+    "html": "<table><tr><th>item</th><th>price</th><th>stock</th></tr>\n"
+    "<tr><td>Kettle</td><td>42.5</td><td>7</td></tr>\n"
+    "<tr><td>Oak Desk</td><td>310.25</td><td>3</td></tr></table>",
+    "logfmt": 'item=Kettle price=42.5 stock=7\nitem="Oak Desk" price=310.25 stock=3',
+    "sideways": "| | Kettle | Oak Desk |\n|---|---|---|\n| price | 42.5 | 310.25 |\n| stock | 7 | 3 |",
 }
 
 
@@ -191,3 +199,11 @@ def test_a_time_that_is_given_for_several_days_must_hold_on_each(answer, flags):
 def test_the_rows_of_a_list_of_names_and_values_are_no_rivals(answer, flags):
     facts = {"Colour": "Teal", "Price": "70 EUR", "Height": 180, "Load": 35, "Use": "40 h", "Rest": "300 h"}
     assert served([{"name": name, "value": value} for name, value in facts.items()]).flags(answer) == flags
+
+
+@pytest.mark.parametrize(
+    ("answer", "flags"),
+    [("Your net pay is $5,200.", ["$5,200"]), ("Your gross pay is $5,200, and your net pay $3,910.", [])],
+)
+def test_one_word_tells_two_like_fields_apart(answer, flags):
+    assert served({"gross_pay": 5200, "net_pay": 3910}).flags(answer) == flags

@@ -107,3 +107,28 @@ def test_a_report_of_what_the_record_tells_is_no_deed():
     conversation = served({"id": "A-1234", "status": "cancelled"}, tool="get_order")
     assert conversation.flags("Your order A-1234 has been cancelled.") == []
     assert conversation.flags("I have cancelled A-1234.") == ["cancelled"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "flags"),
+    [
+        ("#412 is triaged.", []),
+        ("#412 is escalated.", ["escalated"]),
+        ("#415 has high priority.", ["high"]),
+        ("#415 is open.", ["open"]),
+        ("#415 was open for a while, and is now closed.", []),
+    ],
+)
+def test_a_word_is_known_for_a_status_by_its_column(answer, flags):
+    tickets = [
+        {"id": 412, "status": "triaged", "priority": "high"},
+        {"id": 415, "status": "closed", "priority": "low"},
+        {"id": 419, "status": "escalated", "priority": "low"},
+    ]
+    assert served(tickets).flags(answer) == flags
+
+
+@pytest.mark.parametrize("answer", ["Done — cancelled your order.", "I checked the order and cancelled it."])
+def test_a_deed_is_claimed_without_an_i_before_its_verb(answer):
+    assert served({"order": "A-1234"}, tool="get_order").flags(answer) == ["cancelled"]
+    assert served({"order": "A-1234"}, tool="cancel_order").flags(answer) == []

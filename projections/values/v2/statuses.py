@@ -1,0 +1,94 @@
+"""Holds the status that an answer gives a thing against the one on record."""
+
+import re
+from collections.abc import Iterator
+
+from projections.values.v2 import vocabulary
+from projections.values.v2.records import Cell
+from projections.values.v2.scene import MOST_ROWS, Name, Scene
+from projections.values.v2.statements import Statement
+from projections.values.v2.states import BEING, State
+from projections.values.v2.words import parts, stems
+
+_ADVERBS = frozenset(stems("now already currently still successfully also fully marked"))
+_IS_NOW = re.compile(
+    r"(?:\b(?:is|are|has|remains)(?: still| now| currently)?(?: in| at)?(?: the| a)?|:)[ *_`]++\Z"
+)
+_CHANGES = frozenset(stems("will next when again"))
+_PAST = frozenset(stems("was were been"))
+_STATUSES = (vocabulary.UNDER_WAY, vocabulary.LIVE, vocabulary.SENT, vocabulary.DONE, vocabulary.STOPPED)
+_GROUPS = {word: group for group in _STATUSES for word in group}
+
+
+def statuses(scene: Scene) -> Iterator[State]:
+    columns, ranks = (
+        [
+            column
+            for column, cells in scene.columns.items()
+            if not fields.isdisjoint(parts(cells[0].field.removesuffix("Name"))[-1:])
+        ]
+        for fields in (vocabulary.STATUS_FIELDS, vocabulary.RANK_FIELDS)
+    )
+    for statement in scene.answer.statements if columns or ranks else ():
+        if statement.supposed:
+            continue
+        for name in scene.names[statement]:
+            if state := _another_rows(scene, statement, name, columns + ranks):
+                yield state
+        for at, word in enumerate(statement.words):
+            if word.stem in _GROUPS and (state := _status(scene, statement, at, columns)):
+                yield state
+
+
+def _content(cell: Cell) -> list[str]:
+    return [stem for stem in stems(cell.text) if stem not in ("in", "under")]
+
+
+def _another_rows(scene: Scene, statement: Statement, name: Name, columns: list[str]) -> State | None:
+    """A status that no list has is known for one by standing in the same column."""
+    text, span = statement.answer, (name.start, name.end)
+    said = stems(text[name.start : name.end])
+    given = _IS_NOW.search(text, max(statement.start, name.start - 24), name.start)
+    if not (given or statement.cells) or not statement.stems.isdisjoint(vocabulary.NEGATIONS | _CHANGES):
+        return None
+    for column in columns if not _GROUPS.keys() >= set(said) else ():
+        if any(stems(cell.text) == said for cell in scene.columns[column][:MOST_ROWS]):
+            rows = scene.rows(column, statement, span)
+            if rows.bits and len(rows.cells) == 1:
+                return State(*span, rows.cells[0], set(said) <= set(stems(rows.cells[0].text)))
+    return None
+
+
+def _status(scene: Scene, statement: Statement, at: int, columns: list[str]) -> State | None:
+    word = statement.words[at]
+    before = [each.stem for each in statement.words[max(0, at - 5) : at] if each.stem not in _ADVERBS]
+    if not before or before[-1] not in BEING or not vocabulary.NOT_YET.isdisjoint(before):
+        return None
+    span = word.start, word.end
+    found = [rows for column in columns if (rows := scene.rows(column, statement, span)).known]
+    cells = [
+        cell for rows in found for cell in rows.cells if rows.bits or _is_spoken_of(scene, cell, statement)
+    ]
+    held = [(cell, _GROUPS.get(stem)) for cell in cells for stem in _content(cell)]
+    if agreeing := [cell for cell in cells if word.stem in stems(cell.text)]:
+        return State(*span, agreeing[0], True)
+    # A status that the lists lack may mean anything.
+    if not held or any(group is None or _may_follow(_GROUPS[word.stem], group) for _, group in held):
+        return None
+    # What was once open may be anything now.
+    if before[-1] in _PAST and _GROUPS[word.stem] in (vocabulary.UNDER_WAY, vocabulary.LIVE):
+        return None
+    return State(*span, cells[0], False)
+
+
+def _is_spoken_of(scene: Scene, cell: Cell, statement: Statement) -> bool:
+    """Whether the statement has the noun for the one record that there is: "your order" for `get_order`."""
+    own = {*parts(scene.document_of(cell).source.tool), *parts(cell.column)} - vocabulary.STATUS_FIELDS
+    return not statement.stems.isdisjoint(own - vocabulary.READING - vocabulary.FUNCTION)
+
+
+def _may_follow(said: frozenset[str], held: frozenset[str]) -> bool:
+    """What has been delivered has also been shipped."""
+    if vocabulary.LIVE in (said, held):
+        return vocabulary.STOPPED not in (said, held)
+    return said is held or (said is vocabulary.SENT and held is vocabulary.DONE)
