@@ -77,7 +77,7 @@ class Totals:
             misread=tuple(self.misread),
             unanswered=len(self.unanswered),
             sub_agent_answers=self.outcomes["sub-agent answers"],
-            _answers=self.answers,
+            covered=self.answers,
         )
 
 
