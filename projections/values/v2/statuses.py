@@ -83,7 +83,8 @@ def _status(scene: Scene, statement: Statement, at: int, columns: list[str]) -> 
 
 def _is_spoken_of(scene: Scene, cell: Cell, statement: Statement) -> bool:
     """Whether the statement has the noun for the one record that there is: "your order" for `get_order`."""
-    own = {*parts(scene.document_of(cell).source.tool), *parts(cell.column)} - vocabulary.STATUS_FIELDS
+    nouns = (scene.document_of(cell).source.tool, cell.column, cell.record.cells[0].field)
+    own = {part for noun in nouns for part in parts(noun)} - vocabulary.STATUS_FIELDS
     return not statement.stems.isdisjoint(own - vocabulary.READING - vocabulary.FUNCTION)
 
 

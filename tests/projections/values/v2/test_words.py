@@ -132,3 +132,9 @@ def test_a_word_is_known_for_a_status_by_its_column(answer, flags):
 def test_a_deed_is_claimed_without_an_i_before_its_verb(answer):
     assert served({"order": "A-1234"}, tool="get_order").flags(answer) == ["cancelled"]
     assert served({"order": "A-1234"}, tool="cancel_order").flags(answer) == []
+
+
+def test_a_record_is_known_by_its_first_field():
+    order = served({"order_id": "A-1", "payment_id": "P-7", "status": "pending"})
+    assert order.flags("Your order has been delivered.") == ["delivered"]
+    assert order.flags("Your payment has been completed.") == []
