@@ -17,7 +17,7 @@ from ledger.importers.items import (
     Result,
     Said,
 )
-from ledger.importers.jsonvalues import as_object, parsed, word, written
+from ledger.importers.jsonvalues import as_object, content, parsed, word, written
 from ledger.importers.thread import Thread
 from projections.events.conversation import Missing, Role
 from projections.exactjson import Json
@@ -30,6 +30,8 @@ _TURNED_DOWN = (
     OUTPUT_REFUSED,
 )
 _OUTPUT_TOOL = re.compile(r"final_result(_\w+)?")
+# The tool through which smolagents and any-agent have a model answer. Its result only repeats the answer.
+FINAL_ANSWER = "final_answer"
 UNSEEN_WORK = "a sub-agent's work, of which there is only its reply"
 
 
@@ -119,6 +121,9 @@ def is_acknowledgement(result: Result) -> bool:
 def structured_output(call: Call, result: Result | None, *, declared: bool = False) -> list[Item] | None:
     """What stands for a call that is structured output. None for another call, unless `declared` one."""
     reply = (result.text or "").lstrip('"') if result else ""
+    if call.tool == FINAL_ANSWER and call.arguments is not None and not (result and result.failed):
+        answer = as_object(parsed(call.arguments)).get("answer", call.arguments)
+        return [Answer(content(answer), call.time, call.scope)]
     named = declared or _OUTPUT_TOOL.fullmatch(call.tool)
     if reply.startswith(_TURNED_DOWN) or (named and result and (result.failed or "Fix the errors" in reply)):
         # The complaint quotes the output, and so must not become evidence.

@@ -24,8 +24,8 @@ _INSTRUCTIONS = (
     "system_instruction",
     "systemInstruction",
 )
-_REQUESTS = ("request", "request_body", "requestBody")
-_RESPONSES = ("response", "response_body", "responseBody")
+_REQUESTS = ("request", "request_body", "requestBody", "full_request", "raw_request", "req")
+_RESPONSES = ("response", "response_body", "responseBody", "full_response", "raw_response", "res")
 _EARLIER_TURNS = Gap(Missing.MESSAGE, "earlier turns that only the provider holds")
 # How many of a conversation's last turns identify it when a request has dropped the first.
 _TAIL = 3
@@ -46,7 +46,7 @@ class Exchange:
 
 
 def is_exchange(record: Object) -> bool:
-    request = _body(first(record, *_REQUESTS))
+    request = _sent(record)
     return isinstance(request, dict) and any(
         key in request for key in ("messages", "input", "contents", "model")
     )
@@ -58,8 +58,8 @@ def is_response(body: Object) -> bool:
 
 def exchange_of(record: Object) -> Exchange:
     """From a record that holds both bodies, or is a request's body with the response added to it."""
-    request = as_object(_body(first(record, *_REQUESTS))) if is_exchange(record) else record
-    sent = _body(first(record, *_RESPONSES)) or (
+    request = as_object(_sent(record)) if is_exchange(record) else record
+    sent = _body(first(record, *_RESPONSES) or as_object(record.get("output")).get("outputBodyJson")) or (
         record if is_response(record) or "output" in record else None
     )
     response = sent if isinstance(sent, dict) else reassembled(sent)
@@ -189,6 +189,11 @@ def _is_reference(item: Item) -> bool:
     return likeness(item) == likeness(REFERENCE) if isinstance(item, Gap) else False
 
 
+def _sent(record: Object) -> Json:
+    """The second is how Bedrock logs a model's invocations."""
+    return _body(first(record, *_REQUESTS) or as_object(record.get("input")).get("inputBodyJson"))
+
+
 def _body(value: Json) -> Json:
     """A body may be logged as text, and within a description of the HTTP message."""
     value = parsed(value)
@@ -205,7 +210,7 @@ def _part(name: str, messages: list[Json], time: str | None) -> list[Item]:
 
 def _response(sent: Json, body: Object, time: str | None) -> list[Item]:
     if choices := as_list(body.get("choices")):
-        message: Json = {"role": "assistant", **as_object(as_object(choices[0]).get("message"))}
+        message: Json = {**as_object(as_object(choices[0]).get("message")), "role": "assistant"}
         cited = [CITED] if first(body, "citations", "search_results") else []
         return [
             *cited,

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 
 from ledger.errors import InputError
@@ -25,7 +26,8 @@ def header_in(start: bytes, recognised: Callable[[Object], object]) -> Header | 
     if OPENS_AS_JSON.match(text):
         return None
     return find_header(
-        text, lambda cells: any(recognised(dict.fromkeys(map(_key, cells), each)) for each in _ANYTHING)
+        text,
+        lambda cells: any(recognised(dict.fromkeys(map(column_name, cells), each)) for each in _ANYTHING),
     )
 
 
@@ -34,7 +36,7 @@ def rows(pieces: Iterator[bytes], name: str, header: Header) -> Iterator[Record 
     lines = islice(_lines(_decoded(pieces)), header.table.skipped, None)
     # Strict, because a quote that is never closed would otherwise swallow the rows below it.
     reader = csv.reader(lines, delimiter=header.table.delimiter, skipinitialspace=True, strict=True)
-    keys, line = [_key(cell) for cell in header.cells], 0
+    keys, line = [column_name(cell) for cell in header.cells], 0
     try:
         for number, cells in enumerate(reader, 1):
             place, line = Place(name, header.table.skipped + line + 1), reader.line_num
@@ -55,7 +57,8 @@ def rows(pieces: Iterator[bytes], name: str, header: Header) -> Iterator[Record 
         yield Broken(place, f"from here on this cannot be read as a table ({problem})", damaged=True)
 
 
-def _key(cell: str) -> str:
+@lru_cache(maxsize=1024)
+def column_name(cell: str) -> str:
     """`User Input` and `userInput` are both `user_input`."""
     return "_".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", cell).lower().split())
 

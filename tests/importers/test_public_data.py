@@ -102,7 +102,7 @@ def test_exchanges_logged_one_to_a_line_give_the_same_calls_results_and_answers(
         ("genai-jaeger-kagent", ["helm_list_releases"], 1, 1),
         ("genai-tempo-kagent", ["helm_list_releases"], 1, 1),
         ("openinference-search-agent", ["tavily_search", "tavily_extract"], 2, 1),
-        ("openinference-smolagents", ["web_search", "final_answer"], 0, 4),
+        ("openinference-smolagents", ["web_search"], 0, 5),
     ],
 )
 def test_traces(log, data, name, tools, results, answers):
@@ -114,6 +114,12 @@ def test_traces(log, data, name, tools, results, answers):
     ]
     said = {
         v for k, v in pairs if k in ("gen_ai.completion.0.content", "llm.output_messages.0.message.content")
+    }
+    # The arguments of a call of `final_answer`.
+    said |= {
+        json.loads(v)["answer"]
+        for k, v in pairs
+        if k.startswith("llm.output") and k.endswith(".arguments") and v.startswith('{"answer"')
     }
     served = {
         pair[1]

@@ -83,6 +83,9 @@ def _items(message: Object) -> list[Item]:
         return [_result(message, text, kind, bool(gaps)), *gaps]
     if kind.endswith("_editable_context"):
         return [Said(Role.SYSTEM, text)] if text.strip() else []
+    if custom := as_object(about.get("user_context_message_data")):
+        # Earlier exports keep custom instructions beside an empty message.
+        text = "\n".join(filter(None, (text, *(word(custom, key) for key in custom))))
     if role != "assistant":
         return [*items_of([{"role": role, "content": text}]), *gaps]
     if recipient != "all":

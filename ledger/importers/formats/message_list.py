@@ -13,7 +13,7 @@ from ledger.importers.format import Conversation, Format, Found
 from ledger.importers.items import Answer, Item, Omitted, Said
 from ledger.importers.jsonvalues import Object, as_list, as_object, first, literal, objects, word
 from ledger.importers.labels import id_in, label, labels_in, merged
-from ledger.importers.messages import format_of, is_message, items_of, passages_in, time_in
+from ledger.importers.messages import format_of, is_message, items_of, media_in, passages_in, time_in
 from ledger.importers.stretches import Stretch
 from projections.events.conversation import Role
 from projections.exactjson import Json
@@ -112,6 +112,7 @@ def _conversation(record: Object, lists: list[_List]) -> Conversation:
             whole.go_on(each)
     items = [
         *exchanges.instructions_of(record),
+        *media_in({key: each for key, each in record.items() if isinstance(each, str | list)}),
         *_with_passages(_completed(record, whole if len(told) > 1 else told[0]), record),
     ]
     messages = [message for each in lists for message in each.members]

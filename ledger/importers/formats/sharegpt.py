@@ -4,15 +4,11 @@ from collections.abc import Iterator
 
 from ledger.importers.exchanges import instructions_of
 from ledger.importers.format import Conversation, Format, Found
-from ledger.importers.items import Gap, Item
+from ledger.importers.items import Item
 from ledger.importers.jsonvalues import Object, as_list, as_object, literal, objects, word
 from ledger.importers.labels import id_in, label, labels_in, merged
-from ledger.importers.messages import is_message, items_of, time_in
-from ledger.importers.messages.kinds import not_text
-from projections.events.conversation import Missing
+from ledger.importers.messages import is_message, items_of, media_in, time_in
 from projections.exactjson import Json
-
-_MEDIA = ("image", "video", "audio")
 
 
 def _turns(record: Object) -> list[Json]:
@@ -30,10 +26,7 @@ def _read(record: Object) -> Iterator[Found]:
         turn if is_message(turn) else {"role": word(turn, "from"), "content": turn.get("value")}
         for turn in objects(_turns(record), "the turns")
     ]
-    unseen: list[Item] = [
-        Gap(Missing.MESSAGE, not_text(kind)) for kind in _MEDIA if record.get(kind) or record.get(f"{kind}s")
-    ]
-    items = [*instructions_of(record), *unseen, *items_of(turns)]
+    items = [*instructions_of(record), *media_in(record), *items_of(turns)]
     labels = merged(labels_in(record), id_in(record))
     thread = label(labels, "thread")
     # A set of preferences has two last turns, and each makes a conversation.

@@ -1,6 +1,8 @@
 """Spans as an SDK prints or saves them: OpenTelemetry's console exporter, `to_json`, Logfire, any-agent."""
 
+import re
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import partial
 
 from ledger.importers.format import Format, Found
@@ -20,6 +22,8 @@ from projections.exactjson import Json, Number
 _CONTEXTS = ("context", "spanContext", "_spanContext")
 _TRACE, _SPAN = ("trace_id", "traceId"), ("span_id", "spanId")
 _PARENT = ("parent_id", "parent_span_id", "parentSpanId", "parentId")
+# In ISO 8601, or in nanoseconds.
+_DURATION = re.compile(r"PT(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,6}(?:\.\d{1,9})?)S)?|(\d{1,16})", re.ASCII)
 
 
 def is_span(record: Object) -> bool:
@@ -55,12 +59,34 @@ def dumped(span: Object, inherited: Object | None = None) -> SpanReceived:
 
 
 def _recognises(record: Object) -> bool:
-    return is_span(record) or any(is_span(as_object(each)) for each in as_list(record.get("spans"))[:1])
+    spans = (record, *map(as_object, as_list(record.get("spans"))[:1]))
+    return any(is_span(_renamed(each)) for each in spans)
 
 
 def _read(record: Object) -> Iterable[Found]:
-    spans = [record] if is_span(record) else objects(record.get("spans"), '"spans"')
-    return each_alone(partial(dumped, span) for span in spans)
+    spans = [record] if is_span(_renamed(record)) else list(objects(record.get("spans"), '"spans"'))
+    for span in spans:
+        parent: Object = {"parent_span_id": word(span, *_SPAN)}
+        spans += [parent | as_object(child) for child in as_list(span.get("child_spans"))]
+    return each_alone(partial(_whole, span) for span in spans)
+
+
+def _renamed(span: Object) -> Object:
+    """The collector's exporter for ClickHouse has names of its own, which exports of its table keep."""
+    if "span_attributes" not in span:
+        return span
+    names = {"name": "span_name", "attributes": "span_attributes", "start_time": "timestamp"}
+    return {key: span.get(own) for key, own in names.items()} | span
+
+
+def _whole(span: Object) -> SpanReceived:
+    read = dumped(_renamed(span))
+    lasted = _DURATION.fullmatch(word(span, "duration") or "") if read.end == "0" else None
+    if not lasted:
+        return read
+    hours, minutes, seconds, rest = (Decimal(each or 0) for each in lasted.groups())
+    end = int(read.start) + int(((hours * 60 + minutes) * 60 + seconds) * 10**9 + rest)
+    return read.model_copy(update={"end": str(end)})
 
 
 def _id(value: Json, size: int) -> str | None:

@@ -50,6 +50,7 @@ FORMATS: tuple[Format, ...] = (
     message_lines.FORMAT,
     rows.FORMAT,
     rows.BY_COLUMN,
+    rows.TURNS,
     request_log.FORMAT,
     message_list.FORMAT,
 )

@@ -5,7 +5,7 @@ framework's message is first reshaped into theirs.
 """
 
 from ledger.importers.messages.lists import TIMES, format_of, is_message, items_of, time_in
-from ledger.importers.messages.passages import PASSAGES, passages_in, tools_in
+from ledger.importers.messages.passages import PASSAGES, media_in, passages_in, tools_in
 from ledger.importers.messages.responses import REFERENCE
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "format_of",
     "is_message",
     "items_of",
+    "media_in",
     "passages_in",
     "time_in",
     "tools_in",

@@ -37,7 +37,7 @@ def _block(role: Role, part: Object) -> Iterator[Item]:
         yield REASONING
     elif kind in ADMINISTRATIVE:
         yield Omitted(f"{kind} block")
-    elif kind.endswith(("tool_use", "tool_call")):
+    elif kind.endswith(("tool_use", "tool_call", "toolCall")):
         # OpenTelemetry keeps what a provider's own tool was asked under the block's type.
         yield call_in({"arguments": part.get(kind)} | part, word(part, "call_id", "id"))
     elif kind.endswith("tool_result"):

@@ -78,7 +78,7 @@ def items_of(messages: list[Json], time: str | None = None) -> list[Item]:
 
 def _plain(messages: list[Json], time: str | None) -> Iterator[Object]:
     """In a provider's form, each with its time."""
-    for number, message in enumerate(messages, 1):
+    for number, message in enumerate(_oldest_first(messages), 1):
         if isinstance(message, list) and len(message) == 2 and isinstance(message[0], str):
             message = {"role": message[0], "content": message[1]}
         if not isinstance(message, dict):
@@ -89,6 +89,15 @@ def _plain(messages: list[Json], time: str | None) -> Iterator[Object]:
             yield {**plain, "timestamp": own} if own and not word(plain, *TIMES) else plain
 
 
+def _oldest_first(messages: list[Json]) -> list[Json]:
+    """The Assistants API lists a thread's messages from the newest, unless it is asked otherwise."""
+    ends = [as_object(each) for each in (*messages[:1], *messages[-1:])]
+    if not ends or ends[0].get("object") != "thread.message":
+        return messages
+    head, tail = ((word(each, "created_at") or "", each.get("role") != "user") for each in ends)
+    return messages[::-1] if head > tail else messages
+
+
 def _unwrapped(message: Object) -> Object:
     """Session logs and chat choices put each message in an envelope."""
     if word(message, "type") == "response_item":
@@ -96,12 +105,16 @@ def _unwrapped(message: Object) -> Object:
     if "role" not in message and word(message, "sender") in ROLES and message.keys() & BODIES:
         return {**message, "role": message["sender"]}
     inner = message.get("message")
-    return inner if "role" not in message and isinstance(inner, dict) and "role" in inner else message
+    if not isinstance(inner, dict):
+        return message
+    if "role" not in message:
+        return inner if "role" in inner else message
+    return message if message.keys() & BODIES else message | inner
 
 
 def _whole(messages: Iterator[Object]) -> Iterator[Object]:
     """With the pieces of a streamed message, which a framework marks as such, put together."""
-    for (streamed, _), group in groupby(messages, lambda each: (each.get("piece") is True, word(each, "id"))):
+    for (streamed, _), group in groupby(messages, lambda each: (_is_piece(each), word(each, "id"))):
         pieces = list(group)
         if not streamed or len(pieces) == 1:
             yield from pieces
@@ -114,6 +127,10 @@ def _whole(messages: Iterator[Object]) -> Iterator[Object]:
             blocks += ["".join([text_of(part) or "" for part in run])] if textual else run
         calls = [call for piece in pieces for call in as_list(piece.get("tool_calls"))]
         yield {**pieces[0], "content": blocks, "tool_calls": calls}
+
+
+def _is_piece(message: Object) -> bool:
+    return message.get("piece") is True or message.get("delta") is True
 
 
 def _read(message: Object) -> _Read:

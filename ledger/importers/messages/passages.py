@@ -1,16 +1,20 @@
-"""Retrieved passages, and tools' results, that are kept beside a message or a conversation, and not in it."""
+"""Passages, files and tools' results that are kept beside a message or a conversation, and not in it."""
 
 import re
 
-from ledger.importers.items import Call, Item, Result
-from ledger.importers.jsonvalues import Object, as_object, content, first, literal, parsed, word
+from ledger.importers.items import Call, Gap, Item, Result, Said
+from ledger.importers.jsonvalues import Object, as_list, as_object, content, first, literal, parsed, word
+from ledger.importers.messages.kinds import not_text
+from projections.events.conversation import Missing, Role
 from projections.exactjson import Json
 
 # In order of preference. DeepEval's `context` is the ideal one, so it counts only where there is no other.
 PASSAGES = (
     *("retrieved_contexts", "retrieval_context", "retrievalContext", "retrieved_context", "contexts"),
-    *("retrieved_documents", "source_documents", "documents", "passages", "context"),
+    *("retrieved_documents", "retrieved_docs", "retrieved_chunks", "retrieved_passages", "source_documents"),
+    *("source_nodes", "documents", "passages", "context"),
 )
+_MEDIA = ("image", "video", "audio")
 _STRING = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\"""", re.DOTALL)
 _STRINGS = re.compile(rf"\[(?:\s*+(?:{_STRING.pattern})\s*+,?)*+\s*+\]", re.DOTALL)
 
@@ -36,6 +40,23 @@ def tools_in(holder: Object) -> list[Item]:
                 Result(None if served is None else content(served), tool=tool),
             )
     return items
+
+
+def attached_to(message: Object, role: Role) -> list[Item]:
+    """The files that came with a message. Some clients save the text that they took from each."""
+    items: list[Item] = []
+    for key in ("attachments", "experimental_attachments", "files"):
+        for file in map(as_object, as_list(message.get(key))):
+            text = word(file, "extracted_content", "text", "content")
+            named = "\n".join(filter(None, (word(file, "file_name", "name"), text)))
+            items.append(Said(role, named) if text else Gap(Missing.MESSAGE, not_text("file")))
+    return items
+
+
+def media_in(record: Object) -> list[Item]:
+    """A training set keeps the pictures and the sounds of a conversation beside it."""
+    kinds = [kind for kind in _MEDIA if record.get(kind) or record.get(f"{kind}s")]
+    return [Gap(Missing.MESSAGE, not_text(kind)) for kind in kinds]
 
 
 def listed(value: Json) -> list[Json]:

@@ -29,7 +29,7 @@ _FAILED = ("error", "failed")
 
 def call_in(call: Object, call_id: str | None) -> Call:
     arguments = first(call, "arguments", "input", "args", "parameters")
-    tool = word(call, "name", "function") or UNKNOWN_TOOL
+    tool = word(call, "name", "function", "toolName", "tool_name") or UNKNOWN_TOOL
     return Call(tool, "{}" if arguments is None else content(arguments), call_id)
 
 
@@ -45,7 +45,7 @@ def result_in(holder: Object, body: Json, call_id: str | None, agent: str | None
         or word(holder, "status") in _FAILED
         or any(kind_of(block).endswith("tool_result_error") for block in blocks)
     )
-    tool = word(holder, "name", "tool_name")
+    tool = word(holder, "name", "tool_name", "toolName")
     yield Result(text, call_id, tool, failed, from_scope=agent)
     if not agent and any(first(block, "encrypted_content", "encrypted_stdout") for block in blocks):
         yield Gap(Missing.RESULT, "a result that the provider encrypted", tool)

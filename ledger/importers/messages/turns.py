@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from ledger.importers.items import CITED, Call, Gap, Item, Omitted, Result
-from ledger.importers.jsonvalues import Object, as_list, as_object, first, parsed, word
+from ledger.importers.jsonvalues import Object, as_list, as_object, first, word
 from ledger.importers.messages.blocks import content_of, is_result
-from ledger.importers.messages.kinds import ADMINISTRATIVE, kind_of, not_text
-from ledger.importers.messages.passages import passages_in, tools_in
+from ledger.importers.messages.calls import calls_for_content, listed_calls
+from ledger.importers.messages.kinds import ADMINISTRATIVE, REASONING, kind_of, not_text
+from ledger.importers.messages.passages import attached_to, passages_in, tools_in
 from ledger.importers.messages.responses import is_item, item_of
-from ledger.importers.messages.results import call_in, result_in
+from ledger.importers.messages.results import result_in
 from ledger.importers.messages.tags import is_tagged_result, tagged_results
 from projections.events.conversation import Missing, Role
 from projections.exactjson import Json
@@ -17,6 +18,7 @@ ROLES = {
     **dict.fromkeys(("system", "developer"), Role.SYSTEM),
     **dict.fromkeys(("user", "human", "customer"), Role.USER),
     **dict.fromkeys(("assistant", "model", "ai", "chatbot", "bot", "agent", "gpt"), Role.ASSISTANT),
+    "gemini": Role.ASSISTANT,
 }
 TOOL_ROLES = (
     "tool",
@@ -24,12 +26,13 @@ TOOL_ROLES = (
     "ipython",
     "observation",
     "tool_result",
+    "toolresult",
     "tool_response",
     "tool-response",
     "function_response",
 )
 # A message with none of these keeps its words, if it has any, where they are not read.
-BODIES = {"content", "parts", "text", "refusal", "audio", "tool_calls", "function_call"}
+BODIES = {"content", "parts", "text", "refusal", "audio", "tool_calls", "toolCalls", "function_call"}
 
 
 def turn_of(message: Object) -> Iterator[Item]:
@@ -39,6 +42,10 @@ def turn_of(message: Object) -> Iterator[Item]:
         yield from item_of(message)
     elif message.get("model") == "<synthetic>":
         yield Omitted("line that the client wrote in the model's place")
+    elif message.get("channel") == "analysis" or message.get("isThought") is True:
+        yield REASONING
+    elif calls := calls_for_content(message, name, body):
+        yield from calls
     elif name in TOOL_ROLES and not any(
         is_result(b) or kind_of(b).startswith("tool-appr") for b in as_list(body)
     ):
@@ -67,31 +74,23 @@ def _served(message: Object, body: Json) -> Iterator[Item]:
 
 def _said(message: Object, role: Role, body: Json) -> Iterator[Item]:
     audio = as_object(message.get("audio"))
-    words = (
-        body if body is not None else word(message, "refusal", "text", "message") or word(audio, "transcript")
-    )
+    beside = word(message, "refusal", "text", "message", "value") or word(audio, "transcript")
+    words = beside if body is None else body
     items = list(content_of(role, words))
     if not any(isinstance(item, Result) for item in items):
         # Words that follow a call in one message were written before that call could have finished.
         items.sort(key=lambda item: isinstance(item, Call))
-    listed = parsed(message.get("tool_calls"))
-    calls = [
-        call_in(as_object(first(call, "function", "custom")) or call, word(call, "id"))
-        for call in map(
-            as_object, as_list(listed) or ([listed] if isinstance(listed, dict) and listed else [])
-        )
-    ]
-    if call := as_object(message.get("function_call")):
-        calls.append(call_in(call, None))
+    finished, calls = listed_calls(message)
     if role is Role.ASSISTANT:
-        yield from (*tools_in(message), *passages_in(message))
-        if any(kind_of(each) == "url_citation" for each in as_list(message.get("annotations"))):
+        yield from (*finished, *tools_in(message), *passages_in(message))
+        annotated = any(kind_of(each) == "url_citation" for each in as_list(message.get("annotations")))
+        if annotated or as_list(first(message, "sources", "citations")):
             yield CITED
         if first(message, "reasoning_content", "reasoning"):
-            yield Omitted("reasoning block")
+            yield REASONING
     yield from (item for item in items if not (isinstance(item, Call) and _is_among(item, calls)))
     if role is not Role.ASSISTANT:
-        yield from passages_in(message)
+        yield from (*finished, *passages_in(message), *attached_to(message, role))
     missing = Missing.ANSWER if role is Role.ASSISTANT else Missing.MESSAGE
     if words is None and not message.keys() & BODIES:
         yield Gap(missing, 'a message with no "content"')

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ledger.importers.exchanges import exchange_of
-from ledger.importers.items import Answer, Gap, Item, Omitted, Result
+from ledger.importers.items import Answer, Gap, Item, Omitted, Result, Said
 from ledger.importers.jsonvalues import Malformed, Object, as_list, as_object, content, first, parsed, word
 from ledger.importers.messages import is_message, items_of
-from projections.events.conversation import Missing
+from projections.events.conversation import Missing, Role
 from projections.exactjson import Json
 
 ALTERNATIVE = Omitted("alternative choice")
@@ -110,6 +110,11 @@ def response_items(value: Json) -> list[Item]:
         return response_items(inner)
     if is_message(as_object(inner).get("message")):
         return response_items(inner)
+    if "parts" in as_object(holder.get("content")) and not is_message(holder):
+        return _chosen([holder["content"]])
+    if called := _vercel_calls(response):
+        spoken: Object = {"role": "assistant", "content": holder.get("text"), "tool_calls": called}
+        return said([spoken], Missing.ANSWER)
     if holder.get("object") == "response" or "choices" in holder:
         return _provided(holder)
     blocks = [word(as_object(each), "type") for each in as_list(response)]
@@ -121,6 +126,28 @@ def response_items(value: Json) -> list[Item]:
         # A response with its content taken out.
         return []
     return said([_message(each, "assistant") for each in _listed(response)], Missing.ANSWER)
+
+
+def turn_in(given: Json, returned: Json) -> tuple[list[Item], list[Item]]:
+    """What led up to an agent's turn, and the turn, if what it returned are messages that hold an answer.
+
+    A graph returns its whole state, which begins with the messages that it was given.
+    """
+    after = said(_messages_in(returned), Missing.ANSWER)
+    asked = [at for at, item in enumerate(after) if isinstance(item, Said) and item.role is Role.USER]
+    start = asked[-1] + 1 if asked else 0
+    if not any(isinstance(item, Answer) for item in after[start:]):
+        return [], []
+    return after[:start] or said(_messages_in(given), Missing.MESSAGE), after[start:]
+
+
+def _messages_in(state: Json) -> list[Json]:
+    value = _request(state)
+    holder = as_object(value)
+    choices = [as_object(each).get("message") for each in as_list(holder.get("choices"))[:1]]
+    inner = value if is_message(value) else first(holder, "messages", "output", "input") or choices or value
+    messages = as_list(inner) or [inner]
+    return [_message(each, "user") for each in messages] if all(map(is_message, messages)) else []
 
 
 def is_history(value: Json) -> bool:
@@ -162,7 +189,24 @@ def keywords(value: Json) -> Json:
 def _request(value: Json) -> Json:
     request = decoded(value)
     holder = as_object(request)
-    return holder["kwargs"] if holder.keys() == {"args", "kwargs"} and not holder["args"] else request
+    if "args" not in holder or not holder.keys() <= {"args", "kwargs"}:
+        return request
+    named = as_object(holder.get("kwargs"))
+    match holder["args"]:
+        case [] | None:
+            return named
+        case [list() as messages] if any(map(is_message, messages)):
+            return {**named, "messages": messages}
+        case [only] if not named:
+            return only
+    return request
+
+
+def _vercel_calls(response: Json) -> list[Json]:
+    """Langfuse shows them as the output of a span of the Vercel AI SDK."""
+    listed = as_list(parsed(as_object(response).get("toolCalls")) or response)
+    plain = all("toolName" in as_object(each) and not is_message(each) for each in listed)
+    return listed if plain and not is_message(response) else []
 
 
 def _provided(response: Object) -> list[Item]:
@@ -175,7 +219,9 @@ def _provided(response: Object) -> list[Item]:
 def _chosen(choices: list[Json]) -> list[Item]:
     message = as_object(choices[0])
     spoken = message.keys() & {"content", "parts", "tool_calls"}
-    items = said([_message(as_output(message) if spoken else choices[0], "assistant")], Missing.ANSWER)
+    # Whatever role a wrapper gave it, a choice is the model's.
+    own = as_output({**message, "role": None} if "role" in message else message) if spoken else choices[0]
+    items = said([_message(own, "assistant")], Missing.ANSWER)
     return items + [ALTERNATIVE] * (len(choices) - 1) if items else []
 
 

@@ -8,7 +8,7 @@ from ledger.importers.items import UNKNOWN_TOOL, Answer, Call, Gap, Item, Result
 from ledger.importers.jsonvalues import as_list, as_object, content, first, parsed, word
 from ledger.importers.traces.conventions.convention import Kind, Use
 from ledger.importers.traces.conventions.table import CONVENTIONS, first_said, kind_of, metadata_of
-from ledger.importers.traces.payloads import decoded, tool_message
+from ledger.importers.traces.payloads import decoded, tool_message, turn_in
 from ledger.importers.traces.spans import Span
 from projections.events.conversation import Missing, Role
 from projections.exactjson import Json
@@ -79,6 +79,9 @@ def _agent(span: Span, kind: Kind) -> ModelStep:
     use = _use(span)
     # LangSmith keeps any run's state where others keep a model's messages.
     given, answered = ([], []) if "langsmith.span.kind" in span.attributes else _messages(span)
+    if not answered and (kind is Kind.AGENT or span.parent is None):
+        before, answered = turn_in(use.given, use.returned)
+        given = given or before
     given = given or [Said(Role.USER, text) for text in _words(use.given, "input", "question", "query")]
     answered = answered or [Answer(text) for text in _words(use.returned, "output", "answer")]
     return ModelStep(

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ledger.importers.authorship import UNSEEN_WORK, structured_output
+from ledger.importers.authorship import FINAL_ANSWER, UNSEEN_WORK, structured_output
 from ledger.importers.items import CITED, COMPACTED, Answer, Call, Gap, Item, Omitted, Result, Said, scoped
 from ledger.importers.thread import Thread, likeness
 from ledger.importers.traces.conventions.convention import Kind
@@ -170,7 +170,10 @@ class Telling:
     def _use(self, tool: ToolStep) -> None:
         thread, scope = self.thread, self._tree.scope_of(tool)
         made = replace(tool.call, scope=scope.name if scope else None)
-        if structured_output(made, tool.result) is not None and not self._is_held(made):
+        output = structured_output(made, tool.result)
+        # A final answer that no model's span shows was worked out by the agent's code, and is its result.
+        computed = made.tool == FINAL_ANSWER and not any(map(thread.holds, output or ()))
+        if output is not None and not computed and not self._is_held(made):
             # Some frameworks trace their check of structured output as a tool.
             return
         call = self._handoff(made) if tool.kind is Kind.HANDOFF else self._call_for(made)

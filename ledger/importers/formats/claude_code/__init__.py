@@ -11,9 +11,11 @@ _MARKS = {"parentUuid", "isSidechain"}
 
 
 def _recognises(record: Object) -> bool:
+    spoken = "uuid" in record and isinstance(record.get("message"), dict)
     if "sessionId" in record:
-        spoken = "uuid" in record and isinstance(record.get("message"), dict)
         return "type" in record and (spoken or bool(record.keys() & _MARKS))
+    if spoken and record.get("type") in ("user", "assistant"):
+        return True
     return record.keys() >= _MARKS or record.keys() >= {"parent_tool_use_id", "session_id", "message"}
 
 

@@ -37,7 +37,7 @@ class _Thread:
 def header_of(record: Object) -> Header | None:
     if record.get("type") == "thread.started":
         return Header(record, _id(record, "thread_id"))
-    if record.keys() - {"git"} == _FIRST_HEADER:
+    if record.keys() - {"git", "cwd"} == _FIRST_HEADER:
         return Header(record, _id(record, "id"))
     if record.get("type") != "session_meta":
         return None

@@ -9,6 +9,7 @@ from ledger.importers.jsonvalues import Object
 from ledger.importers.messages.frameworks import (
     bedrock,
     gemini,
+    gemini_stream,
     langchain,
     llamaindex,
     openai_agents,
@@ -22,6 +23,7 @@ _FRAMEWORKS: dict[str, Callable[[Object], list[Object] | None]] = {
     "llamaindex": llamaindex.reshaped,
     "pydantic-ai": pydantic_ai.reshaped,
     "gemini": gemini.reshaped,
+    "gemini-cli": gemini_stream.reshaped,
     "bedrock-converse": bedrock.reshaped,
     "sharegpt": sharegpt.reshaped,
     "vercel-ai": vercel.reshaped,

@@ -22,9 +22,9 @@ _GLAIVE = re.compile(
 
 def reshaped(message: Object) -> list[Object] | None:
     role = _SPEAKERS.get((word(message, "from") or "").lower().replace("-", "_"))
-    if role is None or "role" in message or not message.keys() & {"value", "text"}:
+    if role is None or "role" in message or not message.keys() & {"value", "text", "content"}:
         return None
-    said = first(message, "value", "text")
+    said = first(message, "value", "text", "content")
     if role == "call":
         return [{"role": "assistant", "content": _calls(said)}]
     if role == "assistant" and isinstance(said, str):

@@ -23,7 +23,13 @@ _KINDS = {
     Kind.CHECK: "guardrail evaluator",
     Kind.OTHER: "embedding reranker parser memory",
 }
-_kind = kind_under("mlflow.spanType", _KINDS)
+_named = kind_under("mlflow.spanType", _KINDS)
+_untyped = kind_under("mlflow.spanType", {Kind.CHAIN: "unknown"})
+
+
+def _kind(span: Span) -> Kind | None:
+    """A function that is traced with no type is the program as a whole, if it is the root."""
+    return _named(span) or (_untyped(span) if span.parent is None else None)
 
 
 def _value(span: Span, key: str) -> Json:
