@@ -5,6 +5,7 @@ from ledger.api.disclosures import Bundled as Bundled
 from ledger.api.entailment.checks import Checked as Checked
 from ledger.api.entailment.checks import CheckedClaim as CheckedClaim
 from ledger.api.entailment.quotes import Quoted as Quoted
+from ledger.api.erasure import Erasure as Erasure
 from ledger.api.evidence.citations import Dataset as Dataset
 from ledger.api.evidence.results import Attestation as Attestation
 from ledger.api.evidence.results import Capture as Capture
@@ -21,7 +22,6 @@ from ledger.api.lifecycle.exchange import ClaimsExported as ClaimsExported
 from ledger.api.lifecycle.exchange import ClaimsImported as ClaimsImported
 from ledger.api.lifecycle.reports import SubmittedReport as SubmittedReport
 from ledger.api.lifecycle.review_queue import ReviewQueue as ReviewQueue
-from ledger.api.operations import Erasure as Erasure
 from ledger.api.operations import KeyRecord as KeyRecord
 from ledger.api.receipts import Receipt as Receipt
 from ledger.api.records import EventRecord as EventRecord

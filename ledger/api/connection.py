@@ -9,6 +9,7 @@ from typing import TypeVar
 from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.files import StrPath
 from ledger.log.note import Signer, VerifierKey
+from ledger.store import owed_scrub
 from ledger.store.creation import create_ledger
 from ledger.store.directory import Directory
 from ledger.store.keys import Keyring, Passphrase
@@ -92,6 +93,8 @@ class Connection:
             store = self.directory.store(read_only=self.read_only)
             if not self.read_only:
                 self._writer = Writer(store, self.keyring, Seen(self.directory.path))
+                if self.directory.settings().database is None:
+                    owed_scrub.finish(store)
             self._store = store
             return store
 

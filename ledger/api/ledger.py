@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import ledger
-from ledger.api import idempotency, operations, records
+from ledger.api import erasure, idempotency, operations, records
 from ledger.api.connection import Connection, connect
 from ledger.api.content import as_name
 from ledger.api.deferred import Deferred
@@ -343,9 +343,18 @@ class Ledger:
         """Remove a run's bodies for good, and record who and why. The reason itself is permanent.
 
         It returns only when the bytes are gone from the directory. If a reader keeps them there for over
-        `wait` seconds it raises StorageError, and erasing the run again finishes the job.
+        `wait` seconds it raises StorageError. The run's summary then says `scrub_owed`, until the run is
+        erased again or the ledger is next opened for writing.
         """
-        return operations.erase(self._connection, self._row(run).id, reason, by, wait)
+        return self.erase_many([run], reason, by=by, wait=wait)[0]
+
+    def erase_many(
+        self, runs: Iterable[Run | str], reason: str, *, by: str | None = None, wait: float = 30.0
+    ) -> list[ledger.Erasure]:
+        """Erase several runs, and rewrite the database only once. If one is held or unknown, none is."""
+        if isinstance(runs, str):
+            raise InputError("Give erase_many a list of runs. For one run, call erase.")
+        return erasure.erase(self._connection, [self._row(run) for run in runs], reason, by, wait)
 
     def rebuild(self, *, progress: Progress | None = None) -> int:
         """Make the read models again from the log, which is left as it is. Gives the number of events."""

@@ -1,4 +1,4 @@
-"""What an operator does: keys, holds, erasure and the read models."""
+"""What an operator does: keys, holds and the read models."""
 
 import getpass
 import os
@@ -23,15 +23,6 @@ class KeyRecord:
     # The event that named it.
     index: int
     time: str
-
-
-@dataclass(frozen=True)
-class Erasure:
-    run: str
-    # The `run.erased` event.
-    index: int
-    # False on PostgreSQL, where the rows are deleted and their bytes are the server's to clear.
-    physical: bool
 
 
 def keys(connection: Connection) -> list[KeyRecord]:
@@ -64,10 +55,10 @@ def set_passphrase(connection: Connection, passphrase: str | None) -> None:
 
 
 def hold(connection: Connection, target: str, reason: str, by: str | None) -> int:
-    order = HoldPlaced(target=target, by=_person(by), reason=_reason(reason))
+    order = HoldPlaced(target=target, by=person(by), reason=stated(reason))
 
     def place(transaction: Transaction) -> int:
-        row = _current(transaction, target)
+        row = current_row(transaction, target)
         if row.erased is not None:
             raise ConflictError(f"Run {target} was erased, so there is nothing to hold.")
         if row.held is not None:
@@ -78,28 +69,14 @@ def hold(connection: Connection, target: str, reason: str, by: str | None) -> in
 
 
 def release(connection: Connection, target: str, reason: str, by: str | None) -> int:
-    order = HoldReleased(target=target, by=_person(by), reason=as_text(reason, "reason"))
+    order = HoldReleased(target=target, by=person(by), reason=as_text(reason, "reason"))
 
     def lift(transaction: Transaction) -> int:
-        if _current(transaction, target).held is None:
+        if current_row(transaction, target).held is None:
             raise ConflictError("The run is not under a hold.")
         return transaction.append_own(order)
 
     return connection.commit(lift)
-
-
-def erase(connection: Connection, target: str, reason: str, by: str | None, wait: float) -> Erasure:
-    person, why = _person(by), _reason(reason)
-
-    def end(transaction: Transaction) -> int:
-        row = _current(transaction, target)
-        if row.held is not None:
-            raise ConflictError(f"The run is under the hold of event {row.held}. Release it first.")
-        return transaction.erase(row, person, why) if row.erased is None else row.erased
-
-    index = connection.commit(end)
-    connection.store().scrub(wait)
-    return Erasure(target, index, physical=connection.directory.settings().database is None)
 
 
 def rebuild(connection: Connection, progress: Progress | None) -> int:
@@ -111,20 +88,20 @@ def rebuild(connection: Connection, progress: Progress | None) -> int:
         return Tables(session).size()
 
 
-def _current(transaction: Transaction, run: str) -> RunRow:
+def current_row(transaction: Transaction, run: str) -> RunRow:
     row = Views(transaction.session()).run(run)
     assert row is not None, "a run that has been found is never removed"
     return row
 
 
-def _reason(reason: str) -> str:
+def stated(reason: str) -> str:
     text = as_text(reason, "reason")
     if not text.strip():
         raise InputError("The reason is empty. Say why, without personal data: it is kept for good.")
     return text
 
 
-def _person(by: str | None) -> str:
+def person(by: str | None) -> str:
     if by is not None:
         return as_name(by, "person's name")
     try:

@@ -13,6 +13,7 @@ from ledger.explain import reasons
 from ledger.log.entry import LOG_RUN
 from ledger.store.history import EventRecord as EventRecord
 from ledger.store.history import entry_of, listed_row, record_of, was_erased
+from ledger.store.owed_scrub import OwedScrub
 from ledger.store.tables import Row, Session, Tables
 from ledger.store.views import RunRow, Tagger, Views
 from projections.events.base import VERDICT, Verdict
@@ -41,6 +42,8 @@ class RunSummary:
     held: bool
     # How many of the answers are those of sub-agents.
     sub_agent_answers: int = 0
+    # It is erased, but the erasure was cut off, and the database's files may still hold its bytes.
+    scrub_owed: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,7 @@ def summary(session: Session, run: RunRow) -> RunSummary:
         erased=run.erased is not None,
         held=run.held is not None,
         sub_agent_answers=scoped,
+        scrub_owed=run.erased is not None and OwedScrub.read(session).covers(run),
     )
 
 

@@ -12,7 +12,7 @@ from ledger.audit.contents import Contents, ExcerptContents, LogContents
 from ledger.audit.documents import BUNDLE, PROOF, Document, parts_of, read_document
 from ledger.audit.excerpt import Excerpt, check_excerpt
 from ledger.audit.export_source import ExportSource
-from ledger.audit.ledger_source import LedgerSource
+from ledger.audit.ledger_source import LedgerSource, check_seen
 from ledger.audit.results import Verification
 from ledger.audit.run_index import RunIndex
 from ledger.audit.source import Kind, Source, read
@@ -140,12 +140,15 @@ def _audit_log(
     try:
         # A rotation writes this file after it commits, so it is read first.
         named = source.named_key() if isinstance(source, LedgerSource) and not terms.trust.key else None
+        seen = source.seen() if isinstance(source, LedgerSource) else None
         top = read(source, lambda reader: reader.top())
         log = check_log(top, workers, index, terms.quick, progress)
 
         def earlier_root(size: int) -> bytes:
             return read(source, lambda reader: root_at(reader, size, log.signed.checkpoint))
 
+        if seen:
+            check_seen(seen, log.signed.checkpoint, earlier_root)
         verification = of_log(source.kind, log, terms, named, earlier_root)
     except DamageError as error:
         return Audit(damaged(source.kind, top and top.checkpoint, error, terms))

@@ -2,15 +2,18 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from ledger.audit.source import Kind, Top
 from ledger.errors import DamageError, InputError
 from ledger.files import StrPath
+from ledger.log.checkpoint import Checkpoint
 from ledger.log.note import VerifierKey
 from ledger.log.tiles import WIDTH
+from ledger.store import owed_scrub
 from ledger.store.directory import DATABASE, PUBLIC_KEY, Directory
+from ledger.store.seen import SEEN, Seen
 from ledger.store.tables import Row, Tables
 
 
@@ -20,6 +23,7 @@ class LedgerSource:
     def __init__(self, path: StrPath) -> None:
         self._directory = Directory(path)
         self._store = self._directory.store(read_only=True)
+        self._in_files = self._directory.settings().database is None
 
     def __reduce__(self) -> tuple[object, ...]:
         return LedgerSource, (self._directory.path,)
@@ -33,6 +37,11 @@ class LedgerSource:
         except InputError as error:
             raise DamageError(f"The ledger's {PUBLIC_KEY} cannot be read: {error}") from None
 
+    def seen(self) -> Checkpoint | None:
+        """The latest checkpoint that the directory's writers made. Read it before the database."""
+        seen = Seen(self._directory.path)
+        return seen.checkpoint() if seen.path.is_file() else None
+
     @contextmanager
     def reading(self) -> Iterator["LedgerReader"]:
         for name in (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"):
@@ -41,21 +50,22 @@ class LedgerSource:
                 if not stat.S_ISREG((self._directory.path / name).stat().st_mode):
                     raise DamageError(f"The ledger's {name} is not a regular file.")
         with self._store.reading() as session:
-            yield LedgerReader(Tables(session))
+            yield LedgerReader(Tables(session), self._in_files)
 
     def close(self) -> None:
         self._store.close()
 
 
 class LedgerReader:
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
+    def __init__(self, tables: Tables, in_files: bool) -> None:
+        self._tables, self._in_files = tables, in_files
 
     def top(self) -> Top:
         note = self.checkpoint()
         if note is None:
             raise DamageError("The ledger has no checkpoint.")
-        return Top(note, self._tables.witnessed(), counts=self._tables.counts())
+        owed = self._in_files and owed_scrub.is_recorded(self._tables.session)
+        return Top(note, self._tables.witnessed(), counts=self._tables.counts(), scrub_owed=owed)
 
     def checkpoint(self) -> bytes | None:
         return self._tables.checkpoint()
@@ -77,3 +87,19 @@ class LedgerReader:
 
     def place(self, level: int, n: int, size: int) -> str:
         return "the database's tree"
+
+
+def check_seen(seen: Checkpoint, held: Checkpoint, root_at: Callable[[int], bytes]) -> None:
+    """A database that has lost its last commits agrees with itself. Only the directory's own note tells."""
+    if seen.size > held.size:
+        problem = (
+            f"The database has {held.size:,} entries, and this folder has seen {seen.size:,} ({SEEN})."
+            f" It is an older backup, or was copied without {DATABASE}-wal."
+        )
+    elif seen.root != root_at(seen.size):
+        problem = (
+            f"The database's first {seen.size:,} entries are not those that this folder has seen ({SEEN})."
+        )
+    else:
+        return
+    raise DamageError(f'{problem} See "Restoring" in docs/operations.md.')

@@ -42,6 +42,8 @@ class Top:
     has_bodies: bool = True
     # How many rows of entries, of bodies and of hashes a database has.
     counts: tuple[int, int, int] | None = None
+    # An erasure has committed, and the database's files have not been cleared of it.
+    scrub_owed: bool = False
 
 
 class Reader(Protocol):

@@ -48,6 +48,11 @@ def of_log(
 ) -> Verification:
     totals, size = log.totals, log.signed.size
     gaps = [] if log.has_bodies else ["Any content: this export has no bodies, so none was checked."]
+    if log.scrub_owed:
+        gaps.append(
+            "That erasure is complete: a scrub is owed, so erased bytes may still be in the database's files."
+            " Run `erase` again."
+        )
     notes = []
     if totals.erased_runs:
         notes.append(f"The content of the erased runs ({totals.erased_runs:,}).")

@@ -35,6 +35,7 @@ class WholeLog:
     has_bodies: bool
     totals: Totals
     body_bytes: int
+    scrub_owed: bool
 
 
 def check_log(top: Top, workers: Workers, index: RunIndex, quick: bool, progress: Progress) -> WholeLog:
@@ -61,7 +62,9 @@ def check_log(top: Top, workers: Workers, index: RunIndex, quick: bool, progress
     if top.counts:
         _check_counts(top.counts, signed.size, totals.bodies)
     witnessed = read(source, partial(_witnessed, top, signed.checkpoint, joined.chain))
-    return WholeLog(signed, joined.chain, witnessed, top.has_bodies, totals, joined.body_bytes)
+    return WholeLog(
+        signed, joined.chain, witnessed, top.has_bodies, totals, joined.body_bytes, top.scrub_owed
+    )
 
 
 def root_at(reader: Reader, size: int, checkpoint: Checkpoint) -> bytes:

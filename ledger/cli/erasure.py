@@ -16,7 +16,7 @@ By = Annotated[str | None, typer.Option(metavar="NAME", help="Who decided. Defau
 
 
 def erase(
-    run: RunArgument,
+    run: Annotated[list[str], typer.Argument(metavar="RUN", help="A run's name or id, or several.")],
     reason: Reason,
     by: By = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
@@ -26,17 +26,19 @@ def erase(
 ) -> None:
     """Remove a run's content for good. The log still verifies, and replay counts the run as erased."""
     with for_writing(ledger) as log:
-        events = counted(log.summary(run).events, "event")
+        events = counted(sum(log.summary(each).events for each in run), "event")
+        which = one_line(run[0]) if len(run) == 1 else counted(len(run), "run")
         warn("The reason and who gave it are permanent: they stay in the log and can never be erased.")
         if not yes and not sys.stdin.isatty():
             raise InputError("Erasing cannot be undone, and there is no terminal to ask at. Add --yes.")
-        if not yes and not typer.confirm(f"Erase the content of {one_line(run)} ({events})?", err=True):
+        if not yes and not typer.confirm(f"Erase the content of {which} ({events})?", err=True):
             raise InputError("Nothing was erased.")
-        erasure = log.erase(run, reason, by=by, wait=wait)
-    if not erasure.physical:
+        erased = log.erase_many(run, reason, by=by, wait=wait)
+    if not erased[0].physical:
         warn('PostgreSQL keeps deleted bytes for a time. See "Erasing" in docs/operations.md.')
-    told = f"Erased run {erasure.run} at event {erasure.index}. Export again to clear it from any export."
-    print_result(as_json, erasure, told)
+    told = "\n".join(f"Erased run {each.run} at event {each.index}." for each in erased)
+    told += f" Export again to clear {'it' if len(erased) == 1 else 'them'} from any export."
+    print_result(as_json, erased[0] if len(run) == 1 else erased, told)
 
 
 def hold(

@@ -52,6 +52,8 @@ def runs(ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
 
 def _run_row(run: RunSummary) -> tuple[object, ...]:
     marks = [mark for mark in ("imported", "erased", "held") if getattr(run, mark)]
+    if run.scrub_owed:
+        marks.append("scrub owed")
     if run.sub_agent_answers:
         marks.append(f"{counted(run.sub_agent_answers, 'answer')} of sub-agents")
     return (
@@ -141,6 +143,8 @@ def _is_run(log: Ledger, what: str) -> bool:
 def _show_run(log: Ledger, name: str) -> None:
     run = log.summary(name)
     say(f"Run {one_line(run.name or '(erased)')}, id {run.id}: {counted(run.events, 'event')}", "bold")
+    if run.scrub_owed:
+        say("Its erasure is unfinished: the bytes may still be on disk. Erase it again.", "note")
     if run.imported:
         say("Imported: its signatures and times date from the import.", "note")
     rows = ((event.index, event.time[:19] + "Z", event.type, _gist(event)) for event in log.events(name))

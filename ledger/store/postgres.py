@@ -84,6 +84,9 @@ class PostgresStore:
                 Views(session).clear()
             session.connection.commit()
 
+    def check_room_to_scrub(self) -> None:
+        """It takes none."""
+
     def scrub(self, patience: float) -> None:
         """Erasure here is logical. Dead rows, the WAL and replicas are the server's to clear."""
 

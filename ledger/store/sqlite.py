@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ledger.errors import DamageError, StorageError
-from ledger.store import forks, writer_level
+from ledger.store import forks, sqlite_scrub, writer_level
 from ledger.store.sqlite_session import FAILURES, POLL_SECONDS, SQLiteSession, address, failure
 from ledger.store.tables import Session, log_schema
 from ledger.store.views import VIEW_TABLES, Views, view_schema
@@ -87,28 +87,20 @@ class SQLiteStore:
             if not present.issuperset((*VIEW_TABLES, "tracking")):
                 Views(session).clear()
 
-    def scrub(self, patience: float) -> None:
-        # `secure_delete` zeroes freed space, but not the copies of a row that rebalancing leaves behind.
-        with self._session() as session, self._write_lock():
-            session.query("VACUUM")
-        deadline = time.monotonic() + patience
-        while not self._empty_wal():
-            if time.monotonic() > deadline:
-                raise StorageError(
-                    f"A reader still has {self._path} open, so the erased bytes are not gone yet."
-                    " Close it and erase the run again."
-                )
-            time.sleep(0.05)
+    def check_room_to_scrub(self) -> None:
+        with self._session() as session:
+            sqlite_scrub.check_room(session, self._path)
 
-    def _empty_wal(self) -> bool:
-        with self._session() as session, self._write_lock():
-            session.query("PRAGMA busy_timeout = 50")
-            try:
-                # This reports a reader that is in the way without raising.
-                busy, _, _ = session.query("PRAGMA wal_checkpoint(TRUNCATE)")[0]
-            finally:
-                session.query(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
-        return not busy
+    def scrub(self, patience: float) -> None:
+        deadline = None
+        while True:
+            with self._session() as session, self._write_lock():
+                if sqlite_scrub.advance(session, self._path):
+                    return
+            deadline = deadline or time.monotonic() + patience
+            if time.monotonic() >= deadline:
+                raise StorageError(f"A reader still has {self._path} open. Close it.")
+            time.sleep(0.05)
 
     def wait(self, size: int) -> None:
         time.sleep(POLL_SECONDS)

@@ -105,6 +105,9 @@ class SQLiteSnapshot:
     def create(self) -> None:
         raise read_only()
 
+    def check_room_to_scrub(self) -> None:
+        raise read_only()
+
     def scrub(self, patience: float) -> None:
         raise read_only()
 

@@ -80,8 +80,10 @@ class Store(Protocol):
     def create(self) -> None:
         """Make whichever tables are missing."""
 
+    def check_room_to_scrub(self) -> None: ...
+
     def scrub(self, patience: float) -> None:
-        """Remove what the database still holds of deleted rows, waiting this many seconds for readers."""
+        """Do the scrub that is owed (`owed_scrub`), if any, waiting this many seconds for readers."""
 
     def wait(self, size: int) -> None:
         """Return when the log may have grown beyond this size, and within a moment in any case."""

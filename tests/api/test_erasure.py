@@ -1,12 +1,16 @@
 import random
+import shutil
 import sqlite3
 import subprocess
+import sys
 import threading
 
 import pytest
 
 import ledger
 from ledger import ConflictError, InputError, Ledger, StorageError
+from ledger.api import erasure
+from ledger.store.sqlite_session import SQLiteSession
 
 SECRET = "passport-X9941207"
 
@@ -107,3 +111,74 @@ def test_exporting_again_removes_what_was_erased(log, cli):
     cli("export", "out")
     assert files_holding("out", SECRET) == []
     assert ledger.replay("out", key=log.vkey).ok
+
+
+def test_erasing_many_runs_costs_one_rewrite_and_a_hold_on_one_stops_all(log, cli, monkeypatch):
+    monkeypatch.setattr(erasure, "_RUNS_PER_COMMIT", 2)
+    statements, query = [], SQLiteSession.query
+    monkeypatch.setattr(
+        SQLiteSession, "query", lambda self, *given: statements.append(given[0]) or query(self, *given)
+    )
+    names = [f"r{n}" for n in range(5)]
+    for name in names:
+        log.run(name).message("user", SECRET)
+    log.hold("r3", "a dispute")
+    assert "under the hold" in cli("erase", *names, "--reason", "too old", "--yes").err
+    assert not any(run.erased for run in log.runs())
+    log.release("r3")
+
+    erased = cli("erase", *names, "--reason", "too old", "--yes", "--json").json
+
+    assert [each["run"] for each in erased] == [run.id for run in log.runs()]
+    assert (statements.count("VACUUM"), files_holding(log.path, SECRET)) == (1, [])
+
+
+KILLED = """
+import os, sys
+from ledger import Ledger
+from ledger.store import owed_scrub, sqlite_scrub
+
+step = sys.argv[1]
+setattr(sqlite_scrub if hasattr(sqlite_scrub, step) else owed_scrub, step, lambda *_: os._exit(9))
+Ledger.open(".claimledger").erase("r", "a request")
+"""
+
+
+@pytest.mark.parametrize("step", ["advance", "note_rewritten", "_empty_wal"])
+def test_an_erasure_that_was_killed_is_shown_as_owed_until_the_next_writer_finishes_it(log, cli, step):
+    log.run("r").message("user", SECRET)
+    assert subprocess.run([sys.executable, "-c", KILLED, step]).returncode == 9
+
+    assert files_holding(log.path, SECRET)
+    assert "erased, scrub owed" in cli("runs").out
+    assert "unfinished" in cli("show", "r").out
+    assert ("a scrub is owed" in cli("verify").out, cli("verify", "--strict").code) == (True, 1)
+    log.rebuild()
+    assert log.summary("r").scrub_owed
+
+    assert cli("message", "user", "anything").code == 0
+
+    assert (files_holding(log.path, SECRET), log.summary("r").scrub_owed) == ([], False)
+    assert cli("verify", "--strict").code == 0
+
+
+def test_a_writer_that_cannot_finish_an_erasure_says_so_and_still_writes(log, caplog):
+    log.run("r").message("user", SECRET)
+    reader = open_reader(log)
+    with pytest.raises(StorageError):
+        log.erase("r", "a request", wait=0)
+    with Ledger.open(log.path) as second:
+        second.run("other").message("user", "hello")
+        assert second.summary("r").scrub_owed
+    assert "An erasure is unfinished" in caplog.text
+    reader.close()
+
+
+def test_nothing_is_erased_without_room_for_the_rewrite(log, cli, monkeypatch):
+    log.run("r").message("user", SECRET)
+    usage = shutil.disk_usage(".")._replace(free=500_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    refused = cli("erase", "r", "--reason", "a request", "--yes")
+    assert (refused.code, log.summary("r").erased) == (3, False)
+    assert "Nothing was erased" in refused.err
+    assert "0.5 MB are free" in refused.err

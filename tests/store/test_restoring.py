@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 import pytest
 
@@ -58,9 +59,9 @@ def test_a_writer_refuses_a_backup_that_is_behind_what_its_directory_has_seen(ba
     refused = cli("message", "user", "this would fork the log")
 
     assert (refused.code, "Restoring" in refused.err) == (1, True)
-    assert cli("verify").code == 0
-    assert cli("verify", "--since", backed_up.path / "checkpoint.seen").code == 1
-    (backed_up.path / "checkpoint.seen").unlink()
+    assert cli("verify").code == 1
+    (backed_up.path / "checkpoint.seen").rename("kept")
+    assert (cli("verify").code, cli("verify", "--since", "kept").code) == (0, 1)
     assert cli("message", "user", "the operator has accepted the loss").code == 0
 
 
@@ -73,6 +74,20 @@ def test_a_writer_refuses_a_longer_log_that_forked_from_what_was_seen(backed_up)
     shutil.copy(backed_up.path / "checkpoint.seen", "fork")
     with Ledger.open("fork") as fork, pytest.raises(DamageError, match="does not extend"):
         fork.run("other").message("user", "more")
+    assert "are not those that this folder has seen" in ledger.verify("fork").failure.message
+
+
+def test_a_copy_made_without_the_wal_neither_verifies_nor_exports(cli, tmp_path):
+    cli("message", "user", "in the database's own file")
+    with Ledger.open(".claimledger") as log:
+        log.run("r").message("user", "still in the WAL")
+        subprocess.run("cp -r .claimledger copy; rm copy/ledger.db-*", shell=True, check=True)
+
+    for command in (["verify"], ["replay"], ["export", "out"]):
+        outcome = cli(*command, "--ledger", "copy")
+        assert outcome.code == 1
+        assert "has 3 entries, and this folder has seen 5" in outcome.out + outcome.err
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_running_writer_refuses_a_database_that_went_back_under_it(log):
