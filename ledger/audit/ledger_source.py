@@ -57,7 +57,7 @@ class LedgerSource:
 
 
 class LedgerReader:
-    def __init__(self, tables: Tables, in_files: bool) -> None:
+    def __init__(self, tables: Tables, in_files: bool = False) -> None:
         self._tables, self._in_files = tables, in_files
 
     def top(self) -> Top:

@@ -106,6 +106,8 @@ class Forgery:
                 if draft.body is not None:
                     database.execute("INSERT INTO bodies VALUES (?, ?)", (index, draft.body))
             database.execute("UPDATE checkpoint SET note = ?", (self.checkpoint,))
+        # Whoever can write the database can write this too.
+        (ledger / "checkpoint.seen").write_bytes(self.checkpoint)
 
     def _write_export(self, folder):
         shutil.rmtree(folder, ignore_errors=True)
