@@ -230,9 +230,7 @@ class Binder:
     def _excused(self, mention: Mention, matches: list[Match], field: _Field) -> bool:
         """A small number is too common to be held to a field, unless it is plainly given as that field's."""
         statement = mention.statement
-        if statement.supposed or any(
-            each.stems & vocabulary.PROPOSING for each in (statement, *statement.above())
-        ):
+        if statement.supposed or statement.proposed or statement.stems & vocabulary.PROPOSING:
             return True
         if mention.follows and self._records.get(mention.follows, set()).isdisjoint(
             cell.record for cell in field.held

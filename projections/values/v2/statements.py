@@ -24,6 +24,8 @@ _SENTENCE_END = re.compile(
 )
 _OBJECT = re.compile(r"[^{}]++")
 _ASKS = re.compile(r"[?？][\"')*_\s]*+\Z", re.ASCII)
+_CONFIRM = re.compile(vocabulary.ASKS_TO_GO_AHEAD, re.ASCII | re.IGNORECASE)
+_BOLD_WORD = re.compile(r"[ \t]*+(\*\*[A-Za-z]++ )")
 # A longer stretch is cut, which bounds the work on each value.
 _LONGEST = 2000
 _DEEPEST = 8
@@ -63,6 +65,12 @@ class Statement:
     def supposed(self) -> bool:
         """Whether it asks or supposes, and so does not say how things stand."""
         return bool(self.code or _ASKS.search(self.text) or self.stems & vocabulary.SUPPOSING)
+
+    @cached_property
+    def proposed(self) -> bool:
+        """Whether it lists a term of something new, which need not be that of the thing on record."""
+        to_confirm = self.items and _CONFIRM.search(self.answer, self.end, self.end + _LONGEST)
+        return bool(to_confirm) or any(each.stems & vocabulary.PROPOSING for each in self.above())
 
     def above(self) -> Iterator["Statement"]:
         parent = self.parent
@@ -121,6 +129,8 @@ class _Reader:
             self._row(start, end)
         elif item := _ITEM.match(text):
             self._item(2 * len(item[1]) + (item[2][0] in "-*+•"), start + item.end(), end)
+        elif (depth := self._parallel(text)) is not None:
+            self._item(depth, end - len(text.lstrip(" \t")), end)
         elif self._lists and text[0] in " \t" and _HEADING.match(text.lstrip(" \t")):
             self._item(2 * (len(text) - len(text.lstrip(" \t"))) - 1, start, end)
         elif _HEADING.match(text):
@@ -131,6 +141,12 @@ class _Reader:
             self._sentences(start, end, self._lists[-1][1][-1])
         else:
             self._lead, self._lists = self._sentences(start, end, self._heading)[-1], []
+
+    def _parallel(self, line: str) -> int | None:
+        """The depth of the item that an indented line opens as: "**Leg 2**" is no part of "1. **Leg 1**"."""
+        bold = _BOLD_WORD.match(line) if line[0] in " \t" else None
+        depths = (depth for depth, items in self._lists if bold and items[-1].text.startswith(bold[1]))
+        return next(depths, None)
 
     def _open_fence(self, mark: str, label: str) -> None:
         introduced = self.statements and not self.statements[-1].stems.isdisjoint(vocabulary.RUN_THIS)

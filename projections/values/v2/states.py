@@ -91,10 +91,11 @@ def _phrase_at(statement: Statement, at: int, phrases: dict[str, list[str]]) -> 
 def _flag(scene: Scene, statement: Statement, first: int, last: int, columns: list[str]) -> State | None:
     words = statement.words
     span = words[first].start, words[last - 1].end
-    if statement.supposed or statement.stems & (vocabulary.UNKNOWN | vocabulary.REPORTING):
-        return None
-    # The terms of something new are not those of the thing on record.
-    if any(each.stems & vocabulary.PROPOSING for each in statement.above()):
+    if (
+        statement.supposed
+        or statement.proposed
+        or statement.stems & (vocabulary.UNKNOWN | vocabulary.REPORTING)
+    ):
         return None
     if _is_in_a_name(scene, statement, first, last):
         return None

@@ -30,6 +30,7 @@ SUPPOSING = stem_set(
 REPORTING = stem_set("said says mentioned noted described reported according complained praised")
 # The value is one that the user or the agent means to set, and so is not the one on record.
 PROPOSING = stem_set("new updated additional extra another add adding proposed requested instead after")
+ASKS_TO_GO_AHEAD = r"\b(?:confirm|like|want|shall)\b[^.?\n]{0,60}\b(?:proceed|go ahead)\b"
 # A bound with one of these is about only some of the rows, which the answer does not name.
 PARTLY = stem_set(
     "morning afternoon evening night nighttime overnight daytime daylight midday noon midnight early late"

@@ -207,3 +207,10 @@ def test_the_rows_of_a_list_of_names_and_values_are_no_rivals(answer, flags):
 )
 def test_one_word_tells_two_like_fields_apart(answer, flags):
     assert served({"gross_pay": 5200, "net_pay": 3910}).flags(answer) == flags
+
+
+def test_a_second_heading_within_an_item_names_a_thing_of_its_own():
+    parts = served([{"part": "PX-11", "price": 105}, {"part": "PX-32", "price": 190}])
+    answer = "1. **Part PX-11**: frame\n   - Price: $105\n\n   **Part PX-32**: fork\n   - Price: {}\n"
+    assert parts.flags(answer.format("$190")) == []
+    assert parts.flags(answer.format("$105")) == ["$105"]

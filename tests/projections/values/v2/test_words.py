@@ -138,3 +138,9 @@ def test_a_record_is_known_by_its_first_field():
     order = served({"order_id": "A-1", "payment_id": "P-7", "status": "pending"})
     assert order.flags("Your order has been delivered.") == ["delivered"]
     assert order.flags("Your payment has been completed.") == []
+
+
+def test_terms_that_are_put_to_the_user_are_not_those_on_record():
+    terms, contract = "The contract:\n- Insurance: No\n- Seats: 3\n", served({"insurance": True, "seats": 2})
+    assert contract.flags(terms) == ["Insurance", "3"]
+    assert contract.flags(terms + "\nShall I go ahead?") == []
