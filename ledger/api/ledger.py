@@ -15,6 +15,7 @@ from ledger.api.connection import Connection, connect
 from ledger.api.content import as_name
 from ledger.api.deferred import Deferred
 from ledger.api.journal import Journal
+from ledger.api.labels import Labels
 from ledger.api.receipts import Receipt, id_of
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.api.run import Run
@@ -127,15 +128,18 @@ class Ledger:
 
     # Runs and what is recorded in them
 
-    def run(self, name: str, *, create: bool = True) -> Run:
+    def run(self, name: str, *, create: bool = True, labels: Labels | None = None) -> Run:
         """Open the run of this name, or go on with it. A new one is recorded with its first event.
 
-        A run that exists may be given by its id. With `create=False` it must exist.
+        A run that exists may be given by its id. With `create=False` it must exist. Those of `labels` that
+        it lacks are recorded at once: `subject`, `model`, `agent`, `environment`, `happened` or your own.
         """
         connection = self._connection
-        return Run(
+        run = Run(
             Journal.named(connection, name) if create else Journal.existing(connection, self._row(name))
         )
+        run.label(labels or {})
+        return run
 
     def run_of(self, receipt: Receipt | str) -> Run:
         """The run in which a result was served."""

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from ledger.api.connection import Connection
@@ -12,7 +12,7 @@ from ledger.errors import DamageError, NotFoundError
 from ledger.explain import reasons
 from ledger.log.entry import LOG_RUN
 from ledger.store.history import EventRecord as EventRecord
-from ledger.store.history import entry_of, listed_row, record_of, was_erased
+from ledger.store.history import entry_of, labels_of, listed_row, record_of, was_erased
 from ledger.store.owed_scrub import OwedScrub
 from ledger.store.tables import Row, Session, Tables
 from ledger.store.views import RunRow, Tagger, Views
@@ -44,6 +44,7 @@ class RunSummary:
     sub_agent_answers: int = 0
     # It is erased, but the erasure was cut off, and the database's files may still hold its bytes.
     scrub_owed: bool = False
+    labels: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,7 @@ def summary(session: Session, run: RunRow) -> RunSummary:
         held=run.held is not None,
         sub_agent_answers=scoped,
         scrub_owed=run.erased is not None and OwedScrub.read(session).covers(run),
+        labels=labels_of(session, run),
     )
 
 

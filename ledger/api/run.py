@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 from weakref import WeakValueDictionary
 
 import ledger
-from ledger.api import receipts
+from ledger.api import labels, receipts
 from ledger.api.deferred import Deferred
 from ledger.api.entailment import quotes
 from ledger.api.journal import Journal, raise_versions
@@ -68,6 +68,13 @@ class Run:
         answer gets only the values check, and is always delivered.
         """
         return Run(self._journal.within(receipts.scope_within(self._journal.scope, name)))
+
+    def label(self, added: labels.Labels, /) -> None:
+        """Add labels, as `Ledger.run` takes them. None is ever replaced, so a key may have several values."""
+        labels.add(self._journal, added)
+
+    def labels(self) -> dict[str, list[str]]:
+        return labels.held(self._journal)
 
     def raise_versions(self) -> tuple[str, ...]:
         """Judge the rest of this run under this release's latest rule sets, and give those that changed."""

@@ -4,6 +4,8 @@ from typing import ClassVar
 
 from projections.events.base import Input, Model, Text
 
+HAPPENED = "happened"
+
 
 class Imported(Model):
     """Where an imported run came from. Its signatures date from the import, not from the conversation."""
