@@ -114,6 +114,11 @@ class StoredHistory:
                 raise damaged(index, "it is missing from its run")
             yield event
 
+    def latest(self, types: Collection[str]) -> Iterator[Event[Body]]:
+        """The newest first."""
+        for index in reversed(Views(self._session()).indexes(self._run, types)):
+            yield from self.events(types, index - 1, index + 1)
+
 
 def labels_of(session: Session, run: RunRow) -> dict[str, list[str]]:
     """Each key's values, in the order given. An erased run has none."""
