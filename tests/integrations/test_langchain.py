@@ -83,7 +83,7 @@ def test_neither_the_context_nor_an_artifact_is_recorded(model, log):
     )
     model.says(Calls("lookup"), "It is $63.40.")
     assert agent.invoke({"messages": "Toll?"}, context=Context("hush-4471"))["standing"]["adverse"] is False
-    assert not any("hush-4471" in repr(each.body) for each in log.events(log.runs()[0].id))
+    assert not any("hush-4471" in repr(each.body) for each in log.events(next(log.runs()).id))
 
 
 def test_a_resume_names_the_person_and_answers_the_question(model, log):
