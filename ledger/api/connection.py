@@ -2,16 +2,18 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.files import StrPath
 from ledger.log.note import Signer, VerifierKey
+from ledger.redaction.choices import Choice, finders_of
+from ledger.redaction.redactor import Redactor
 from ledger.store import owed_scrub
 from ledger.store.creation import create_ledger
-from ledger.store.directory import Directory
+from ledger.store.directory import SETTINGS, Directory
 from ledger.store.keys import Keyring, Passphrase
 from ledger.store.seen import Seen
 from ledger.store.tables import Session, Store, read_only
@@ -42,7 +44,11 @@ class Connection:
         read_only: bool = False,
         signer: Signer | None = None,
         passphrase: Passphrase = None,
+        redact: Sequence[Choice] = (),
     ) -> None:
+        self._finders = finders_of(redact, "redact")
+        # Set when it connects for writing, if anything is to be redacted.
+        self.redactor: Redactor | None = None
         self.directory = directory
         self.keyring = Keyring(directory, signer, passphrase)
         self.read_only = read_only
@@ -90,9 +96,13 @@ class Connection:
             self.read_only = self.read_only or (
                 self.directory.settings().database is None and not os.access(self.directory.path, os.W_OK)
             )
+            if not self.read_only:
+                where = f'{self.directory.path / SETTINGS}: "redact"'
+                if finders := finders_of(self.directory.settings().redact, where) + self._finders:
+                    self.redactor = Redactor(finders, self.directory.redaction_key)
             store = self.directory.store(read_only=self.read_only)
             if not self.read_only:
-                self._writer = Writer(store, self.keyring, Seen(self.directory.path))
+                self._writer = Writer(store, self.keyring, Seen(self.directory.path), self.redactor)
                 if self.directory.settings().database is None:
                     owed_scrub.finish(store)
             self._store = store
@@ -107,6 +117,7 @@ def connect(
     signer: Signer | None,
     passphrase: str | None,
     read_only: bool,
+    redact: Sequence[Choice] = (),
 ) -> Connection:
     directory = Directory(os.path.expanduser(path))
     if not create and not directory.exists():
@@ -114,7 +125,9 @@ def connect(
             f"There is no ledger at {directory.name}. Give its folder, or pass create=True to make one."
         )
     creation = Creation(origin, database) if create else None
-    connection = Connection(directory, creation, read_only=read_only, signer=signer, passphrase=passphrase)
+    connection = Connection(
+        directory, creation, read_only=read_only, signer=signer, passphrase=passphrase, redact=redact
+    )
     connection.store()
     settings = directory.settings()
     if origin not in (None, settings.origin) or database not in (None, settings.database):

@@ -101,9 +101,16 @@ class Journal:
 
     def verdict_on(self, body: Input, kind: type[V]) -> V:
         """Commit one input, and give the verdict that it calls for."""
-        verdict = self.commit(body)[0].verdict
+        verdict, redactor = self.commit(body)[0].verdict, self.connection.redactor
         assert verdict and isinstance(verdict.body, kind)
-        return verdict.body
+        return redactor.restored(self.id, body, verdict.body) if redactor else verdict.body
+
+    def as_recorded(self, text: str) -> str:
+        """What the run would hold in its place. That differs only where the ledger redacts."""
+        if self.connection.directory.exists():
+            self.connection.store()
+        redactor = self.connection.redactor
+        return redactor.tokens(self.id).redacted(text) if redactor else text
 
     def read(self, work: Callable[[StoredHistory], T]) -> T:
         """Read the run's recorded events, verdicts included. It needs no private key."""

@@ -34,7 +34,7 @@ def pairs_of(labels: Labels | None) -> list[tuple[str, str]]:
 
 def add(journal: Journal, labels: Labels | None) -> None:
     """Record those that the run lacks. If it has them all, no lock is taken."""
-    pairs = pairs_of(labels)
+    pairs = [(key, journal.as_recorded(value)) for key, value in pairs_of(labels)]
 
     def work(transaction: Transaction) -> None:
         run = transaction.run_named(journal.name) or transaction.open_run(journal.name)

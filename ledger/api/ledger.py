@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from os.path import expanduser
@@ -23,6 +23,7 @@ from ledger.errors import InputError
 from ledger.files import StrPath
 from ledger.log.note import Signer
 from ledger.progress import Progress
+from ledger.redaction.choices import Choice
 from ledger.store.head import key_in_force
 from ledger.store.views import RunRow
 
@@ -56,14 +57,18 @@ class Ledger:
         signer: Signer | None = None,
         passphrase: str | None = None,
         read_only: bool = False,
+        redact: Sequence[Choice] = (),
     ) -> Self:
         """Open the ledger in a directory.
 
         With `create`, a missing one is made: named `origin`, and kept in the PostgreSQL `database` if one is
         given. The key is the directory's key file, unlocked by `passphrase` or CLAIMLEDGER_PASSPHRASE, unless
         a `signer` holds it. Reading needs no key, and with `read_only` changes nothing on disk.
+
+        `redact` adds to what `ledger.toml` keeps out of the record: "emails", "cards", "credentials",
+        `{"key": name}`, a compiled pattern, or a function from a text to the (start, end) of each value.
         """
-        return cls(connect(path, create, origin, database, signer, passphrase, read_only))
+        return cls(connect(path, create, origin, database, signer, passphrase, read_only, redact))
 
     @classmethod
     def load(

@@ -226,7 +226,7 @@ class Run:
 
     def decision(self, call: ledger.Call | int, *, timeout: float = 0) -> ledger.Call:
         """How a call stands now. With `timeout`, wait up to that many seconds for a person to decide."""
-        return calls.decision(self._journal, call, timeout)
+        return calls.as_asked(self._journal, call, calls.decision(self._journal, call, timeout))
 
     def approve(
         self, call: ledger.Call | int, *, by: str, answers: object = None, note: str = ""
@@ -236,7 +236,8 @@ class Run:
         `answers` has a value for each argument in `call.asks`. One that the model gave may be left out, which
         confirms it. An answer is not an approval: the call may then wait for that too.
         """
-        return calls.decide(self._journal, call, by, note, answers, approved=True)
+        decided = calls.decide(self._journal, call, by, note, answers, approved=True)
+        return calls.as_asked(self._journal, call, decided)
 
     def decline(self, call: ledger.Call | int, *, by: str, note: str = "") -> ledger.Call:
         """Record that a person declines a call, which is then rejected."""

@@ -162,7 +162,7 @@ def _resolved(claim: SourcedClaim, body: StatementResolved, verdict: StatusGiven
         resolved_by=body.resolved_by,
         resolved_at=time,
     )
-    data = body.model_dump(exclude={"once", "claim", "seen"}, exclude_none=True)
+    data = body.model_dump(exclude={"once", "redacted", "claim", "seen"}, exclude_none=True)
     return replace(
         claim,
         index=verdict.of,

@@ -232,6 +232,7 @@ class Conversation:
         return bodies
 
     def _is_new(self, role: Role, text: str, held: Held) -> bool:
+        text = self._journal.as_recorded(text)
         held.unanswered[text] -= 1
         if role is Role.SYSTEM:
             return held.unanswered[text] == -1 and not has_prompt(self._journal, text)

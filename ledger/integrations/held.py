@@ -58,7 +58,7 @@ def first_new(journal: Journal, items: Sequence[Item], held: Held, taken: set[st
             return at + 1
         # A structured answer may come as a call.
         text = item.text if isinstance(item, Answer) else item.arguments if isinstance(item, Call) else None
-        if text and canonical(text) in held.answers:
+        if text and canonical(journal.as_recorded(text)) in held.answers:
             return at + 1
     return 0
 

@@ -19,6 +19,7 @@ FORMAT = 1
 SETTINGS = "ledger.toml"
 PUBLIC_KEY = "log.vkey"
 DATABASE = "ledger.db"
+REDACTION_KEY = "redaction.key"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Settings:
     origin: str
     # The address of a PostgreSQL database, without its password. None means `ledger.db`.
     database: str | None = None
+    # What every writer redacts, as the file gives it.
+    redact: object = ()
 
 
 class Directory:
@@ -54,7 +57,7 @@ class Directory:
             raise InputError(
                 f'{file}: it must give format = {FORMAT} and an "origin". Restore it from your backup.'
             )
-        return Settings(origin, database)
+        return Settings(origin, database, fields.get("redact", ()))
 
     @contextmanager
     def creating(self, settings: Settings) -> Iterator[Store]:
@@ -84,6 +87,17 @@ class Directory:
 
     def write_vkey(self, key: VerifierKey) -> None:
         write_atomically(self.path / PUBLIC_KEY, f"{key}\n".encode())
+
+    def redaction_key(self) -> bytes:
+        """It is made when first needed."""
+        file = self.path / REDACTION_KEY
+        with self.locked():
+            if not file.exists():
+                write_atomically(file, f"{os.urandom(32).hex()}\n".encode(), mode=0o600)
+        key = read_text(file, limit=4096).strip()
+        if len(key) < 64:
+            raise InputError(f"{file} is too short for a key. Restore it from your backup.")
+        return key.encode()
 
     def store(self, settings: Settings | None = None, *, read_only: bool = False) -> Store:
         """With `read_only`, nothing on disk is changed, and the folder need not be writable."""

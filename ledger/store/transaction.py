@@ -9,6 +9,7 @@ from hashlib import sha256
 from ledger.errors import ConflictError, LedgerError, NotFoundError
 from ledger.log.entry import LOG_RUN, Entry, now
 from ledger.log.note import NoteSigner
+from ledger.redaction.redactor import Redactor
 from ledger.store import writer_level
 from ledger.store.bodies import body_from
 from ledger.store.head import Head
@@ -19,8 +20,10 @@ from projections import versions
 from projections.events.base import VERDICT, Body, Event, Input, Verdict
 from projections.events.catalogue import NewerRelease
 from projections.events.encoding import encode, salted
+from projections.events.evidence import SourceBlocks, SourceCaptured
 from projections.events.log import KeyRotated, RunErased
 from projections.events.runs import Imported, RunOpened, VersionsRaised
+from projections.evidence.v1 import BlockTree
 from projections.fold import Fold
 from projections.merkle import leaf_hash
 from projections.ruleset import Refused
@@ -52,8 +55,10 @@ class Transaction:
     After any failure it is thrown away, since those folds may have seen events that were never committed.
     """
 
-    def __init__(self, head: Head) -> None:
-        self.head = head
+    def __init__(self, head: Head, redactor: Redactor | None = None) -> None:
+        self.head, self._redactor = head, redactor
+        # The root of the blocks that were appended last, if they were redacted.
+        self._root: str | None = None
         self._runs: OrderedDict[str, _OpenRun] = OrderedDict()
         self._tagger: Tagger | None = None
 
@@ -111,7 +116,7 @@ class Transaction:
 
     def append(self, run: str, body: Input) -> Recorded:
         """Append an input and its verdict. What the rules refuse is a ConflictError."""
-        opened = self._open(run)
+        opened, body = self._open(run), self._redacted(run, body)
         stored = salted(encode(body), os.urandom(16))
         # Fold from the bytes that are stored, which are all that replay will have.
         judged = opened.fold.judges(body)
@@ -142,7 +147,7 @@ class Transaction:
 
     def append_own(self, body: Input) -> int:
         """Append to the log's own run, and give the event's index."""
-        index = self.size
+        index, body = self.size, self._redacted(LOG_RUN, body)
         own = Views(self.session()).run(LOG_RUN) or RunRow(LOG_RUN, index)
         self.require_level(writer_level.needed_by(body))
         if index:
@@ -178,6 +183,17 @@ class Transaction:
         Tables(session).store_checkpoint(self.head.note)
         Views(session).track(self.size)
         return True
+
+    def _redacted(self, run: str, body: Input) -> Input:
+        if self._redactor is None:
+            return body
+        body, root = self._redactor.redacted(run, body), self._root
+        self._root = (
+            BlockTree(body).root().hex() if body.redacted and isinstance(body, SourceBlocks) else None
+        )
+        if root and isinstance(body, SourceCaptured):
+            return body.model_copy(update={"root": root, "redacted": True})
+        return body
 
     def _sign(
         self, run: RunRow, event_type: str, body: bytes, key: str | None = None, target: str | None = None

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from ledger.errors import ConflictError, InputError, StorageError
 from ledger.log.checkpoint import Checkpoint
+from ledger.redaction.redactor import Redactor
 from ledger.store.head import Head, load_head
 from ledger.store.keys import Keyring
 from ledger.store.seen import Seen
@@ -50,7 +51,8 @@ def _do(job: _Job, transaction: Transaction) -> None:
 
 
 class Writer:
-    def __init__(self, store: Store, keyring: Keyring, seen: Seen) -> None:
+    def __init__(self, store: Store, keyring: Keyring, seen: Seen, redactor: Redactor | None = None) -> None:
+        self._redactor = redactor
         self._store = store
         self._keyring = keyring
         self._seen = seen
@@ -137,7 +139,7 @@ class Writer:
         try:
             with self._store.writing() as session:
                 head = self._head(session, previous.head if previous else None)
-                transaction = previous or Transaction(head)
+                transaction = previous or Transaction(head, self._redactor)
                 transaction.begin(session, head)
                 working = True
                 for job in jobs:

@@ -55,13 +55,15 @@ class Input(Body):
 
     # Keyed hashes of an idempotency key and of the request made under it, joined by a colon.
     once: str | None = None
+    # Values in its texts were replaced by tokens before it was signed.
+    redacted: bool = False
 
     def additions(self) -> dict[str, str | None]:
         """Those of ADDED that this body uses."""
         fields = type(self).model_fields
         return {
             what: needs
-            for what, needs in self.ADDED.items()
+            for what, needs in {**self.ADDED, "redacted": None}.items()
             if what == self.TYPE or getattr(self, what) != fields[what].default
         }
 

@@ -250,3 +250,12 @@ def test_200_conversations_at_once_keep_apart_and_leave_the_loop_free(agent, mod
 def test_an_unknown_option_is_named(agent):
     with pytest.raises(InputError, match="no option rule"):
         agent(rule={})
+
+
+def test_a_ledger_that_redacts_still_knows_its_history(framework, model, wait):
+    model.says(*["I wrote to mia@example.org."] * 2)
+    with ledger.Ledger.open("redacting", create=True, redact=["emails"]) as log:
+        support = framework(model, log, [])
+        outcomes = [wait(support.ask("I am mia@example.org.")) for _ in range(2)]
+        assert [role for role, _ in said(log)] == ["system", "user", "user"]
+    assert (outcomes[1].output, outcomes[1].standing["unsupported"]) == ("I wrote to mia@example.org.", [])

@@ -150,7 +150,7 @@ def capture_of(history: StoredHistory, run: str, recorded: RecordedCapture) -> C
         id=capture_id(run, recorded.index),
         index=recorded.index,
         time=recorded.time,
-        **recorded.captured.model_dump(exclude={"once"}, warnings=False),
+        **recorded.captured.model_dump(exclude={"once", "redacted"}, warnings=False),
         cited=tuple(_changes(history, run, recorded)),
         _blocks=recorded.blocks,
     )

@@ -75,7 +75,7 @@ def submit_report(
     title = checked_field(
         os.path.basename(name_of(path)) if name is None else name, "name", "Name the report."
     )
-    text = read_report(path, chosen)
+    text = recorded.run.as_recorded(read_report(path, chosen))
     sentences = _sentences(text, chosen, name_of(path))
     # Reading a ledger that is to be made would make it, and the report may yet be refused.
     exists = recorded.run.connection.directory.exists()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 from weakref import WeakValueDictionary
@@ -194,6 +194,19 @@ def decide(journal: Journal, call: Call | int, by: str, note: str, given: object
     request = journal.read(lambda history: _body(history, current.index))
     assert isinstance(request, CallRequested)
     return _commit(journal, request, body)
+
+
+def as_asked(journal: Journal, asked: Call | int, current: Call) -> Call:
+    """Where the ledger redacts, a caller who holds the call as it was made gets its real arguments back."""
+    redactor = journal.connection.redactor
+    if redactor is None or not isinstance(asked, Call):
+        return current
+    given, now = arguments_of(asked.arguments), arguments_of(current.arguments)
+    if given is None or now is None:
+        return replace(current, arguments=asked.arguments)
+    added = {name: value for name, value in now.items() if name not in given or name in asked.asks}
+    supplied = arguments_of(redactor.supplied(journal.id, exactjson.dumps(added))) or {}
+    return replace(current, arguments=exactjson.dumps(given | supplied))
 
 
 def _validated(journal: Journal, call: Call, answers: str | None) -> SchemaOutcome | None:

@@ -53,7 +53,7 @@ def file(
     if not isinstance(passed, bool | None):
         raise InputError("A second opinion is true, false or None.")
     index, text = _answer(journal, answer)
-    marked = _spans(spans, text)
+    marked = _spans(spans, text, journal.as_recorded, answer.text if isinstance(answer, Answer) else None)
     if marked and passed is not False:
         raise InputError(
             "Spans are what an opinion objects to, so one that has any has not passed the answer."
@@ -108,14 +108,21 @@ def _evidence(history: StoredHistory, answer: int) -> list[str]:
     return texts
 
 
-def _spans(given: object, text: str) -> tuple[MarkedSpan, ...]:
+def _spans(
+    given: object, text: str, recorded: Callable[[str], str] = str, real: str | None = None
+) -> tuple[MarkedSpan, ...]:
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise InputError("Give the spans as a list.")
-    return tuple(_span(each, text) for each in given)
+    return tuple(_span(each, text, recorded, real) for each in given)
 
 
-def _span(given: object, text: str) -> MarkedSpan:
-    """Words of the answer, (start, end[, note]), or a mapping with start and end or text, and a note."""
+def _span(
+    given: object, text: str, recorded: Callable[[str], str] = str, real: str | None = None
+) -> MarkedSpan:
+    """Words of the answer, (start, end[, note]), or a mapping with start and end or text, and a note.
+
+    `text` is the answer as it was recorded. Where that was redacted, places are those of the `real` one.
+    """
     if isinstance(given, str):
         given = {"text": given}
     elif isinstance(given, Sequence) and len(given) in (2, 3):
@@ -124,9 +131,11 @@ def _span(given: object, text: str) -> MarkedSpan:
         raise InputError("A span is words of the answer, (start, end, note), or a mapping with those keys.")
     start, end, words = given.get("start"), given.get("end"), given.get("text")
     if start is None and end is None and isinstance(words, str):
-        if not words or words not in text:
+        if not words or (words := recorded(words)) not in text:
             raise InputError(f"The answer does not have the words {words[:80]!r}.")
         start, end = text.index(words), text.index(words) + len(words)
+    elif real and real != text and type(start) is int and type(end) is int and 0 <= start < end <= len(real):
+        start, end = len(recorded(real[:start])), len(recorded(real[:end]))
     if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
         raise InputError(f"The span {start!r} to {end!r} is not within the answer's {len(text)} characters.")
     return MarkedSpan(start=start, end=end, note=as_text(given.get("note") or "", "span's note"))

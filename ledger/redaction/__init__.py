@@ -1,0 +1,1 @@
+"""Replacing secrets and personal data with keyed tokens, before anything is signed."""

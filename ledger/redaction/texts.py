@@ -1,0 +1,98 @@
+"""One run's tokens. Equal values become equal tokens, which say nothing of the same values in another run."""
+
+import hmac
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from ledger.redaction.finders import Finder, Hit
+
+# The digit makes it an identifier to the values check. A card's ends in the card's last four digits.
+TOKEN = re.compile(r"redacted_(?:card_0[0-9a-f]{12}_[0-9]{4}|[a-z]++_0[0-9a-f]{12})")
+
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)
+_OPENS_AS_JSON = re.compile(r'\s*+[\[{][\s\[{]*+["0-9-]')
+_MOST_REMEMBERED = 1000
+# A shorter value would be found where it does not stand.
+_SHORTEST_REMEMBERED = 6
+
+
+class Swap(NamedTuple):
+    start: int
+    end: int
+    token: str
+
+
+class Tokens:
+    def __init__(self, key: bytes, finders: Sequence[Finder]) -> None:
+        self._key, self._finders = key, finders
+        # What the latest tokens stand for, for as long as the process lives.
+        self._values: dict[str, Hit] = {}
+
+    def swaps(self, text: str) -> list[Swap]:
+        """In order. Hits that overlap become one, so that no part of either is left."""
+        hits = [hit for find in self._finders for hit in find(text) if hit.start < hit.end]
+        self._remember(text, hits)
+        tokens = [found.span() for found in TOKEN.finditer(text)]
+        merged: list[Hit] = []
+        for hit in sorted((*hits, *self._recalled(text)), key=_order):
+            if (at := bisect(tokens, (hit.start, len(text)))) and hit.end <= tokens[at - 1][1]:
+                continue
+            if not merged or hit.start >= merged[-1].end:
+                merged.append(hit)
+            elif hit.end > (last := merged[-1]).end:
+                merged[-1] = Hit(last.start, hit.end, "value", text[last.start : hit.end])
+        return list(_quoted_in_json(text, [Swap(hit.start, hit.end, self._token(hit)) for hit in merged]))
+
+    def redacted(self, text: str) -> str:
+        parts, at = list[str](), 0
+        for swap in self.swaps(text):
+            parts += text[at : swap.start], swap.token
+            at = swap.end
+        return "".join([*parts, text[at:]])
+
+    def value_of(self, token: str) -> str | None:
+        return hit.value if (hit := self._values.get(token)) else None
+
+    def _token(self, hit: Hit) -> str:
+        digest = hmac.digest(self._key, hit.value.encode("utf-8", "surrogatepass"), "sha256").hex()[:12]
+        return f"redacted_{hit.kind}_0{digest}" + (f"_{hit.value[-4:]}" if hit.kind == "card" else "")
+
+    def _remember(self, text: str, hits: Sequence[Hit]) -> None:
+        firsts = {(hit.start, hit.end): hit for hit in sorted(hits, key=_order, reverse=True)}
+        values = self._values | {
+            self._token(hit): hit for hit in firsts.values() if not TOKEN.match(hit.value)
+        }
+        self._values = dict(islice(values.items(), max(0, len(values) - _MOST_REMEMBERED), None))
+
+    def _recalled(self, text: str) -> Iterator[Hit]:
+        """A value that was known only by its key is known again in prose."""
+        for hit in self._values.values():
+            if (
+                hit.kind not in ("email", "card")
+                and len(hit.value) >= _SHORTEST_REMEMBERED
+                and hit.value in text
+            ):
+                for found in re.finditer(rf"(?<![^\W_]){re.escape(hit.value)}(?![^\W_])", text):
+                    yield hit._replace(start=found.start(), end=found.end())
+
+
+def _order(hit: Hit) -> tuple[int, int, bool]:
+    """An address under a named key is an address still, so that it has the same token in prose."""
+    return hit.start, -hit.end, hit.kind == "field"
+
+
+def _quoted_in_json(text: str, swaps: list[Swap]) -> Iterator[Swap]:
+    """A token that takes the place of a number or an object must be a string, or the JSON is broken."""
+    if not swaps or not _OPENS_AS_JSON.match(text) or not text.rstrip().endswith(("}", "]")):
+        yield from swaps
+        return
+    strings = _STRING.finditer(text)
+    string = next(strings, None)
+    for swap in swaps:
+        while string and string.end() <= swap.start:
+            string = next(strings, None)
+        inside = string and string.start() < swap.start
+        yield swap if inside else swap._replace(token=f'"{swap.token}"')
