@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -49,6 +50,8 @@ class Connection:
         self._finders = finders_of(redact, "redact")
         # Set when it connects for writing, if anything is to be redacted.
         self.redactor: Redactor | None = None
+        # It is told how many seconds each commit took.
+        self.timed: Callable[[float], None] | None = None
         self.directory = directory
         self.keyring = Keyring(directory, signer, passphrase)
         self.read_only = read_only
@@ -68,7 +71,12 @@ class Connection:
         self.store()
         if self._writer is None:
             raise read_only()
-        return self._writer.commit(work, alone=alone)
+        start = time.perf_counter()
+        try:
+            return self._writer.commit(work, alone=alone)
+        finally:
+            if self.timed:
+                self.timed(time.perf_counter() - start)
 
     def read(self, work: Callable[[Session], T]) -> T:
         """See `read_current`."""

@@ -1,19 +1,22 @@
 """Following the log: as an iterator, or as an application that the runners of `eventsourcing` can follow."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from eventsourcing.application import Application
 from eventsourcing.persistence import ApplicationRecorder, InfrastructureFactory, Mapper
 from eventsourcing.utils import Environment
 
+from ledger.api import records
 from ledger.api.connection import Connection, connect
 from ledger.errors import InputError
 from ledger.store.feed import LogMapper, LogRecorder, LogSubscription
 from ledger.store.history import EventRecord
 from ledger.store.tracked_view import APPLICATION
+from ledger.store.views import RunRow
 from projections.events import catalogue
-from projections.events.base import VERDICT
+from projections.events.base import VERDICT, Verdict
 
 
 def follow(
@@ -35,6 +38,18 @@ def follow(
         math.inf if timeout is None else timeout,
     )
     return map(LogMapper().to_domain_event, subscription)
+
+
+def new_verdicts(
+    connection: Connection, size: int, run: RunRow | None, wanted: Callable[[Verdict], bool]
+) -> Iterator[records.VerdictRecord]:
+    """Those from index `size` on, as they are committed."""
+    for event in follow(connection, size - 1, VERDICT, None):
+        if isinstance(event.body, Verdict) and wanted(event.body) and (run is None or run.id == event.run):
+            row = records.run_row(connection, event.run)
+            if opened := connection.read(partial(records.opening, run=row)):
+                named = partial(records.verdict_record, event=event, run_name=opened.name, verdict=event.body)
+                yield connection.read(named)
 
 
 class LedgerApplication(Application[str]):

@@ -184,13 +184,17 @@ class Ledger:
         *,
         outcome: Iterable[str] | str | None = None,
         adverse: bool = False,
+        follow: bool = False,
     ) -> Iterator[VerdictRecord]:
         """The recorded verdicts of one run or of all, run by run.
 
         `outcome` keeps those with that word or those words, and `adverse` those that a person should look at.
+        With `follow` it gives only new ones, as they are committed, and never ends.
         """
-        wanted = outcomes.verdict_filter(outcome, adverse)
-        return records.verdicts(self._connection, None if run is None else self._row(run), wanted)
+        wanted, row = outcomes.verdict_filter(outcome, adverse), None if run is None else self._row(run)
+        if follow:
+            return feed.new_verdicts(self._connection, self.size, row, wanted)
+        return records.verdicts(self._connection, row, wanted)
 
     def gate(
         self,

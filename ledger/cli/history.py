@@ -1,7 +1,9 @@
 """`runs`, `verdicts` and `show`: the record as it is stored."""
 
 import re
+import sys
 import textwrap
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated
 
@@ -12,8 +14,17 @@ from ledger.api.receipts import index_or_receipt
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.cli.gate import AllowUncheckedOption, FailOnOption, JunitOption, barred, enforce
 from ledger.cli.options import JsonOption, LedgerOption, for_reading
-from ledger.cli.output import counted, one_line, print_csv, print_json, print_json_list, print_table, say
-from ledger.errors import NotFoundError
+from ledger.cli.output import (
+    counted,
+    one_line,
+    print_csv,
+    print_json,
+    print_json_list,
+    print_table,
+    say,
+    warn,
+)
+from ledger.errors import InputError, NotFoundError
 from ledger.explain import reasons
 from ledger.jsonwrite import json_text
 from projections.events.base import Verdict
@@ -75,6 +86,9 @@ def verdicts(
     adverse: Annotated[bool, typer.Option("--adverse", help="Only those a person should look at.")] = False,
     layout: Annotated[Layout, typer.Option("--format", help="How to print them.")] = Layout.TABLE,
     as_csv: Annotated[bool, typer.Option("--csv", help="The same as --format csv.")] = False,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Print new ones as they come, one a line, until interrupted.")
+    ] = False,
     fail_on: FailOnOption = None,
     allow_unchecked: AllowUncheckedOption = False,
     junit: JunitOption = None,
@@ -86,7 +100,14 @@ def verdicts(
     The gate covers every answer of the ledger or the run, whatever --outcome and --adverse leave out.
     """
     standings = barred(fail_on, allow_unchecked, junit)
+    if follow and (standings or as_csv or layout is Layout.CSV):
+        raise InputError("--follow never ends, so it has no gate and no CSV. Use it alone, or with --json.")
     with for_reading(ledger) as log:
+        if follow:
+            coming = log.verdicts(run, outcome=outcome, adverse=adverse, follow=True)
+            warn("Waiting for new verdicts.")
+            _print_each(coming, as_json or layout is Layout.JSON)
+            return
         chosen = log.verdicts(run, outcome=outcome, adverse=adverse)
         if as_json or layout is Layout.JSON:
             print_json_list(chosen)
@@ -99,6 +120,16 @@ def verdicts(
             print_table(("INDEX", "RUN", "KIND", "OUTCOME", "DETAIL"), rows)
         if standings:
             enforce(log.gate(run, fail_on=standings, allow_unchecked=allow_unchecked), junit)
+
+
+def _print_each(coming: Iterable[VerdictRecord], as_json: bool) -> None:
+    for each in coming:
+        if as_json:
+            print_json(each)
+        else:
+            told = (str(each.index), each.run_name, _kind(each), each.outcome, each.detail)
+            say("  ".join(one_line(part, 100) for part in told))
+        sys.stdout.flush()
 
 
 def _kind(verdict: VerdictRecord) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -44,12 +45,19 @@ def serve(
     rules: Annotated[
         str | None, typer.Option(metavar="FILE", help="Rules to hold each trace to, after the fact.")
     ] = None,
+    webhook: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="Post adverse verdicts here, signed with CLAIMLEDGER_WEBHOOK_SECRET."
+        ),
+    ] = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Serve the ledger over HTTP, and print its address. Callers need a token from `token make`."""
     from ledger.http.server import Server, listen
     from ledger.http.service import Service, Settings
+    from ledger.http.webhook import SECRET, Webhook
 
     if no_fetch and allow_private:
         raise InputError("Give --no-fetch or --allow-private, not both.")
@@ -63,6 +71,7 @@ def serve(
         quiet=quiet,
         patience=patience,
         rules=None if rules is None else rules_text(Path(rules)),
+        webhook=None if webhook is None else Webhook(webhook, os.environ.get(SECRET, "")),
     )
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_Warnings()])
     # Uvicorn raises the signal again when it has finished the requests in hand.

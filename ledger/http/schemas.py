@@ -94,6 +94,11 @@ def schemas_of(types: Iterable[tuple[Any, JsonSchemaMode]]) -> tuple[dict[Any, S
     found, shared = TypeAdapter.json_schemas(
         adapters, ref_template="#/components/schemas/{model}", schema_generator=_Generator
     )
+    # Generators of clients take a member that has a default for one that must be given.
+    for schema in shared["$defs"].values():
+        for name, member in schema.get("properties", {}).items():
+            if name not in schema.get("required", ()):
+                member.pop("default", None)
     return {each: schema for (each, _), schema in found.items()}, _with_plain_text(shared["$defs"])
 
 

@@ -1,4 +1,4 @@
-"""Listening, and the work that no request asks for: settling the traces that have stopped growing."""
+"""Listening, and the work that no request asks for: settling traces, and posting to a webhook."""
 
 import socket
 import threading
@@ -10,6 +10,7 @@ from ledger.errors import InputError, LedgerError
 from ledger.http.app import application
 from ledger.http.problems import LOGGER
 from ledger.http.service import Service
+from ledger.http.webhook import Poster
 
 _SETTLE_SECONDS = 2.0
 _GRACE_SECONDS = 30
@@ -44,19 +45,25 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._service, self._listener = service, listener
+        hook = service.settings.webhook
+        self._poster = Poster(service.log, hook) if hook else None
         host, port = listener.getsockname()[:2]
         self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         self.is_local = ip_address(host).is_loopback
 
     def serve_until_stopped(self) -> None:
         """SIGINT, SIGTERM or `should_exit` stops it, once the requests in hand are answered."""
-        settler = threading.Thread(target=self._settle, name="claimledger-settler")
-        settler.start()
+        threads = [threading.Thread(target=self._settle, name="claimledger-settler")]
+        if self._poster:
+            threads.append(threading.Thread(target=self._poster.post_until, args=[self._service.stopping]))
+        for thread in threads:
+            thread.start()
         try:
             self.run([self._listener])
         finally:
             self._service.stopping.set()
-            settler.join()
+            for thread in threads:
+                thread.join()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._service.stopping.set()

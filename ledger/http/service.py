@@ -5,8 +5,10 @@ import threading
 from dataclasses import dataclass
 
 from ledger.api.ledger import Ledger
+from ledger.http.metrics import Metrics
 from ledger.http.problems import ErrorCode, Refusal
 from ledger.http.tokens import Tokens
+from ledger.http.webhook import Webhook
 from ledger.sources.limits import CaptureLimits
 
 
@@ -23,12 +25,15 @@ class Settings:
     patience: float = 300
     # The text of the rules that traces are held to.
     rules: str | None = None
+    # Where adverse verdicts are posted.
+    webhook: Webhook | None = None
 
 
 class Service:
     def __init__(self, log: Ledger, settings: Settings) -> None:
         self.log, self.settings = log, settings
         self.tokens = Tokens(log.path)
+        self.metrics = Metrics(log)
         self.stopping = threading.Event()
         # A report audits the whole ledger, so they take turns.
         self.reporting = asyncio.Lock()

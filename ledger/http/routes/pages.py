@@ -1,4 +1,4 @@
-"""The health check, the OpenAPI document, and the report for a browser."""
+"""The health check, the metrics, the OpenAPI document, and the report for a browser."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -26,6 +26,16 @@ class Health:
 def health(visit: Visit) -> Health:
     """Say whether the ledger can be read. It tells nothing of what is in it."""
     return Health(bool(visit.log.checkpoint()))
+
+
+@router.get(
+    "/metrics",
+    dependencies=ANY_TOKEN,
+    openapi_extra={"responses": {"200": {"content": {"text/plain": {"schema": {"type": "string"}}}}}},
+)
+def metrics(visit: Visit) -> Response:
+    """Give counts and times for Prometheus. They name no run."""
+    return Response(visit.request.app.state.service.metrics.text(), media_type="text/plain; version=0.0.4")
 
 
 @router.get("/openapi.json", dependencies=ANY_TOKEN)
