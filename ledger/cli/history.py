@@ -187,7 +187,9 @@ def _gist(event: EventRecord) -> str:
         return "(erased)"
     if isinstance(event.body, Verdict):
         return one_line(f"{event.body.outcome} {reasons.detail(event.body)}", 110)
-    fields = event.body.model_dump(exclude_defaults=True, exclude={"once", "source_time", "call_id", "call"})
+    fields = event.body.model_dump(
+        exclude_defaults=True, exclude={"once", "redacted", "source_time", "call_id", "call"}
+    )
     whose = f"[sub-agent {fields.pop('scope')}]" if "scope" in fields else ""
     whose += f"[reply of {fields.pop('from_scope')}]" if "from_scope" in fields else ""
     if "read_only" in fields:

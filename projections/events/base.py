@@ -52,6 +52,7 @@ class Input(Body):
     # The fields that release 1.0 lacks, or the TYPE if it lacks that, each with the rule version that a run
     # needs in order to hold it. None if no rule reads it.
     ADDED: ClassVar[Mapping[str, str | None]] = {}
+    ADDED_TO_ALL: ClassVar[Mapping[str, None]] = {"redacted": None}
 
     # Keyed hashes of an idempotency key and of the request made under it, joined by a colon.
     once: str | None = None
@@ -63,7 +64,7 @@ class Input(Body):
         fields = type(self).model_fields
         return {
             what: needs
-            for what, needs in {**self.ADDED, "redacted": None}.items()
+            for what, needs in {**self.ADDED, **self.ADDED_TO_ALL}.items()
             if what == self.TYPE or getattr(self, what) != fields[what].default
         }
 

@@ -30,7 +30,7 @@ def test_each_addition_to_an_input_says_which_rules_it_needs(released):
     for event_type, model in catalogue.inputs().items():
         fields = {name for name in model.model_fields if f"{model.__name__}.{name}" not in facts}
         added = fields if event_type in facts else {event_type}
-        assert added <= set(model.ADDED), f"Name them in {model.__name__}.ADDED."
+        assert added <= {*model.ADDED, *model.ADDED_TO_ALL}, f"Name them in {model.__name__}.ADDED."
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,8 @@ ALLOWED = {
     "reviewer": "approve decline review_claim withdraw_findings resolve_claim",
     "writer reviewer": "verify_claims",
     "reviewer auditor": "runs summary events explain event verdicts prove bundle report",
-    "writer reviewer auditor": "waiting decision source list_claims show_claim key checkpoint tile openapi",
+    "writer reviewer auditor": "waiting decision source list_claims show_claim key checkpoint tile openapi"
+    " metrics",
     "writer reviewer auditor stranger": "health",
 }
 
