@@ -1,7 +1,7 @@
 """Where in a text the values are that must not be recorded."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import unquote
@@ -100,9 +100,8 @@ def _credential_patterns() -> list[re.Pattern[str]]:
         from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
     except ImportError:
         raise MissingExtraError("credentials") from None
-    detectors: dict[str, Any] = {
-        each.__name__: each for each in get_mapping_from_secret_type_to_class().values()
-    }
+    classes: Mapping[str, Any] = get_mapping_from_secret_type_to_class()
+    detectors = {each.__name__: each for each in classes.values()}
     known = [pattern for name in _DETECTORS.split() for pattern in detectors[f"{name}Detector"].denylist]
     # Tried again within one long word, the pattern of a JWT takes quadratic time.
     known = [
