@@ -63,10 +63,19 @@ class PostgresStore:
             writer_level.admit(session)
             yield session
             try:
-                session.connection.commit()
+                replicated = session.commit()
             except psycopg.OperationalError as error:
-                if session.last is None or not self._committed(session.last):
+                if session.last is None:
                     raise failure(error) from None
+                stored, replicated = self._settled(session.last)
+                if not stored:
+                    raise failure(error) from None
+            if not replicated:
+                ends = f" It ends at event {session.last.position}." if session.last else ""
+                raise StorageError(
+                    "The wait for the synchronous standby was cancelled, so the outcome is unknown: the"
+                    f" primary has the commit, and a failover may lose it.{ends}"
+                )
 
     def create(self) -> None:
         if self._read_only:
@@ -107,14 +116,18 @@ class PostgresStore:
         with forks.gate:
             self.disconnect()
 
-    def _committed(self, last: NewRow) -> bool:
-        """Settle a commit whose answer was lost. Under the lock, it has either happened or never will."""
+    def _settled(self, last: NewRow) -> tuple[bool, bool]:
+        """Whether a commit whose answer was lost is stored, and whether any standby has it too.
+
+        Under the lock, it has either happened or never will.
+        """
         deadline = time.monotonic() + SETTLE_SECONDS
         while True:
             try:
                 with self._transaction(_BEGIN_WRITING) as session:
                     stored = session.query("SELECT hashes FROM tree WHERE idx = ?", (last.position,))
-                    return stored == [(last.hashes,)]
+                    session.last = None
+                    return (True, session.commit()) if stored == [(last.hashes,)] else (False, False)
             except StorageError as error:
                 if time.monotonic() > deadline:
                     raise StorageError(

@@ -6,6 +6,7 @@ from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.errors import Diagnostic
 
 from ledger.errors import DamageError, InputError, LedgerError, StorageError
 from ledger.store.tables import SEQUENCE, NewRow
@@ -17,8 +18,15 @@ _FETCH_BYTES = 4 << 20
 # Every query is a look-up by key, but a plan made while the tables were small would scan them for ever after.
 _SETTINGS = """
 SET enable_seqscan = off; SET enable_mergejoin = off; SET enable_hashjoin = off; SET jit = off;
-SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+SET client_min_messages = warning; SET client_encoding = 'UTF8';
+SELECT set_config('synchronous_commit', CASE setting WHEN 'remote_apply' THEN setting ELSE 'on' END, false)
+FROM current_setting('synchronous_commit') AS setting
 """
+# A commit waits for the standby only if it wrote something.
+_WRITE_NOTHING = (
+    "SELECT pg_logical_emit_message(true, 'claimledger', '')"
+    " WHERE current_setting('synchronous_standby_names') <> ''"
+)
 _INSERT = f"""
 WITH new (idx, type, entry, body, hashes) AS (
     SELECT * FROM unnest(%b::bigint[], %b::text[], %b::bytea[], %b::bytea[], %b::bytea[])
@@ -98,6 +106,21 @@ class PostgresSession:
     def insert(self, rows: Sequence[NewRow]) -> None:
         self.query(_INSERT, [list(column) for column in zip(*rows, strict=True)])
         self.last = rows[-1]
+
+    def commit(self) -> bool:
+        """False if the wait for a synchronous standby was cancelled: the server gives only a warning.
+
+        It waits even if nothing was appended, since a retry may have found an event that the standby lacks.
+        """
+        if self.last is None:
+            self.query(_WRITE_NOTHING)
+        warnings: list[Diagnostic] = []
+        self.connection.add_notice_handler(warnings.append)
+        try:
+            self.connection.commit()
+        finally:
+            self.connection.remove_notice_handler(warnings.append)
+        return not warnings
 
     def triggers(self) -> list[str]:
         statement = "SELECT tgname::text FROM pg_trigger WHERE tgrelid = to_regclass('checkpoint')"

@@ -20,7 +20,8 @@ def programs():
 
 
 class Server:
-    def __init__(self):
+    def __init__(self, primary=None):
+        """With `primary`, it is a standby of that server."""
         roomy = os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > 1 << 30
         self.folder = Path(
             tempfile.mkdtemp(prefix="claimledger-postgres-", dir="/dev/shm" if roomy else None)
@@ -34,8 +35,12 @@ class Server:
             os.chown(self.folder, account.pw_uid, account.pw_gid)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
-        self._run("initdb", "-U", "admin", "-A", "scram-sha-256", "--pwfile", "password", "-N", "-E", "UTF8",
-                  "--locale", "C")  # fmt: skip
+        if primary:
+            source = f"host=127.0.0.1 port={primary.port} user=admin password={PASSWORD}"
+            self._run("pg_basebackup", "-d", source, "--write-recovery-conf", "--checkpoint=fast", "-N")
+        else:
+            self._run("initdb", "-U", "admin", "-A", "scram-sha-256", "--pwfile", "password", "-N",
+                      "-E", "UTF8", "--locale", "C")  # fmt: skip
         self.start()
 
     def start(self):
@@ -54,14 +59,16 @@ class Server:
     def new_database(self):
         """An ordinary user with an empty schema of its own, which costs far less than a whole database."""
         user = f"user_{next(self._databases)}"
-        with psycopg.connect(self._address("admin"), password=PASSWORD, autocommit=True) as connection:
-            connection.execute(
-                f"CREATE USER {user} PASSWORD '{PASSWORD}'; CREATE SCHEMA AUTHORIZATION {user}"
-            )
-        return self._address(user)
+        self.admin(f"CREATE USER {user} PASSWORD '{PASSWORD}'; CREATE SCHEMA AUTHORIZATION {user}")
+        return self.address(user)
 
-    def _address(self, user):
-        return f"postgresql://{user}@127.0.0.1:{self.port}/postgres"
+    def admin(self, statement):
+        with psycopg.connect(self.address("admin"), password=PASSWORD, autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
+    def address(self, user, database="postgres"):
+        return f"postgresql://{user}@127.0.0.1:{self.port}/{database}"
 
     def _run(self, program, *arguments):
         command = [programs() / program, "-D", "data", *arguments]
