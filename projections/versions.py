@@ -54,7 +54,8 @@ def _standing_2(context: RunContext) -> RuleSet:
     if "values" not in context.versions:
         raise Refused("this run pins no version of the values rules")
     values = ValueRecord()
-    return v2.Standing(context, v1.Parts("standing/2", v2.CHECKS, v1.parse_rules, values, claims), values)
+    parts = v1.Parts("standing/2", v2.CHECKS, v1.parse_rules, values, v2.Conditions(claims))
+    return v2.Standing(context, parts, values)
 
 
 def _evidence_1(context: RunContext) -> RuleSet:

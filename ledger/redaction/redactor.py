@@ -9,12 +9,13 @@ from pydantic import WithJsonSchema
 
 from ledger.errors import ConflictError
 from ledger.redaction.finders import Finder
-from ledger.redaction.texts import TOKEN, Swap, Tokens
+from ledger.redaction.texts import Swap, Tokens
 from projections import exactjson
 from projections.events.base import Input, Model, Verdict
 from projections.events.quotes import Finding, QuoteSubmitted
 from projections.events.runs import RunOpened
 from projections.events.standing import AnswerServed, CallRequested, CallVerdict, RulesDeclared
+from projections.events.tokens import TOKEN
 
 M = TypeVar("M", bound=Model)
 V = TypeVar("V", bound=Verdict)

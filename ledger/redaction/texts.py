@@ -8,9 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ledger.redaction.finders import Finder, Hit
-
-# The digit makes it an identifier to the values check. A card's ends in the card's last four digits.
-TOKEN = re.compile(r"redacted_(?:card_0[0-9a-f]{12}_[0-9]{4}|[a-z]++_0[0-9a-f]{12})")
+from projections.events.tokens import TOKEN
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)
 _OPENS_AS_JSON = re.compile(r'\s*+[\[{][\s\[{]*+["0-9-]')

@@ -64,7 +64,7 @@ class Input(Body):
         fields = type(self).model_fields
         return {
             what: needs
-            for what, needs in {**self.ADDED, **self.ADDED_TO_ALL}.items()
+            for what, needs in {**self.ADDED_TO_ALL, **self.ADDED}.items()
             if what == self.TYPE or getattr(self, what) != fields[what].default
         }
 

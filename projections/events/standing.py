@@ -34,7 +34,8 @@ class SchemaOutcome(Model):
 class CallRequested(Input):
     TYPE = "call.requested"
     JUDGED_BY = "standing"
-    ADDED: ClassVar = {"scope": "standing/2"}
+    # Version 1 would read a policy's condition against a token, as if that were the value.
+    ADDED: ClassVar = {"scope": "standing/2", "redacted": "standing/2"}
 
     tool: Text
     arguments: JsonText
@@ -53,6 +54,7 @@ class DecisionRecorded(Input):
 
     TYPE = "decision.recorded"
     JUDGED_BY = "standing"
+    ADDED: ClassVar = {"redacted": "standing/2"}
 
     call: int
     by: Text

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 import ledger
 from ledger import AnswerBlockedError, InputError, StorageError
 from ledger.api.connection import Connection
+from tests.support import first_release
 from tests.support.frameworks import PROMPT, LangChain, OpenAIAgents, PydanticAI
 from tests.support.scripted_model import Calls
 from tests.support.transcripts import bodies
@@ -259,3 +260,12 @@ def test_a_ledger_that_redacts_still_knows_its_history(framework, model, wait):
         outcomes = [wait(support.ask("I am mia@example.org.")) for _ in range(2)]
         assert [role for role, _ in said(log)] == ["system", "user", "user"]
     assert (outcomes[1].output, outcomes[1].standing["unsupported"]) == ("I wrote to mia@example.org.", [])
+
+
+def test_a_run_of_the_first_release_goes_on_under_the_latest_rules(framework, model, wait):
+    first_release.cli("message", "user", "Hello", "--run", "chat", "--ledger", "older")
+    model.says(LOOK_UP, "The total is $91.00.")
+    with ledger.Ledger.open("older") as log:
+        outcome = wait(framework(model, log, [get_order]).ask(ASKED))
+        assert ("contradicts" in outcome.standing["line"], len(bodies(log, "versions.raised"))) == (True, 1)
+    assert ledger.replay("older").ok

@@ -6,7 +6,8 @@ import pytest
 
 import ledger
 from ledger import ConflictError, InputError, Ledger
-from ledger.redaction.texts import TOKEN
+from projections.events.tokens import TOKEN
+from tests.support import first_release
 from tests.support.transcripts import bodies, save
 
 EMAIL, CARD, KEY = "mia.li@example.org", "4111 1111 1111 1111", "sk-" + "a1" * 16
@@ -88,6 +89,54 @@ def test_a_condition_on_a_redacted_value_is_unsettled(log, op, then, action):
     run = log.run("r")
     run.declare({"policy": [rule, {"tool": "file", "then": "deny" if then == "allow" else "allow"}]})
     assert run.call("file", {"ssn": 78051120}).action == action
+
+
+@pytest.mark.parametrize(("then", "action"), [("deny", "reject"), ("check-in", "wait"), ("allow", "reject")])
+@pytest.mark.parametrize(
+    ("path", "given"), [("to", EMAIL), ("to", f"Mia <{EMAIL}>"), ("to[1]", ["desk", EMAIL])]
+)
+def test_a_list_of_texts_is_unsettled_on_a_redacted_one(log, path, given, then, action):
+    rule = {
+        "tool": "send",
+        "when": {"op": "in", "left": path, "right": ["desk", "max@example.org"]},
+        "then": then,
+    }
+    run = log.run("r")
+    run.declare({"policy": [rule, {"tool": "send", "then": "deny" if then == "allow" else "allow"}]})
+    assert run.call("send", {"to": given}).action == action
+
+
+def test_a_condition_on_another_argument_is_still_settled(log):
+    rule = {"tool": "send", "when": {"op": "in", "left": "kind", "right": ["bulk"]}, "then": "deny"}
+    run = log.run("r")
+    run.declare({"policy": [rule]})
+    assert [run.call("send", {"to": EMAIL, "kind": each}).action for each in ("bulk", "reply")] == [
+        "reject",
+        "run",
+    ]
+
+
+def test_a_run_of_the_first_release_takes_no_redacted_call_until_it_is_raised():
+    first_release.cli("message", "user", "Hello", "--run", "r")
+    with Ledger.open(".claimledger", redact=["emails"]) as log:
+        with pytest.raises(ConflictError, match="raise_versions"):
+            log.run("r").call("send", {"to": EMAIL})
+        log.run("r").raise_versions()
+        assert log.run("r").call("send", {"to": EMAIL}).action == "run"
+
+
+def test_the_settings_name_a_function_by_its_entry_point(cli, monkeypatch):
+    Path("finder-1.dist-info").mkdir()
+    Path("finder-1.dist-info/METADATA").write_text("Name: finder\nVersion: 1\n")
+    Path("finder-1.dist-info/entry_points.txt").write_text(
+        "[claimledger.redactors]\nnames = name_finder:find\n"
+    )
+    Path("name_finder.py").write_text("find = lambda text: [(0, 3)] * text.startswith('Mia')")
+    monkeypatch.syspath_prepend(Path.cwd())
+    configure(cli, '[{ function = "names" }]')
+    cli("message", "user", "Mia here")
+    with Ledger.open(".claimledger") as log:
+        assert TOKEN.sub("*", bodies(log, "message.recorded")[0].text) == "* here"
 
 
 def test_every_kind_of_body_is_redacted(log, run):

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ledger.redaction.choices import finders_of
-from ledger.redaction.texts import TOKEN, Tokens
+from ledger.redaction.texts import Tokens
+from projections.events.tokens import TOKEN
 
 CHOICES = ["emails", "cards", "credentials", {"key": "ssn"}, {"pattern": r"member (\d+)"}]
 

@@ -4,6 +4,7 @@
 """
 
 from projections.standing.v2.checks import CHECKS
+from projections.standing.v2.conditions import Conditions
 from projections.standing.v2.rules import Standing
 
-__all__ = ["CHECKS", "Standing"]
+__all__ = ["CHECKS", "Conditions", "Standing"]
