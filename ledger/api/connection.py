@@ -5,13 +5,11 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.files import StrPath
 from ledger.log.note import Signer, VerifierKey
-from ledger.redaction.choices import Choice, finders_of
-from ledger.redaction.redactor import Redactor
 from ledger.store import owed_scrub
 from ledger.store.creation import create_ledger
 from ledger.store.directory import SETTINGS, Directory
@@ -21,6 +19,11 @@ from ledger.store.tables import Session, Store, read_only
 from ledger.store.transaction import Transaction
 from ledger.store.views import read_current
 from ledger.store.writer import Writer
+
+if TYPE_CHECKING:
+    from ledger.redaction.choices import Choice
+    from ledger.redaction.finders import Finder
+    from ledger.redaction.redactor import Redactor
 
 T = TypeVar("T")
 
@@ -45,9 +48,9 @@ class Connection:
         read_only: bool = False,
         signer: Signer | None = None,
         passphrase: Passphrase = None,
-        redact: Sequence[Choice] = (),
+        redact: Sequence["Choice"] = (),
     ) -> None:
-        self._finders = finders_of(redact, "redact")
+        self._finders = _finders(redact, "redact")
         # Set when it connects for writing, if anything is to be redacted.
         self.redactor: Redactor | None = None
         # It is told how many seconds each commit took.
@@ -100,21 +103,33 @@ class Connection:
                 created = create_ledger(self.directory, self.keyring, creation.origin, creation.database)
                 if created and creation.announce:
                     creation.announce()
+            settings = self.directory.settings()
             # A folder that we cannot write to can still be read.
             self.read_only = self.read_only or (
-                self.directory.settings().database is None and not os.access(self.directory.path, os.W_OK)
+                settings.database is None and not os.access(self.directory.path, os.W_OK)
             )
             if not self.read_only:
                 where = f'{self.directory.path / SETTINGS}: "redact"'
-                if finders := finders_of(self.directory.settings().redact, where) + self._finders:
+                if finders := _finders(settings.redact, where) + self._finders:
+                    from ledger.redaction.redactor import Redactor
+
                     self.redactor = Redactor(finders, self.directory.redaction_key)
             store = self.directory.store(read_only=self.read_only)
             if not self.read_only:
                 self._writer = Writer(store, self.keyring, Seen(self.directory.path), self.redactor)
-                if self.directory.settings().database is None:
+                if settings.database is None:
                     owed_scrub.finish(store)
             self._store = store
             return store
+
+
+def _finders(choices: object, where: str) -> list["Finder"]:
+    """Most ledgers redact nothing, and are spared loading its patterns at every start."""
+    if choices == ():
+        return []
+    from ledger.redaction.choices import finders_of
+
+    return finders_of(choices, where)
 
 
 def connect(
@@ -125,7 +140,7 @@ def connect(
     signer: Signer | None,
     passphrase: str | None,
     read_only: bool,
-    redact: Sequence[Choice] = (),
+    redact: Sequence["Choice"] = (),
 ) -> Connection:
     directory = Directory(os.path.expanduser(path))
     if not create and not directory.exists():

@@ -23,7 +23,6 @@ from ledger.errors import InputError
 from ledger.files import StrPath
 from ledger.log.note import Signer
 from ledger.progress import Progress
-from ledger.redaction.choices import Choice
 from ledger.store.head import key_in_force
 from ledger.store.views import RunRow
 
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from ledger.api import cosignatures, disclosures, exports, feed, gated_answers, outcomes
     from ledger.api.evidence import citations
     from ledger.api.imports import traces, transcripts
+    from ledger.redaction.choices import Choice
 else:
     cosignatures, disclosures = Deferred("cosignatures"), Deferred("disclosures")
     exports, outcomes, citations = Deferred("exports"), Deferred("outcomes"), Deferred("evidence.citations")

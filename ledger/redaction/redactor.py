@@ -12,10 +12,12 @@ from ledger.redaction.finders import Finder
 from ledger.redaction.texts import Swap, Tokens
 from projections import exactjson
 from projections.events.base import Input, Model, Verdict
+from projections.events.evidence import SourceBlocks, SourceCaptured
 from projections.events.quotes import Finding, QuoteSubmitted
 from projections.events.runs import RunOpened
 from projections.events.standing import AnswerServed, CallRequested, CallVerdict, RulesDeclared
 from projections.events.tokens import TOKEN
+from projections.evidence.v1 import BlockTree
 
 M = TypeVar("M", bound=Model)
 V = TypeVar("V", bound=Verdict)
@@ -29,14 +31,22 @@ class Redactor:
     def __init__(self, finders: Sequence[Finder], key: Callable[[], bytes]) -> None:
         self._finders, self._load_key = finders, key
         self.tokens = lru_cache(_RUNS_REMEMBERED)(self._tokens)
+        # The root of the blocks that were given last, if they were changed. Their capture comes next.
+        self._root: str | None = None
 
     def redacted(self, run: str, body: Input) -> Input:
+        """Call it under the write lock, in the order of the log."""
+        root, self._root = self._root, None
         # A run is found by its name, and rules must be applied as they were written.
         if isinstance(body, RulesDeclared):
             return body
         changed = _with_texts(body, self.tokens(run).redacted, only_outside=True)
         if isinstance(body, RunOpened):
             changed = changed.model_copy(update={"name": body.name})
+        elif isinstance(changed, SourceBlocks) and changed != body:
+            self._root = BlockTree(changed).root().hex()
+        elif root and isinstance(body, SourceCaptured):
+            changed = changed.model_copy(update={"root": root})
         return body if changed == body else changed.model_copy(update={"redacted": True})
 
     def restored(self, run: str, body: Input, verdict: V) -> V:
@@ -45,7 +55,8 @@ class Redactor:
         if isinstance(body, CallRequested) and isinstance(verdict, CallVerdict) and verdict.supplied:
             verdict = verdict.model_copy(update={"supplied": self.supplied(run, verdict.supplied)})
         text = _judged_text(body)
-        swaps = tokens.swaps(text)
+        if not (swaps := tokens.swaps(text)):
+            return verdict
         own = {swap.token.strip('"'): text[swap.start : swap.end] for swap in swaps}
         verdict = _with_texts(verdict, lambda each: TOKEN.sub(lambda t: own.get(t[0], t[0]), each), False)
         values: tuple[Finding, ...] = getattr(verdict, "values", ())

@@ -32,7 +32,7 @@ class Tokens:
     def swaps(self, text: str) -> list[Swap]:
         """In order. Hits that overlap become one, so that no part of either is left."""
         hits = [hit for find in self._finders for hit in find(text) if hit.start < hit.end]
-        self._remember(text, hits)
+        self._remember(hits)
         tokens = [found.span() for found in TOKEN.finditer(text)]
         merged: list[Hit] = []
         for hit in sorted((*hits, *self._recalled(text)), key=_order):
@@ -58,7 +58,7 @@ class Tokens:
         digest = hmac.digest(self._key, hit.value.encode("utf-8", "surrogatepass"), "sha256").hex()[:12]
         return f"redacted_{hit.kind}_0{digest}" + (f"_{hit.value[-4:]}" if hit.kind == "card" else "")
 
-    def _remember(self, text: str, hits: Sequence[Hit]) -> None:
+    def _remember(self, hits: Sequence[Hit]) -> None:
         firsts = {(hit.start, hit.end): hit for hit in sorted(hits, key=_order, reverse=True)}
         values = self._values | {
             self._token(hit): hit for hit in firsts.values() if not TOKEN.match(hit.value)

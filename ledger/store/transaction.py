@@ -5,11 +5,11 @@ from collections import OrderedDict
 from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from ledger.errors import ConflictError, LedgerError, NotFoundError
 from ledger.log.entry import LOG_RUN, Entry, now
 from ledger.log.note import NoteSigner
-from ledger.redaction.redactor import Redactor
 from ledger.store import writer_level
 from ledger.store.bodies import body_from
 from ledger.store.head import Head
@@ -20,13 +20,14 @@ from projections import versions
 from projections.events.base import VERDICT, Body, Event, Input, Verdict
 from projections.events.catalogue import NewerRelease
 from projections.events.encoding import encode, salted
-from projections.events.evidence import SourceBlocks, SourceCaptured
 from projections.events.log import KeyRotated, RunErased
 from projections.events.runs import Imported, RunOpened, VersionsRaised
-from projections.evidence.v1 import BlockTree
 from projections.fold import Fold
 from projections.merkle import leaf_hash
 from projections.ruleset import Refused
+
+if TYPE_CHECKING:
+    from ledger.redaction.redactor import Redactor
 
 _FOLDS_KEPT = 256
 _BUFFERED_BYTES = 4 << 20
@@ -55,10 +56,8 @@ class Transaction:
     After any failure it is thrown away, since those folds may have seen events that were never committed.
     """
 
-    def __init__(self, head: Head, redactor: Redactor | None = None) -> None:
+    def __init__(self, head: Head, redactor: "Redactor | None" = None) -> None:
         self.head, self._redactor = head, redactor
-        # The root of the blocks that were appended last, if they were redacted.
-        self._root: str | None = None
         self._runs: OrderedDict[str, _OpenRun] = OrderedDict()
         self._tagger: Tagger | None = None
 
@@ -185,15 +184,7 @@ class Transaction:
         return True
 
     def _redacted(self, run: str, body: Input) -> Input:
-        if self._redactor is None:
-            return body
-        body, root = self._redactor.redacted(run, body), self._root
-        self._root = (
-            BlockTree(body).root().hex() if body.redacted and isinstance(body, SourceBlocks) else None
-        )
-        if root and isinstance(body, SourceCaptured):
-            return body.model_copy(update={"root": root, "redacted": True})
-        return body
+        return self._redactor.redacted(run, body) if self._redactor else body
 
     def _sign(
         self, run: RunRow, event_type: str, body: bytes, key: str | None = None, target: str | None = None

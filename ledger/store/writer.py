@@ -8,17 +8,19 @@ import threading
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ledger.errors import ConflictError, InputError, StorageError
 from ledger.log.checkpoint import Checkpoint
-from ledger.redaction.redactor import Redactor
 from ledger.store.head import Head, load_head
 from ledger.store.keys import Keyring
 from ledger.store.seen import Seen
 from ledger.store.tables import Session, Store, Tables
 from ledger.store.transaction import Transaction
 from ledger.store.views import project
+
+if TYPE_CHECKING:
+    from ledger.redaction.redactor import Redactor
 
 T = TypeVar("T")
 
@@ -51,7 +53,9 @@ def _do(job: _Job, transaction: Transaction) -> None:
 
 
 class Writer:
-    def __init__(self, store: Store, keyring: Keyring, seen: Seen, redactor: Redactor | None = None) -> None:
+    def __init__(
+        self, store: Store, keyring: Keyring, seen: Seen, redactor: "Redactor | None" = None
+    ) -> None:
         self._redactor = redactor
         self._store = store
         self._keyring = keyring
