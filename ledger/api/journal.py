@@ -55,7 +55,7 @@ class Journal:
     def id(self) -> str:
         """Asking for it records a run that has not begun."""
         if self._id is None:
-            self._id = self.connection.read(self._find) or self.connection.commit(self._opened)
+            self._id = self.connection.read(self._find) or self.connection.commit(self.opened)
         return self._id
 
     def within(self, scope: str) -> Self:
@@ -80,7 +80,7 @@ class Journal:
         attempt = next_attempt()
 
         def work(transaction: Transaction) -> list[Recorded]:
-            run = self._opened(transaction)
+            run = self.opened(transaction)
             if raising or self.raising:
                 transaction.raise_versions(run, {*raising, *self.raising})
             if attempt is None:
@@ -144,7 +144,8 @@ class Journal:
         found = Views(session).find(Tagger(Tables(session))("run", self.name))
         return found[0].run if found else None
 
-    def _opened(self, transaction: Transaction) -> str:
+    def opened(self, transaction: Transaction) -> str:
+        """The run's id. One that has not begun is opened in this transaction."""
         return self._id or transaction.run_named(self.name) or transaction.open_run(self.name)
 
 

@@ -37,7 +37,7 @@ def add(journal: Journal, labels: Labels | None) -> None:
     pairs = [(key, journal.as_recorded(value)) for key, value in pairs_of(labels)]
 
     def work(transaction: Transaction) -> None:
-        run = transaction.run_named(journal.name) or transaction.open_run(journal.name)
+        run = journal.opened(transaction)
         row = Views(transaction.session()).run(run)
         assert row is not None
         if lacking := _lacking(pairs, labels_of(transaction.session(), row)):

@@ -11,13 +11,13 @@ from ledger.importers.jsonvalues import parsed, written
 from ledger.importers.labels import Labels
 from ledger.importers.thread import Thread
 from ledger.rules.bodies import answer_served, call_requested
-from ledger.store.history import StoredHistory
+from ledger.store.history import StoredHistory, labels_of
 from ledger.store.transaction import Recorded, Transaction
 from ledger.store.views import RunRow, Views
 from projections.events.base import Input
 from projections.events.conversation import GapNoted, MessageRecorded, Missing, ResultServed, Role
 from projections.events.encoding import bytes_of
-from projections.events.runs import Imported, Label, RunLabelled, RunOpened
+from projections.events.runs import HAPPENED, Imported, Label, RunLabelled, RunOpened
 from projections.events.standing import AnswerServed, CallRequested, RulesDeclared
 
 _NO_RESULT = "a tool's result that was not captured"
@@ -123,11 +123,11 @@ class Appender:
     def label(self, run: str, labels: Labels, *, new: bool = False) -> None:
         """Give the run those of these labels that it lacks. It keeps the first time that it `happened`."""
         row = None if new or not labels else Views(self.transaction.session()).run(run)
-        events = StoredHistory(row, self.transaction.session).events([RunLabelled.TYPE]) if row else ()
-        bodies = [event.body for event in events if isinstance(event.body, RunLabelled)]
-        held = {(each.key, each.value) for body in bodies for each in body.labels}
-        held |= {each for each in labels if each[0] == "happened" and "happened" in dict(held)}
-        if lacking := tuple(Label(key=key, value=value) for key, value in labels if (key, value) not in held):
+        held = labels_of(self.transaction.session(), row) if row else {}
+        wanted = (each for each in labels if not (each[0] == HAPPENED and HAPPENED in held))
+        if lacking := tuple(
+            Label(key=key, value=value) for key, value in wanted if value not in held.get(key, ())
+        ):
             self.transaction.append(run, RunLabelled(labels=lacking))
 
     def recorded(self, run: RunRow) -> tuple[Thread, dict[int, int]]:

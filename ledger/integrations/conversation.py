@@ -17,7 +17,7 @@ from ledger.api.content import as_content
 from ledger.api.receipts import message_recorded, result_served
 from ledger.api.run import Run, journal_of
 from ledger.api.standing.answers import Answer
-from ledger.api.standing.calls import Call, HeldBackError
+from ledger.api.standing.calls import Call, HeldBackError, failure_text
 from ledger.errors import InputError
 from ledger.importers import items as read
 from ledger.importers.authorship import UNSEEN_WORK, attributed, is_acknowledgement
@@ -164,7 +164,7 @@ class Conversation:
 
     @_recording
     def failed(self, call: Call, error: BaseException) -> None:
-        self.run.finish(call, f"{type(error).__name__}: {error}".removesuffix(": "), failed=True)
+        self.run.finish(call, failure_text(error), failed=True)
 
     @_recording
     def answered(self, answer: object, streamed: bool) -> Answer:

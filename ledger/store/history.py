@@ -108,16 +108,17 @@ class StoredHistory:
     def events(
         self, types: Collection[str] | None, after: int = -1, before: int = 2**62
     ) -> Iterator[Event[Body]]:
-        for index in Views(self._session()).indexes(self._run, types, after, before):
-            event = self.event(index)
-            if event is None:
-                raise damaged(index, "it is missing from its run")
-            yield event
+        yield from map(self._listed, Views(self._session()).indexes(self._run, types, after, before))
 
     def latest(self, types: Collection[str]) -> Iterator[Event[Body]]:
         """The newest first."""
-        for index in reversed(Views(self._session()).indexes(self._run, types)):
-            yield from self.events(types, index - 1, index + 1)
+        yield from map(self._listed, reversed(Views(self._session()).indexes(self._run, types)))
+
+    def _listed(self, index: int) -> Event[Body]:
+        event = self.event(index)
+        if event is None:
+            raise damaged(index, "it is missing from its run")
+        return event
 
 
 def labels_of(session: Session, run: RunRow) -> dict[str, list[str]]:

@@ -84,6 +84,11 @@ class HeldBackError(CheckFailedError):
         return f"The rows of {self.receipt.tool} were held back, as they do not fit the declared columns."
 
 
+def failure_text(error: BaseException) -> str:
+    """The result of a tool that raised."""
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
 def index_of(call: Call | int) -> int:
     index = call.index if isinstance(call, Call) else call
     if type(index) is not int or not 0 <= index < 2**62:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, overload
 from ledger.api.content import as_content, as_name
 from ledger.api.journal import Journal
 from ledger.api.receipts import Receipt, result_served
-from ledger.api.standing.calls import Call, CallBlockedError, HeldBackError
+from ledger.api.standing.calls import Call, CallBlockedError, HeldBackError, failure_text
 from ledger.api.standing.context_parameters import is_context, left_out
 from ledger.errors import InputError
 from projections.events.conversation import ResultServed
@@ -95,7 +95,7 @@ class _Recorder:
         return call, (*placed, *args[len(placed) :]), kwargs | supplied
 
     def fail(self, call: Call, error: BaseException) -> None:
-        self.run.finish(call, f"{type(error).__name__}: {error}".removesuffix(": "), failed=True)
+        self.run.finish(call, failure_text(error), failed=True)
 
     def finish(self, call: Call, value: object) -> Receipt:
         text = as_content(value, "result", lenient=True)
