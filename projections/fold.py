@@ -5,7 +5,7 @@ appending to a long run costs the same as appending to a short one.
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Protocol, cast
 
@@ -13,7 +13,7 @@ from projections.events.base import Body, Event, Input, Verdict
 from projections.events.catalogue import NewerRelease
 from projections.events.conversation import ResultServed, receipt_id, receipt_index
 from projections.events.runs import RunOpened, VersionsRaised
-from projections.ruleset import Absorbing, Refused, RuleSet
+from projections.ruleset import Absorbing, Preparing, Refused, RuleSet
 from projections.versions import RULE_SETS, check_together, check_understood
 
 _RULES_DECLARED = "rules.declared"
@@ -32,6 +32,11 @@ class History(Protocol):
         """The run's events of these types, strictly between two indexes, in order."""
 
 
+def same_input(one: Body, other: Body) -> bool:
+    """Whether every rule takes them alike. None reads an idempotency key."""
+    return type(one) is type(other) and vars(one) | {"once": None} == vars(other) | {"once": None}
+
+
 class Fold:
     """Also the RunContext of its rule sets."""
 
@@ -45,6 +50,9 @@ class Fold:
         self._horizon = -1
         # Each rule set in use, with the index up to which it has been folded.
         self._rule_sets: dict[str, tuple[RuleSet, int]] = {}
+        # The event after which `prepare` was last called, and what a rule set with no state said then.
+        self._prepared = -1
+        self._ahead: tuple[Body, Verdict] | None = None
 
     def catch_up(self, last: int) -> None:
         """Take in the run up to its event `last`, as far as others recorded it without this fold."""
@@ -56,6 +64,27 @@ class Fold:
     def judges(self, body: Body) -> str | None:
         """The rule set that must see this body now, if any. A result is judged only under declared rules."""
         return body.JUDGED_BY if self._ruled or not isinstance(body, ResultServed) else None
+
+    def prepare(self, bodies: Sequence[Body]) -> None:
+        """Do all the work on these inputs that needs no index or time, so that `step` has little left."""
+        self._ahead = None
+        for body in bodies:
+            with suppress(Refused):
+                if name := self.judges(body):
+                    self.rule_set(name)
+                    if body is bodies[0]:
+                        self._prepare(self.rule_set(name), body)
+        self._prepared = self._seen
+
+    def is_prepared(self, bodies: Sequence[Body]) -> bool:
+        """Whether nothing has come since `prepare`, or these need no verdict."""
+        return self._prepared == self._seen or not any(map(self.judges, bodies))
+
+    def pass_over(self, event: Event[Body]) -> None:
+        """Take in the run's next input, whose verdict another fold has given."""
+        if event.body.TYPE in _CONTROL:
+            self._control(event.body)
+        self._seen = event.index
 
     def step(self, event: Event[Body]) -> Verdict | None:
         """Fold the run's next input. Raises Refused or NewerRelease."""
@@ -69,7 +98,7 @@ class Fold:
         verdict = None
         if name := self.judges(body):
             rule_set = self._folded(name, event.index)
-            verdict = rule_set.step(event)
+            verdict = self._taken(event) or rule_set.step(event)
             self._rule_sets[name] = rule_set, event.index
         self._seen = event.index
         return verdict
@@ -95,6 +124,19 @@ class Fold:
         index = receipt_index(receipt)
         event = None if index is None or receipt != receipt_id(self.run, index) else self.earlier(index)
         return cast(Event[ResultServed], event) if event and isinstance(event.body, ResultServed) else None
+
+    def _prepare(self, rule_set: RuleSet, body: Body) -> None:
+        if isinstance(rule_set, Preparing):
+            rule_set.prepare(body)
+        elif not rule_set.reads and (verdict := rule_set.step(Event(self._seen + 1, "", body))):
+            # With no state, it has the event's own index only as `of`.
+            self._ahead = body, verdict
+
+    def _taken(self, event: Event[Body]) -> Verdict | None:
+        ahead, self._ahead = self._ahead, None
+        if ahead is None or self._prepared != self._seen or not same_input(ahead[0], event.body):
+            return None
+        return ahead[1].model_copy(update={"of": event.index})
 
     def _folded(self, name: str, before: int) -> RuleSet:
         if name not in self._versions:

@@ -53,3 +53,11 @@ class Absorbing(Protocol):
 
     def absorb(self, event: Event[Body]) -> None:
         """Change state and refuse exactly as `step` does, without working out the verdict."""
+
+
+@runtime_checkable
+class Preparing(Protocol):
+    """A rule set that can do the slow part of a verdict before the event has an index."""
+
+    def prepare(self, body: Body) -> None:
+        """Make `step` quick if this body comes next. It changes no verdict, whatever does come next."""

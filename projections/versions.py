@@ -3,7 +3,7 @@
 A released version never changes: a correction is the next one. Each is imported when a run first needs it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from projections.events.base import Body, Input
@@ -100,6 +100,15 @@ RULE_SETS: dict[str, dict[int, Version]] = {
 def latest() -> tuple[str, ...]:
     """What a new run pins."""
     return tuple(f"{name}/{max(versions)}" for name, versions in RULE_SETS.items())
+
+
+def newer_than(pinned: Mapping[str, int], names: Collection[str]) -> tuple[str, ...]:
+    """The latest versions of these rule sets, where a run is behind."""
+    return tuple(
+        each
+        for each in latest()
+        if (name := _parts(each)[0]) in names and _parts(each)[1] != pinned.get(name)
+    )
 
 
 def superseded(rules: str) -> bool:

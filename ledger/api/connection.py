@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,11 +15,15 @@ from ledger.store import owed_scrub
 from ledger.store.creation import create_ledger
 from ledger.store.directory import SETTINGS, Directory
 from ledger.store.keys import Keyring, Passphrase
+from ledger.store.rehearsal import Draft, Rehearsal
 from ledger.store.seen import Seen
 from ledger.store.tables import Session, Store, read_only
 from ledger.store.transaction import Transaction
 from ledger.store.views import read_current
+from ledger.store.warm_runs import WarmRuns
 from ledger.store.writer import Writer
+from projections.events.catalogue import NewerRelease
+from projections.ruleset import Refused
 
 if TYPE_CHECKING:
     from ledger.redaction.choices import Choice
@@ -58,6 +63,7 @@ class Connection:
         self.directory = directory
         self.keyring = Keyring(directory, signer, passphrase)
         self.read_only = read_only
+        self.warm = WarmRuns()
         self._creation = creation
         self._store: Store | None = None
         self._writer: Writer | None = None
@@ -80,6 +86,27 @@ class Connection:
         finally:
             if self.timed:
                 self.timed(time.perf_counter() - start)
+
+    def rehearse(self, work: Callable[[Rehearsal], T]) -> T:
+        """Try out appends, with no lock. A commit can then `follow` the rehearsal's drafts."""
+        return self.read(lambda session: work(Rehearsal(session, self.redactor)))
+
+    def commit_rehearsed(
+        self, rehearsed: Callable[[Rehearsal], object], work: Callable[[Transaction], T]
+    ) -> T:
+        """`rehearsed` appends what `work` is expected to. The error of any refusal is left to `work`."""
+
+        def drafted(rehearsal: Rehearsal) -> list[Draft]:
+            with suppress(InputError, Refused, NewerRelease):
+                rehearsed(rehearsal)
+            return list(rehearsal.drafts.values())
+
+        def following(transaction: Transaction) -> T:
+            transaction.follow(drafts)
+            return work(transaction)
+
+        drafts = self.rehearse(drafted)
+        return self.commit(following)
 
     def read(self, work: Callable[[Session], T]) -> T:
         """See `read_current`."""
@@ -116,7 +143,9 @@ class Connection:
                     self.redactor = Redactor(finders, self.directory.redaction_key)
             store = self.directory.store(read_only=self.read_only)
             if not self.read_only:
-                self._writer = Writer(store, self.keyring, Seen(self.directory.path), self.redactor)
+                self._writer = Writer(
+                    store, self.keyring, Seen(self.directory.path), self.warm, self.redactor
+                )
                 if settings.database is None:
                     owed_scrub.finish(store)
             self._store = store

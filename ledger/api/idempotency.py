@@ -13,8 +13,9 @@ from typing import cast
 from ledger.api.connection import Connection
 from ledger.errors import ConflictError
 from ledger.store.history import entry_of, event_of, listed_row
+from ledger.store.rehearsal import Recorded
 from ledger.store.tables import Session, Tables
-from ledger.store.transaction import Recorded, Transaction
+from ledger.store.transaction import Transaction
 from ledger.store.views import Tagger, Views
 from projections.events.base import VERDICT, Body, Event, Input, Verdict
 from projections.events.encoding import encode

@@ -9,13 +9,14 @@ from typing import Self, TypeVar
 from ledger.api import records
 from ledger.api.connection import Connection
 from ledger.api.content import as_name
-from ledger.api.idempotency import next_attempt
+from ledger.api.run_commit import RunCommit
 from ledger.errors import ConflictError, NotFoundError
 from ledger.log.entry import LOG_RUN
 from ledger.store.history import StoredHistory
-from ledger.store.tables import Session, Tables
-from ledger.store.transaction import Recorded, Transaction
-from ledger.store.views import RunRow, Tagger, Views
+from ledger.store.rehearsal import Recorded
+from ledger.store.tables import Session
+from ledger.store.transaction import Transaction
+from ledger.store.views import RunRow, Views
 from projections import versions
 from projections.events.base import Input, Verdict
 from projections.fold import Fold
@@ -72,26 +73,17 @@ class Journal:
         except Refused as error:
             raise ConflictError(str(error)) from None
 
-    def commit(self, *bodies: Input, raising: Collection[str] = ()) -> list[Recorded]:
+    def commit(self, *bodies: Input, raising: Collection[str] = (), slow: bool = False) -> list[Recorded]:
         """Record inputs with their verdicts, all or none. A new run's `run.opened` goes with them.
 
-        So does a `versions.raised`, if the run is behind in any of the rule sets named in `raising`.
+        So does a `versions.raised`, if the run is behind in any of the rule sets named in `raising`. Say
+        `slow` where much work rests on an earlier one of these same bodies: the whole commit is then
+        rehearsed.
         """
-        attempt = next_attempt()
-
-        def work(transaction: Transaction) -> list[Recorded]:
-            run = self.opened(transaction)
-            if raising or self.raising:
-                transaction.raise_versions(run, {*raising, *self.raising})
-            if attempt is None:
-                return [transaction.append(run, body) for body in bodies]
-            transaction.fold(run)
-            stamped = attempt.stamp(transaction, bodies)
-            return attempt.earlier(transaction, run, stamped) or [transaction.append(run, b) for b in stamped]
-
         if not bodies:
             return []
-        recorded = self.connection.commit(work)
+        commit = RunCommit(self.connection, self.name, self._id, bodies, {*raising, *self.raising})
+        recorded = commit.rehearsed() if slow else commit.prepared()
         self._id = recorded[0].run
         return recorded
 
@@ -114,35 +106,28 @@ class Journal:
 
     def read(self, work: Callable[[StoredHistory], T]) -> T:
         """Read the run's recorded events, verdicts included. It needs no private key."""
-        return self.connection.read(lambda session: work(self._history(session)[0]))
+        return self.connection.read(lambda session: work(StoredHistory(self._live(session), lambda: session)))
 
     def state(self, work: Callable[[Fold], T]) -> T:
-        """Read the run's state, folded afresh from its inputs. It needs no private key."""
-
-        def folded(session: Session) -> T:
-            history, run, last = self._history(session)
-            fold = Fold(run, history)
-            fold.catch_up(last)
-            return work(fold)
-
-        return self.connection.read(folded)
+        """Read the run's state. It needs no private key. What `work` gives must not change with the fold."""
+        run = self.connection.read(self._live).id
+        return self.connection.warm.using(run, self.connection.store(), work)
 
     def row(self, session: Session) -> RunRow | None:
         """None if the run has not begun."""
         self._id = self._id or self._find(session)
         return Views(session).run(self._id) if self._id else None
 
-    def _history(self, session: Session) -> tuple[StoredHistory, str, int]:
+    def _live(self, session: Session) -> RunRow:
         row = self.row(session)
         if row is None:
             raise NotFoundError(f"Nothing has been recorded in the run {self.name!r}.")
         if row.erased is not None:
             raise ConflictError(f"The run {self.name!r} was erased.")
-        return StoredHistory(row, lambda: session), row.id, row.last
+        return row
 
     def _find(self, session: Session) -> str | None:
-        found = Views(session).find(Tagger(Tables(session))("run", self.name))
-        return found[0].run if found else None
+        return Views(session).run_named(self.name)
 
     def opened(self, transaction: Transaction) -> str:
         """The run's id. One that has not begun is opened in this transaction."""
@@ -150,7 +135,7 @@ class Journal:
 
 
 def raise_versions(journal: Journal) -> tuple[str, ...]:
-    run, pinned = journal.state(lambda fold: (fold.run, {f"{n}/{v}" for n, v in fold.versions.items()}))
-    if pinned.issuperset(versions.latest()):
-        return ()
-    return journal.connection.commit(lambda transaction: transaction.raise_versions(run))
+    run, newer = journal.state(
+        lambda fold: (fold.run, versions.newer_than(fold.versions, versions.RULE_SETS))
+    )
+    return newer and journal.connection.commit(lambda transaction: transaction.raise_versions(run))

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from ledger.audit.contents import Contents, ExcerptContents, LogContents
@@ -15,12 +16,14 @@ from ledger.audit.export_source import ExportSource
 from ledger.audit.ledger_source import LedgerSource, check_seen
 from ledger.audit.results import Verification
 from ledger.audit.run_index import RunIndex
-from ledger.audit.source import Kind, Source, read
+from ledger.audit.source import Fault, Kind, Reader, Source, read
 from ledger.audit.verification import Terms, damaged, of_excerpt, of_log
-from ledger.audit.whole_log import check_log, root_at
+from ledger.audit.whole_log import WholeLog, check_log, root_at
 from ledger.audit.workers import Shared, Workers
 from ledger.errors import DamageError, InputError, NotFoundError, StorageError
 from ledger.files import StrPath, name_of
+from ledger.log.entry import parse_entry
+from ledger.log.note import FormatError
 from ledger.log.tiles import CHECKPOINT, ENTRIES
 from ledger.progress import Progress
 from ledger.store.directory import Directory
@@ -149,10 +152,20 @@ def _audit_log(
 
         if seen:
             check_seen(seen, log.signed.checkpoint, earlier_root)
-        verification = of_log(source.kind, log, terms, named, earlier_root)
+        verification = of_log(source.kind, log, terms, named, earlier_root, partial(_time_of, source, log))
     except DamageError as error:
         return Audit(damaged(source.kind, top and top.checkpoint, error, terms))
     return Audit(verification, LogContents(log, shared, index) if verification.ok else None, workers)
+
+
+def _time_of(source: Source, log: WholeLog, index: int) -> str:
+    def work(reader: Reader) -> str:
+        for row in reader.rows_at([index], log.signed.size):
+            with suppress(FormatError):
+                return parse_entry(row.entry).time
+        raise Fault(index, "it changed during the audit")
+
+    return read(source, work)
 
 
 def _audit_file(path: StrPath, terms: Terms) -> Audit:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ledger.audit import questions
 from ledger.audit.checkpoints import Signed
+from ledger.audit.dating import misdated
 from ledger.audit.excerpt import Excerpt
 from ledger.audit.results import AuditAnswer, AuditFailure, AuditOutcome, ProvedEvent, Verification
 from ledger.audit.source import Fault, Kind
@@ -44,7 +45,12 @@ def damaged(kind: Kind | None, checkpoint: object, error: DamageError, terms: Te
 
 
 def of_log(
-    kind: Kind, log: WholeLog, terms: Terms, named: VerifierKey | None, root_at: Callable[[int], bytes]
+    kind: Kind,
+    log: WholeLog,
+    terms: Terms,
+    named: VerifierKey | None,
+    root_at: Callable[[int], bytes],
+    time_of: Callable[[int], str],
 ) -> Verification:
     totals, size = log.totals, log.signed.size
     gaps = [] if log.has_bodies else ["Any content: this export has no bodies, so none was checked."]
@@ -72,6 +78,7 @@ def of_log(
             "That this is the latest copy: a log cut back to this size would pass. Only a newer checkpoint"
             " shows that, such as the one that a witness holds now."
         )
+    gaps += misdated(range(size), time_of, [*log.witnessed, log.signed], terms.trust.witnesses)
     intact = f"The entries ({size:,}), their bodies ({totals.bodies:,}), the tree and the checkpoint agree."
     answered = _answered(kind, log, terms, named, root_at, range(size), intact, gaps, notes)
     return replace(answered, runs=totals.runs, erased=totals.erased_runs)
@@ -101,6 +108,8 @@ def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verif
         notes.append("That others are shown the same log. A witness (--witness) shows that.")
     roots = {each.size: each.checkpoint.root for each in excerpt.witnessed}
     kind, indexes = Kind.BUNDLE if parts.is_bundle else Kind.PROOF, [e.position for e in excerpt.entries]
+    times = {entry.position: entry.time for entry in excerpt.entries}
+    gaps += misdated(indexes, times.__getitem__, [*excerpt.witnessed, excerpt.signed], terms.trust.witnesses)
     answered = _answered(kind, excerpt, terms, None, roots.get, indexes, intact, gaps, notes)
     if parts.is_bundle:
         return replace(answered, run=first.run, runs=1, manifest=parts.manifest is not None)

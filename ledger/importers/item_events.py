@@ -12,7 +12,7 @@ from ledger.importers.labels import Labels
 from ledger.importers.thread import Thread
 from ledger.rules.bodies import answer_served, call_requested
 from ledger.store.history import StoredHistory, labels_of
-from ledger.store.transaction import Recorded, Transaction
+from ledger.store.rehearsal import Recorded, Recording
 from ledger.store.views import RunRow, Views
 from projections.events.base import Input
 from projections.events.conversation import GapNoted, MessageRecorded, Missing, ResultServed, Role
@@ -39,12 +39,14 @@ class Written:
     # The id of the run that holds it, new or not; and how many answers it has, if that run holds more.
     run: str | None = None
     answers: int | None = None
+    # Its spans are stored, and may have to be settled.
+    has_spans: bool = False
 
 
 class Appender:
     """Works within one commit. `rules` are declared in each run that it opens, and `system` is its prompt."""
 
-    def __init__(self, transaction: Transaction, rules: str | None = None, system: str | None = None) -> None:
+    def __init__(self, transaction: Recording, rules: str | None = None, system: str | None = None) -> None:
         self.transaction = transaction
         self._rules, self._system = rules, system
         # Spacing and the order of keys do not make other rules.

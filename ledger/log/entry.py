@@ -2,7 +2,7 @@
 
 import re
 from binascii import a2b_base64, b2a_base64
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from ledger.log.note import FormatError, Note, VerifierKey, valid_name
@@ -10,6 +10,8 @@ from ledger.log.note import FormatError, Note, VerifierKey, valid_name
 NO_HASH = bytes(32)
 LOG_RUN = "0" * 32
 MAX_ORIGIN = 255
+# How far two sound clocks may differ.
+CLOCK_MARGIN = timedelta(minutes=5)
 
 KEY_TYPES = frozenset({"log.opened", "key.rotated"})
 TARGET_TYPES = frozenset({"run.erased", "hold.placed", "hold.released"})

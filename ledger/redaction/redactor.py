@@ -31,22 +31,17 @@ class Redactor:
     def __init__(self, finders: Sequence[Finder], key: Callable[[], bytes]) -> None:
         self._finders, self._load_key = finders, key
         self.tokens = lru_cache(_RUNS_REMEMBERED)(self._tokens)
-        # The root of the blocks that were given last, if they were changed. Their capture comes next.
-        self._root: str | None = None
 
-    def redacted(self, run: str, body: Input) -> Input:
-        """Call it under the write lock, in the order of the log."""
-        root, self._root = self._root, None
+    def redacted(self, run: str, body: Input, before: Input | None) -> Input:
+        """`before` is what this gave for the input before it in the commit: a capture follows its blocks."""
         # A run is found by its name, and rules must be applied as they were written.
         if isinstance(body, RulesDeclared):
             return body
         changed = _with_texts(body, self.tokens(run).redacted, only_outside=True)
         if isinstance(body, RunOpened):
             changed = changed.model_copy(update={"name": body.name})
-        elif isinstance(changed, SourceBlocks) and changed != body:
-            self._root = BlockTree(changed).root().hex()
-        elif root and isinstance(body, SourceCaptured):
-            changed = changed.model_copy(update={"root": root})
+        elif isinstance(body, SourceCaptured) and isinstance(before, SourceBlocks) and before.redacted:
+            changed = changed.model_copy(update={"root": BlockTree(before).root().hex()})
         return body if changed == body else changed.model_copy(update={"redacted": True})
 
     def restored(self, run: str, body: Input, verdict: V) -> V:

@@ -5,6 +5,7 @@ import os
 from ledger.errors import ConflictError, InputError
 from ledger.log.entry import MAX_ORIGIN, valid_origin
 from ledger.log.note import VerifierKey
+from ledger.store.clock import Clock
 from ledger.store.directory import FORMAT, Directory, Settings
 from ledger.store.head import Head, key_in_force
 from ledger.store.keys import Keyring
@@ -36,8 +37,8 @@ def create_ledger(directory: Directory, keyring: Keyring, origin: str | None, da
 
 def _open_log(session: Session, keyring: Keyring, origin: str) -> VerifierKey:
     head = Head(keyring.first(origin), Frontier())
-    transaction = Transaction(head)
-    transaction.begin(session, head)
+    transaction = Transaction(session, head)
+    head.time = Clock().time_after("", session)
     transaction.append_own(
         LogOpened(format=FORMAT, key=str(head.signer.key), lookup_key=os.urandom(32).hex())
     )

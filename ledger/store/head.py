@@ -1,7 +1,7 @@
 """The end of the log, as a writer needs to know it before it signs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ledger.errors import DamageError
 from ledger.log.checkpoint import Checkpoint, parse_checkpoint
@@ -11,7 +11,7 @@ from ledger.store.history import entry_of, listed_row
 from ledger.store.keys import Keyring
 from ledger.store.seen import SEEN
 from ledger.store.tables import Session, Tables
-from ledger.store.views import Views
+from ledger.store.views import Tagger, Views
 from projections import merkle
 from projections.events.log import KeyRotated
 
@@ -24,6 +24,9 @@ class Head:
     time: str = ""
     # The stored checkpoint. While it is unchanged, no other writer has been here.
     note: bytes | None = None
+    # It is replaced whenever a run's row may have changed without its fold.
+    epoch: object = field(default_factory=object)
+    tagger: Tagger | None = None
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint(self.signer.key.name, self.frontier.size, self.frontier.root())

@@ -97,11 +97,14 @@ class StoredHistory:
     def __init__(self, run: RunRow, session: Callable[[], Session]) -> None:
         self._run = run
         self._session = session
+        # The bytes of the bodies that `events` has given, and of the largest that `event` has.
+        self.folded = self.largest = 0
 
     def event(self, index: int) -> Event[Body] | None:
         row = Tables(self._session()).row(index)
         if row is None:
             return None
+        self.largest = max(self.largest, len(row.body or b""))
         entry = entry_of(row)
         return event_of(row, entry) if entry.run == self._run.id else None
 
@@ -115,10 +118,11 @@ class StoredHistory:
         yield from map(self._listed, reversed(Views(self._session()).indexes(self._run, types)))
 
     def _listed(self, index: int) -> Event[Body]:
-        event = self.event(index)
-        if event is None:
+        row = Tables(self._session()).row(index)
+        if row is None or (entry := entry_of(row)).run != self._run.id:
             raise damaged(index, "it is missing from its run")
-        return event
+        self.folded += len(row.body or b"")
+        return event_of(row, entry)
 
 
 def labels_of(session: Session, run: RunRow) -> dict[str, list[str]]:

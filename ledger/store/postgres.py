@@ -8,7 +8,8 @@ import psycopg
 
 from ledger.errors import InputError, StorageError
 from ledger.store import forks, writer_level
-from ledger.store.postgres_session import PostgresSession, check_address, connect, failure
+from ledger.store.postgres_pool import Pool
+from ledger.store.postgres_session import Connection, PostgresSession, check_address, failure
 from ledger.store.tables import NewRow, Session, Tables, log_schema, read_only
 from ledger.store.views import VIEW_TABLES, Views, view_schema
 
@@ -16,6 +17,8 @@ from ledger.store.views import VIEW_TABLES, Views, view_schema
 SETTLE_SECONDS = 30.0
 # Release 1.0 and replicas send no notice of a commit, so a follower also looks this often.
 POLL_SECONDS = 0.25
+# The most connections that one open ledger holds.
+READERS, WRITERS = 6, 3
 # A writer whose host has died must not hold the lock for ever. The notice is sent only on commit.
 _BEGIN_WRITING = (
     "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10min';"
@@ -46,7 +49,8 @@ class PostgresStore:
         check_address(address)
         self._address = address
         self._read_only = read_only
-        self._idle: list[PostgresSession] = []
+        # Apart, so that readers and followers cannot keep a commit waiting.
+        self._readers, self._writers = Pool(address, READERS), Pool(address, WRITERS)
         forks.register(self)
 
     @contextmanager
@@ -67,6 +71,8 @@ class PostgresStore:
             except psycopg.OperationalError as error:
                 if session.last is None:
                     raise failure(error) from None
+                # If the server still has the session, its lock would keep out the question.
+                session.connection.close()
                 stored, replicated = self._settled(session.last)
                 if not stored:
                     raise failure(error) from None
@@ -109,8 +115,8 @@ class PostgresStore:
                 session.query("UNLISTEN stored_events")
 
     def disconnect(self) -> None:
-        while self._idle:
-            self._idle.pop().connection.close()
+        self._readers.close()
+        self._writers.close()
 
     def close(self) -> None:
         with forks.gate:
@@ -139,37 +145,32 @@ class PostgresStore:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[PostgresSession]:
         """`begin` is its first statement."""
+        pool = self._writers if begin == _BEGIN_WRITING else self._readers
         with forks.gate:
-            session = None
+            connection = None
             try:
-                session = self._begun(begin)
-                yield session
+                connection = _begun(pool, begin)
+                yield PostgresSession(connection)
             except psycopg.Error as error:
                 raise failure(error) from None
             finally:
-                if session:
-                    self._put_back(session)
+                if connection:
+                    with suppress(psycopg.Error):
+                        connection.rollback()
+                    pool.put(connection)
 
-    def _begun(self, begin: str) -> PostgresSession:
-        while True:
-            session = None
-            with suppress(IndexError):
-                session = self._idle.pop()
-            fresh = session is None
-            session = session or PostgresSession(connect(self._address))
-            try:
-                session.connection.execute(begin.encode(), prepare=False)
-            except BaseException as error:
-                session.connection.close()
-                # A connection that has been idle may have outlived its server.
-                if fresh or not isinstance(error, psycopg.OperationalError):
-                    raise
-            else:
-                return session
 
-    def _put_back(self, session: PostgresSession) -> None:
+def _begun(pool: Pool, begin: str) -> Connection:
+    # Each connection that has been idle may have outlived its server.
+    for left in reversed(range(READERS + 1)):
+        connection = pool.take()
         try:
-            session.connection.rollback()
-            self._idle.append(session)
-        except psycopg.Error:
-            session.connection.close()
+            connection.execute(begin.encode(), prepare=False)
+            break
+        except BaseException as error:
+            lost = connection.broken
+            connection.close()
+            pool.put(connection)
+            if not (left and lost and isinstance(error, psycopg.OperationalError)):
+                raise
+    return connection

@@ -1,6 +1,7 @@
 """Connections, statements and failures on PostgreSQL."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from itertools import count
 from typing import Any
 
@@ -53,11 +54,21 @@ def check_address(address: str) -> None:
         raise InputError("The database's address must look like postgresql://user@host:5432/name.")
 
 
-def connect(address: str) -> Connection:
+def options_of(address: str) -> dict[str, Any]:
     defaults = {"connect_timeout": _CONNECT_SECONDS, "application_name": "claimledger", "keepalives_idle": 30}
-    settings: dict[str, Any] = defaults | conninfo_to_dict(address)
-    connection = psycopg.connect(autocommit=True, prepare_threshold=1, **settings)
+    return defaults | conninfo_to_dict(address) | {"autocommit": True, "prepare_threshold": 1}
+
+
+def configure(connection: Connection) -> None:
     connection.execute(_SETTINGS, prepare=False)
+    if connection.execute("SELECT current_schema()").fetchone() == (None,):
+        connection.close()
+        raise InputError("The database has no schema on this user's search path. Create one.")
+
+
+def connect(address: str) -> Connection:
+    connection = psycopg.connect(**options_of(address))
+    configure(connection)
     return connection
 
 
@@ -79,9 +90,6 @@ class PostgresSession:
         self._streams = count()
         # The last row that `insert` was given.
         self.last: NewRow | None = None
-        if self.query("SELECT current_schema()") == [(None,)]:
-            connection.close()
-            raise InputError("The database has no schema on this user's search path. Create one.")
 
     def query(self, statement: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         self.cursor.execute(_placed(statement), parameters)
@@ -121,6 +129,10 @@ class PostgresSession:
         finally:
             self.connection.remove_notice_handler(warnings.append)
         return not warnings
+
+    def clock(self) -> datetime:
+        moment: datetime = self.query("SELECT clock_timestamp()")[0][0]
+        return moment.astimezone(UTC)
 
     def triggers(self) -> list[str]:
         statement = "SELECT tgname::text FROM pg_trigger WHERE tgrelid = to_regclass('checkpoint')"

@@ -36,21 +36,27 @@ def load_log(
     with directory.creating(settings) as store:
         store.create()
         with store.writing() as session:
-            tables = Tables(session)
-            if tables.size():
-                raise ConflictError("The database already holds a log. Load into an empty one.")
-            frontier, level = _insert(session, events)
-            if frontier.root() != checkpoint.root:
-                raise DamageError("The export changed while it was being loaded. Nothing was written.")
-            tables.store_checkpoint(note)
-            for size, cosigned in witnessed.items():
-                tables.store_witnessed(size, cosigned)
-            Views(session).clear()
-            project(session)
+            # A load that was cut off after its commit lacks only its settings.
+            if directory.exists() or Tables(session).checkpoint() != note:
+                _fill(session, events, note, witnessed)
             key = key_in_force(session)
-            writer_level.require(session, level)
         Seen(directory.path).advance(checkpoint.size, note)
         directory.complete(key, database=settings.database)
+
+
+def _fill(session: Session, events: Iterable[Loaded], note: bytes, witnessed: Mapping[int, bytes]) -> None:
+    tables = Tables(session)
+    if tables.size():
+        raise ConflictError("The database already holds a log. Load into an empty one.")
+    frontier, level = _insert(session, events)
+    if frontier.root() != parse_checkpoint(note)[0].root:
+        raise DamageError("The export changed while it was being loaded. Nothing was written.")
+    tables.store_checkpoint(note)
+    for size, cosigned in witnessed.items():
+        tables.store_witnessed(size, cosigned)
+    Views(session).clear()
+    project(session)
+    writer_level.require(session, level)
 
 
 def _insert(session: Session, events: Iterable[Loaded]) -> tuple[Frontier, int]:

@@ -53,6 +53,9 @@ class SQLiteSession:
         self.execute_many("INSERT INTO bodies VALUES (?, ?)", bodies)
         self.execute_many("INSERT INTO tree VALUES (?, ?)", [(row.position, row.hashes) for row in rows])
 
+    def clock(self) -> None:
+        return None
+
     def triggers(self) -> list[str]:
         statement = "SELECT name FROM sqlite_master WHERE type = 'trigger' AND tbl_name = 'checkpoint'"
         return [name for (name,) in self.query(statement)]

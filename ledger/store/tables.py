@@ -6,6 +6,7 @@ fork. Row i of `tree` holds the leaf hash of entry i and the hash of each subtre
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
 from ledger.errors import DamageError, InputError
@@ -57,6 +58,9 @@ class Session(Protocol):
 
     def insert(self, rows: Sequence[NewRow]) -> None:
         """Append entries, with their bodies and hashes."""
+
+    def clock(self) -> datetime | None:
+        """The database's own time, in UTC. None if it runs on the caller's clock."""
 
     def triggers(self) -> list[str]:
         """The names of the triggers on the table `checkpoint`."""

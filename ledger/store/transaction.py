@@ -1,77 +1,59 @@
 """Appending, under the write lock: fold, sign, insert. An input and its verdict cannot be parted here."""
 
 import os
-from collections import OrderedDict
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from ledger.errors import ConflictError, LedgerError, NotFoundError
-from ledger.log.entry import LOG_RUN, Entry, now
+from ledger.errors import ConflictError
+from ledger.log.entry import LOG_RUN, Entry
 from ledger.log.note import NoteSigner
-from ledger.store import writer_level
+from ledger.store import arrivals, writer_level
 from ledger.store.bodies import body_from
 from ledger.store.head import Head
-from ledger.store.history import StoredHistory
+from ledger.store.rehearsal import Draft, Following, Recorded, judged
 from ledger.store.tables import NewRow, Session, Tables
 from ledger.store.views import RunRow, Tagger, ViewChanges, Views
+from ledger.store.warm_runs import WarmRun, WarmRuns, live_row
 from projections import versions
-from projections.events.base import VERDICT, Body, Event, Input, Verdict
-from projections.events.catalogue import NewerRelease
+from projections.events.base import VERDICT, Body, Event, Input
 from projections.events.encoding import encode, salted
 from projections.events.log import KeyRotated, RunErased
 from projections.events.runs import Imported, RunOpened, VersionsRaised
 from projections.fold import Fold
 from projections.merkle import leaf_hash
-from projections.ruleset import Refused
 
 if TYPE_CHECKING:
     from ledger.redaction.redactor import Redactor
 
-_FOLDS_KEPT = 256
 _BUFFERED_BYTES = 4 << 20
 
 
-@dataclass(frozen=True, slots=True)
-class Recorded:
-    """An input as it was committed, and the verdict that it called for."""
-
-    run: str
-    event: Event[Body]
-    verdict: Event[Verdict] | None
-
-
-@dataclass(slots=True)
-class _OpenRun:
-    row: RunRow
-    fold: Fold
-    # Whether `row` is known to be as the database has it.
-    current: bool = True
-
-
 class Transaction:
-    """One commit in the making. It is used again for the next, so that the folds of busy runs are kept.
+    """One commit in the making. Whoever begins it must `release` it."""
 
-    After any failure it is thrown away, since those folds may have seen events that were never committed.
-    """
-
-    def __init__(self, head: Head, redactor: "Redactor | None" = None) -> None:
-        self.head, self._redactor = head, redactor
-        self._runs: OrderedDict[str, _OpenRun] = OrderedDict()
-        self._tagger: Tagger | None = None
-
-    def begin(self, session: Session, head: Head) -> None:
-        if head is not self.head:
-            self.head = head
-            self._forget_rows()
-        self._session = session
+    def __init__(
+        self,
+        session: Session,
+        head: Head,
+        warm: WarmRuns | None = None,
+        redactor: "Redactor | None" = None,
+    ) -> None:
+        self.head, self._session, self._redactor = head, session, redactor
+        self._warm = warm or WarmRuns()
         self._changes = ViewChanges(session)
+        self._runs: dict[str, WarmRun] = {}
+        # The runs whose folds hold something that is not yet committed, or may be half way through an event.
+        self._touched: set[str] = set()
+        # Those whose folds are of no more use, whatever becomes of the commit.
+        self._ended: set[str] = set()
+        self._following: dict[str, Following] = {}
+        self._openings: dict[object, Draft] = {}
+        self._last: Input | None = None
         self._rows: list[NewRow] = []
-        self._buffered = 0
+        self._buffered, self._level = 0, writer_level.FIRST
         self._start = head.frontier.size
         self._retiring: NoteSigner | None = None
-        head.time = max(head.time, now())
 
     @property
     def size(self) -> int:
@@ -92,68 +74,92 @@ class Transaction:
 
     def require_level(self, level: int) -> None:
         """From this commit on, shut out the releases below a writer level. Appending does so as needed."""
-        writer_level.require(self._session, level)
+        if level > self._level:
+            writer_level.require(self._session, level)
+            self._level = level
 
     def run_named(self, name: str) -> str | None:
         """The id of the run with this name, erased or not."""
-        tag = self.tag("run", name)
-        found = Views(self.session()).find(tag)
-        return found[0].run if found else None
+        return Views(self.session()).run_named(name, self._tag())
+
+    def follow(self, drafts: Iterable[Draft]) -> None:
+        """Take verdicts from these, for as long as what is appended is what was rehearsed."""
+        for draft in drafts:
+            if draft.opened:
+                self._openings[draft.opened.imported or draft.opened.name] = draft
+            else:
+                self._following[draft.run] = Following(draft, draft.after)
 
     def open_run(self, name: str, imported: Imported | None = None) -> str:
         """Start a run, under a name that no other has."""
         if self.run_named(name):
             raise ConflictError(f"There is already a run named {name!r}.")
-        run = os.urandom(16).hex()
-        self._keep(RunRow(run, self.size))
-        self.append(run, RunOpened(name=name, versions=versions.latest(), imported=imported))
-        return run
+        draft = self._openings.pop(imported or name, None)
+        row = RunRow(draft.run if draft else os.urandom(16).hex(), self.size)
+        self._runs[row.id] = warm = WarmRun(row, self.session)
+        warm.in_use.acquire()
+        warm.as_of = self.head.epoch
+        self._touched.add(row.id)
+        self.append(row.id, RunOpened(name=name, versions=versions.latest(), imported=imported))
+        if draft:
+            self._following[row.id] = Following(draft, row.first)
+        return row.id
 
     def fold(self, run: str) -> Fold:
         """The run's state, caught up with all other writers."""
         return self._open(run).fold
 
-    def append(self, run: str, body: Input) -> Recorded:
-        """Append an input and its verdict. What the rules refuse is a ConflictError."""
-        opened, body = self._open(run), self._redacted(run, body)
+    def append(self, run: str, body: Input, *, redacted: bool = False) -> Recorded:
+        """Append an input and its verdict. What the rules refuse is a ConflictError.
+
+        With `redacted`, the caller has passed it through the ledger's redactor.
+        """
+        warm, following = self._open(run), self._following.get(run)
+        rehearsed = following and following.next(warm.row, self.size, body)
+        body, verdict = rehearsed or (body if redacted else self.redacted(run, body), None)
         stored = salted(encode(body), os.urandom(16))
-        # Fold from the bytes that are stored, which are all that replay will have.
-        judged = opened.fold.judges(body)
-        event = Event(self.size, self.head.time, body_from(body.TYPE, stored) if judged else body)
-        try:
-            verdict = opened.fold.step(event)
-        except Refused as error:
-            raise ConflictError(str(error)) from None
-        except NewerRelease as error:
-            raise LedgerError(f"This run cannot be written to: {error}.") from None
+        event: Event[Body] = Event(self.size, self.head.time, body)
+        touched = run in self._touched
+        self._touched.add(run)
+        if rehearsed:
+            warm.fold.pass_over(event)
+        else:
+            if warm.fold.judges(body):
+                # Fold from the bytes that are stored, which are all that replay will have.
+                event = Event(event.index, event.time, body_from(body.TYPE, stored))
+                warm.history.folded += len(stored)
+            try:
+                verdict = judged(warm.fold, event)
+            except ConflictError:
+                # A refusal changes no state.
+                if not touched:
+                    self._touched.remove(run)
+                raise
+        self._last = body
         self.require_level(writer_level.needed_by(body))
         self._changes.file(run, event.index, event.body, self._tag())
-        self._sign(opened.row, body.TYPE, stored)
+        self._sign(warm.row, body.TYPE, stored)
         if verdict is None:
             return Recorded(run, event, None)
-        self._sign(opened.row, VERDICT, salted(encode(verdict), os.urandom(16)))
+        self._sign(warm.row, VERDICT, salted(encode(verdict), os.urandom(16)))
         return Recorded(run, event, Event(event.index + 1, event.time, verdict))
 
     def raise_versions(self, run: str, names: Collection[str] = versions.RULE_SETS) -> tuple[str, ...]:
         """Move a run to the latest versions of these rule sets, where it is behind, and give those."""
-        pinned = {f"{name}/{version}" for name, version in self.fold(run).versions.items()}
-        newer = tuple(
-            each for each in versions.latest() if each not in pinned and each.split("/")[0] in names
-        )
-        if newer:
+        if newer := versions.newer_than(self.fold(run).versions, names):
             self.append(run, VersionsRaised(versions=newer))
         return newer
 
     def append_own(self, body: Input) -> int:
         """Append to the log's own run, and give the event's index."""
-        index, body = self.size, self._redacted(LOG_RUN, body)
+        index, body = self.size, self.redacted(LOG_RUN, body)
         own = Views(self.session()).run(LOG_RUN) or RunRow(LOG_RUN, index)
         self.require_level(writer_level.needed_by(body))
         if index:
             self._changes.file(LOG_RUN, index, body, self._tag())
         key, target = getattr(body, "key", None), getattr(body, "target", None)
         self._sign(own, body.TYPE, salted(encode(body), os.urandom(16)), key, target)
-        self._forget_rows()
+        self.head.epoch = object()
         return index
 
     def rotate(self, successor: NoteSigner) -> int:
@@ -168,7 +174,9 @@ class Transaction:
         index = self.append_own(RunErased(target=run.id, by=by, reason=reason, lookups=lookups))
         statement = "DELETE FROM bodies WHERE idx IN (SELECT idx FROM run_events WHERE run = ?)"
         self.session().query(statement, (run.first,))
-        self._runs.pop(run.id, None)
+        arrivals.forget(self._session, run.id)
+        self._warm.drop(run.id)
+        self._ended.add(run.id)
         return index
 
     def finish(self) -> bool:
@@ -183,8 +191,19 @@ class Transaction:
         Views(session).track(self.size)
         return True
 
-    def _redacted(self, run: str, body: Input) -> Input:
-        return self._redactor.redacted(run, body) if self._redactor else body
+    def release(self, *, committed: bool) -> None:
+        """Hand back the folds. Those that have seen what was not committed are let go."""
+        for run, warm in self._runs.items():
+            if run in self._ended or (run in self._touched and not committed):
+                self._warm.drop(run)
+            else:
+                self._warm.keep(warm)
+            warm.sessions = _no_session
+            warm.in_use.release()
+
+    def redacted(self, run: str, body: Input) -> Input:
+        """The body as the ledger would store it next."""
+        return self._redactor.redacted(run, body, self._last) if self._redactor else body
 
     def _sign(
         self, run: RunRow, event_type: str, body: bytes, key: str | None = None, target: str | None = None
@@ -203,34 +222,27 @@ class Transaction:
             self.session()
 
     def _tag(self) -> Tagger:
-        self._tagger = self._tagger or Tagger(Tables(self.session()))
-        return self._tagger
+        self.head.tagger = self.head.tagger or Tagger(Tables(self.session()))
+        return self.head.tagger
 
-    def _open(self, run: str) -> _OpenRun:
-        opened = self._runs.get(run)
-        if opened is None or not opened.current:
-            row = Views(self.session()).run(run)
-            if row is None or run == LOG_RUN:
-                raise NotFoundError(f"There is no run with the id {run}.")
-            if row.erased is not None:
-                self._runs.pop(run, None)
-                raise ConflictError(f"Run {run} was erased, which ended it. Record under another name.")
-            opened = opened or self._keep(row)
-            opened.row, opened.current = row, True
+    def _open(self, run: str) -> WarmRun:
+        warm = self._runs.get(run)
+        if warm is None:
+            warm = self._warm.get(run)
+            # A fold that is working ahead is not waited for. A new one is enough for what needs no verdict.
+            if warm is None or not warm.in_use.acquire(blocking=False):
+                warm = WarmRun(live_row(self.session(), run), self.session)
+                warm.in_use.acquire()
+            self._runs[run], warm.sessions = warm, self.session
+        if warm.as_of is not self.head.epoch:
             try:
-                opened.fold.catch_up(row.last)
-            except (Refused, NewerRelease) as error:
-                self._runs.pop(run, None)
-                raise LedgerError(f"Run {run} cannot be written to: {error}.") from None
-        self._runs.move_to_end(run)
-        return opened
+                warm.catch_up(live_row(self.session(), run))
+            except BaseException:
+                self._ended.add(run)
+                raise
+            warm.as_of = self.head.epoch
+        return warm
 
-    def _keep(self, row: RunRow) -> _OpenRun:
-        self._runs[row.id] = opened = _OpenRun(row, Fold(row.id, StoredHistory(row, self.session)))
-        if len(self._runs) > _FOLDS_KEPT:
-            self._runs.popitem(last=False)
-        return opened
 
-    def _forget_rows(self) -> None:
-        for opened in self._runs.values():
-            opened.current = False
+def _no_session() -> Session:
+    raise AssertionError("A fold was used outside a transaction.")

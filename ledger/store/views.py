@@ -99,6 +99,11 @@ class Views:
         rows = self._session.query(f"SELECT {_RUN_COLUMNS} FROM runs WHERE id = ?", (run,))
         return RunRow(*rows[0]) if rows else None
 
+    def run_named(self, name: str, tag: Tagger | None = None) -> str | None:
+        """The id of the run with this name, erased or not."""
+        found = self.find((tag or Tagger(Tables(self._session)))("run", name))
+        return found[0].run if found else None
+
     def runs(self, after: int, limit: int) -> list[RunRow]:
         """The runs first seen after this index, in order. The log's own run is first seen at 0."""
         statement = f"SELECT {_RUN_COLUMNS} FROM runs WHERE first_idx > ? ORDER BY first_idx LIMIT ?"

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ledger.errors import ConflictError, InputError, StorageError
 from ledger.log.checkpoint import Checkpoint
+from ledger.store.clock import Clock
 from ledger.store.head import Head, load_head
 from ledger.store.keys import Keyring
 from ledger.store.seen import Seen
 from ledger.store.tables import Session, Store, Tables
 from ledger.store.transaction import Transaction
 from ledger.store.views import project
+from ledger.store.warm_runs import WarmRuns
 
 if TYPE_CHECKING:
     from ledger.redaction.redactor import Redactor
@@ -54,13 +56,14 @@ def _do(job: _Job, transaction: Transaction) -> None:
 
 class Writer:
     def __init__(
-        self, store: Store, keyring: Keyring, seen: Seen, redactor: "Redactor | None" = None
+        self, store: Store, keyring: Keyring, seen: Seen, warm: WarmRuns, redactor: "Redactor | None"
     ) -> None:
-        self._redactor = redactor
+        self._warm, self._redactor = warm, redactor
+        self._clock = Clock()
         self._store = store
         self._keyring = keyring
         self._seen = seen
-        self._transaction: Transaction | None = None
+        self._known: Head | None = None
         self._committed: Checkpoint | None = None
         self._reset()
         _writers.add(self)
@@ -138,23 +141,28 @@ class Writer:
             job.done = True
 
     def _attempt(self, jobs: list[_Job]) -> None:
-        previous, self._transaction = self._transaction, None
-        working = False
+        known, self._known = self._known, None
+        transaction, working = None, False
         try:
             with self._store.writing() as session:
-                head = self._head(session, previous.head if previous else None)
-                transaction = previous or Transaction(head, self._redactor)
-                transaction.begin(session, head)
+                head = self._head(session, known)
+                head.time = self._clock.time_after(head.time, session)
+                transaction = Transaction(session, head, self._warm, self._redactor)
                 working = True
                 for job in jobs:
                     _do(job, transaction)
                 working = False
                 grown = transaction.finish()
+            self._known = head
         except Exception as error:
             if working:
                 raise _Spoiled(error) from None
+            if isinstance(error, OSError):
+                raise StorageError(f"{error.filename or 'The write lock'}: {error.strerror}.") from None
             raise
-        self._transaction = transaction
+        finally:
+            if transaction:
+                transaction.release(committed=self._known is not None)
         if grown and head.note:
             self._committed = head.checkpoint()
             self._seen.advance(transaction.size, head.note)

@@ -1,5 +1,7 @@
 """Spans received from a tracer. No rule reads them: what they show is recorded after them."""
 
+from typing import ClassVar
+
 from projections.events.base import Input, JsonText, Text
 
 
@@ -7,6 +9,7 @@ class SpanReceived(Input):
     """One span, in the same form whichever exporter wrote it."""
 
     TYPE = "span.received"
+    ADDED: ClassVar = dict.fromkeys(("like", "pieces"))
 
     # In lowercase hex, unless the source's own ids are neither hex nor base64.
     trace: Text
@@ -23,6 +26,11 @@ class SpanReceived(Input):
     events: JsonText = "[]"
     # The tracer says that it dropped some of the attributes.
     truncated: bool = False
+    # The index of an earlier span of the run. This one's attributes, a NUL and its events are then `pieces`:
+    # a JSON array of texts, and of the [start, end] in code points of stretches of the same text of that
+    # span.
+    like: int | None = None
+    pieces: JsonText = ""
 
 
 class TraceSettled(Input):

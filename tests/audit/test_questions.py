@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 from ledger import Ledger, verify
+from ledger.audit import dating
 from ledger.log.cosignature import cosignature_line, cosigner_key
 from ledger.log.keyfile import LocalKey
 from ledger.log.note import Note, NoteSigner
+from ledger.store import clock
 from ledger.store.directory import Directory
 from ledger.store.tables import Tables
 from tests.support.witnesses import serving
@@ -76,6 +78,9 @@ def test_a_bundle_that_cannot_be_held_to_a_checkpoint_does_not_pass(log):
     assert (result.ok, result.extends.answer) == (False, "unchecked")
 
 
+YEAR_2100 = 4102444800
+
+
 class Cosigner:
     def __init__(self, name):
         self.name, self.signer = name, LocalKey()
@@ -85,7 +90,7 @@ class Cosigner:
         with Directory(log.path).store().writing() as session:
             tables = Tables(session)
             note = dict(tables.witnessed()).get(tables.size(), tables.checkpoint())
-            line = cosignature_line(Note.parse(note).text, time, self.name, self.signer)
+            line = cosignature_line(Note.parse(note).text, YEAR_2100 + time, self.name, self.signer)
             tables.store_witnessed(tables.size(), note + line)
 
 
@@ -110,8 +115,8 @@ def test_a_quorum_vouches_up_to_the_size_that_all_of_it_has_seen(log, witnesses,
         result = verify(path, log.vkey, witnesses=witnesses, quorum=quorum, **options)
         return result.ok, result.witnessed.size, result.witnessed.time, result.witnessed.unwitnessed
 
-    assert vouched(1) == (True, 4, "1970-01-01T00:03:00Z", 1)
-    assert vouched(2) == (True, 3, "1970-01-01T00:03:00Z", 2)
+    assert vouched(1) == (True, 4, "2100-01-01T00:03:00Z", 1)
+    assert vouched(2) == (True, 3, "2100-01-01T00:03:00Z", 2)
     assert vouched(3) == vouched(None) == (False, None, None, None)
     assert not vouched(1, strict=True)[0]
 
@@ -119,7 +124,7 @@ def test_a_quorum_vouches_up_to_the_size_that_all_of_it_has_seen(log, witnesses,
 def test_a_proof_is_dated_by_the_earliest_cosignature_that_covers_it(log, witnesses):
     Path("proof.json").write_text(json.dumps(log.prove(2)))
     result = verify("proof.json", log.vkey, witnesses=witnesses[:1], strict=True)
-    assert (result.ok, result.witnessed.time) == (True, "1970-01-01T00:01:00Z")
+    assert (result.ok, result.witnessed.time) == (True, "2100-01-01T00:01:00Z")
 
 
 def test_one_witness_named_twice_is_not_a_quorum_of_two(witnesses, cli):
@@ -158,3 +163,22 @@ def test_a_real_witness_vouches_across_a_rotation(tmp_path, cli):
         log.rotate_key()
     outcome = cli("verify", "ledger", "--witness", server.witness.key)
     assert outcome.code == 0 and "1 here are unwitnessed" in outcome.out
+
+
+@pytest.mark.parametrize("path", [".claimledger", "out", "a.json"])
+def test_entries_dated_after_a_witness_saw_them_are_named(log, monkeypatch, path):
+    witness = Cosigner("witness.example/w")
+    log.run("a").message("user", "one")
+    with monkeypatch.context() as patch:
+        for module in (clock, dating):
+            patch.setattr(module, "now", lambda: "2100-01-01T01:00:00.000000Z")
+        log.run("a").message("user", "two")
+        witness.cosign(log, 0)
+        log.export("out")
+        log.bundle("a", "a.json")
+        result = verify(path, log.vkey, witnesses=[witness.vkey], strict=True)
+    assert not result.ok
+    assert result.failure.message.endswith(
+        "The time of entry 3: 2100-01-01T01:00:00.000000Z is after witness.example/w had seen it,"
+        " at 2100-01-01T00:00:00Z."
+    )

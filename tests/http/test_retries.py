@@ -76,11 +76,11 @@ def test_a_retry_that_overtakes_the_first_attempt_is_still_recorded_once(api, ru
 def test_a_verification_that_broke_off_is_finished_by_its_retry(api, run, name, site, monkeypatch, survived):
     submitted, commit, done = submit(api, run, site, "/a", "/b", "/c"), ClaimSet.commit, []
 
-    def failing(*arguments):
+    def failing(*arguments, **options):
         if len(done) == survived:
             raise StorageError("The disk is full.")
         done.append(1)
-        return commit(*arguments)
+        return commit(*arguments, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(ClaimSet, "commit", failing)

@@ -143,15 +143,15 @@ def test_a_failure_is_a_status_in_the_requests_encoding(api):
 def test_a_trace_that_cannot_be_settled_holds_up_no_other(log, monkeypatch, caplog):
     for trace in ("01" * 16, "02" * 16):
         log.receive_spans(json.dumps(export(model_span(2, CHAT[:3], CHAT[3:], trace=trace))))
-    (damaged, sound), settle, tries = [run.id for run in log.runs()], traces._settle, []
+    (damaged, sound), settle, tries = [run.id for run in log.runs()], traces.settle, []
 
-    def failing(run, *rest):
+    def failing(connection, run, *rest):
         if run == damaged:
             tries.append(run)
             raise DamageError("Entry 3 is damaged.")
-        return settle(run, *rest)
+        return settle(connection, run, *rest)
 
-    monkeypatch.setattr(traces, "_settle", failing)
+    monkeypatch.setattr(traces, "settle", failing)
     with served(log, quiet=0, patience=0):
         until(lambda: len(tries) > 2)
     assert FARE[-1] in story(log, sound) and caplog.text.count("Entry 3 is damaged") == 1

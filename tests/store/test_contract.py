@@ -5,8 +5,7 @@ import pytest
 import ledger
 from ledger import ConflictError, DamageError, InputError, Ledger
 from ledger.log.checkpoint import parse_checkpoint
-from ledger.log.entry import parse_entry
-from ledger.store import transaction
+from ledger.store import warm_runs
 from ledger.store.tables import Tables
 from ledger.store.views import VIEW_TABLES
 from projections import merkle
@@ -90,19 +89,12 @@ def test_a_writer_catches_up_with_another_before_it_judges(log):
 
 
 def test_runs_that_fall_out_of_memory_are_folded_again(log, monkeypatch):
-    monkeypatch.setattr(transaction, "_FOLDS_KEPT", 2)
+    monkeypatch.setattr(warm_runs, "MEMORY", 10_000)
     for n in range(5):
         log.run(f"r{n}").record("price", {}, {"total": 4710 + n})
     standings = [log.run(f"r{n}").answer("The total is 4712.").standing for n in range(5)]
     assert standings == ["not-sure", "not-sure", "consistent", "not-sure", "not-sure"]
     assert ledger.replay(log.path).ok
-
-
-def test_time_never_goes_backwards(log, monkeypatch):
-    monkeypatch.setattr(transaction, "now", lambda: "1999-01-01T00:00:00.000000Z")
-    with Ledger.open(log.path) as other:
-        index = other.run("r").message("user", "hello")
-    assert parse_entry(log.event(index).entry.encode()).time == log.event(0).time
 
 
 def test_rebuild_brings_back_dropped_read_models(log, cli):

@@ -1,10 +1,13 @@
 import contextlib
+import re
 import select
 import shutil
 import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -13,6 +16,7 @@ import ledger
 from ledger import InputError, Ledger, StorageError
 from ledger.store import postgres as store
 from tests.support.postgres import PASSWORD
+from tests.support.transcripts import fare_chat, model_span, save, send, settle
 
 
 class Cutter:
@@ -138,3 +142,47 @@ def test_another_programs_database_is_left_alone(postgres):
 def test_commits_are_synchronous_whatever_the_servers_default(postgres):
     with Ledger.open("a", create=True, database=postgres + "?options=-csynchronous_commit%3Doff") as log:
         assert log._connection.read(lambda session: session.query("SHOW synchronous_commit")) == [("on",)]
+
+
+def test_many_threads_share_a_bounded_number_of_connections(postgres, postgres_server):
+    held = f"SELECT count(*) FROM pg_stat_activity WHERE usename = '{urlsplit(postgres).username}'"
+    with Ledger.open("pooled", create=True, database=postgres) as log, ThreadPoolExecutor(40) as pool:
+
+        def work(n):
+            log.run(f"r{n}").answer("Done.")
+            return len(list(log.follow(0, types="log.opened", timeout=0.05)))
+
+        assert list(pool.map(work, range(40))) == [0] * 40
+        assert 1 < postgres_server.admin(held)[0][0] <= 9
+
+
+def test_a_writer_needs_only_the_grants_that_the_manual_gives(postgres, postgres_server):
+    owner = urlsplit(postgres).username
+    with Ledger.open("owned", create=True, database=postgres) as log:
+        log.run("first").message("user", "The owner writes once.")
+    manual = (Path(__file__).parents[2] / "docs/operations.md").read_text()
+    grants = re.search(r"```sql\n(.*?)```", manual, re.DOTALL)[1]
+    writer = f"{owner}_writer"
+    postgres_server.admin(
+        f"CREATE USER {writer} PASSWORD '{PASSWORD}'; ALTER USER {writer} SET search_path = {owner};"
+        f" SET search_path = {owner};" + grants.replace("writer", writer).replace("audit", owner)
+    )
+    shutil.copytree("owned", "limited")
+    settings = Path("limited/ledger.toml")
+    settings.write_text(settings.read_text().replace(f"//{owner}@", f"//{writer}@"))
+    with Ledger.open("limited") as log:
+        log.import_files(save(fare_chat()))
+        send(log, model_span(2, fare_chat()[:3], fare_chat()[3:]))
+        assert settle(log).answers == 1
+        log.hold("first", "Dispute.")
+        log.release("first")
+        log.erase("first", "Asked.")
+        log.rotate_key()
+        log.export("out")
+        assert ledger.replay("limited").ok
+        for statement in ("DELETE FROM stored_events", "UPDATE bodies SET body = ''", "DELETE FROM tree"):
+            with (
+                pytest.raises(StorageError, match="permission denied"),
+                log._connection.store().writing() as s,
+            ):
+                s.query(statement)

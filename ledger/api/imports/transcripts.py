@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ledger.api.connection import Connection
 from ledger.api.imports.report import BrokenRecord, ImportReport
+from ledger.api.imports.settling import settle
 from ledger.api.imports.totals import Totals
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of
@@ -19,7 +21,7 @@ from ledger.importers.spool import spooling
 from ledger.importers.traces.runs import record_traces
 from ledger.progress import Progress
 from ledger.rules.rules_file import rules_text
-from ledger.store.transaction import Transaction
+from ledger.store.rehearsal import Recording
 
 # About how many items share a commit: enough to make its flush cheap, too few to hold up other writers.
 _BATCH = 200
@@ -47,8 +49,10 @@ def import_files(
         reader = Reader(gathering, keep_going, lambda: tell(spool.groups, None))
         reader.read(*files)
         for done, batch in _batches(gathering):
-            for written in connection.commit(partial(_record, batch, declared, system, rereading)):
-                totals.add(written)
+            record = partial(_record, declared, system, rereading)
+            told = [each for each in batch if isinstance(each, Transcript)]
+            for written in connection.commit_rehearsed(partial(record, told), partial(record, batch)):
+                totals.add(_settled(connection, written) if written.has_spans else written)
             totals.formats.update(each.origin.format for each in batch)
             tell(done, spool.groups)
     broken = reader.broken
@@ -76,11 +80,11 @@ def _batches(groups: Iterable[list[Transcript | Traces]]) -> Iterator[tuple[int,
 
 
 def _record(
-    batch: list[Transcript | Traces],
     rules: str | None,
     system: str | None,
     rereading: Rereading,
-    transaction: Transaction,
+    batch: Sequence[Transcript | Traces],
+    transaction: Recording,
 ) -> list[Written]:
     appender = Appender(transaction, rules, system)
     outcomes: list[Written] = []
@@ -90,3 +94,11 @@ def _record(
         else:
             outcomes.append(record_conversation(appender, each, rereading))
     return outcomes
+
+
+def _settled(connection: Connection, stored: Written) -> Written:
+    """A file's traces are all there is. If this is cut off, importing it again settles them."""
+    written = settle(connection, stored.run) if stored.run else None
+    if written is None:
+        return stored
+    return replace(written, run=stored.run, opened=stored.opened, events=[*stored.events, *written.events])

@@ -38,12 +38,14 @@ class ClaimSet:
         self._last_read = events[-1].index if events else -1
         return events
 
-    def commit(self, bodies: Iterable[Input], before: Iterable[Event[Body]] = ()) -> list[Event[Body]]:
+    def commit(
+        self, bodies: Iterable[Input], before: Iterable[Event[Body]] = (), *, slow: bool = False
+    ) -> list[Event[Body]]:
         """Record inputs, all or none. `before` holds captures that they rest on, from earlier commits.
 
         A set of claims lives long, so one begun under older rules moves to the latest first.
         """
-        recorded = self.run.commit(*bodies, raising=("evidence", "lifecycle"))
+        recorded = self.run.commit(*bodies, raising=("evidence", "lifecycle"), slow=slow)
         events = [event for each in recorded for event in (each.event, each.verdict) if event]
         # A retry is given the first attempt's events, which have been read already.
         news = [event for event in events if event.index > self._last_read]

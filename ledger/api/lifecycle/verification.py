@@ -22,6 +22,8 @@ from projections.lifecycle.v2 import read_source
 
 # Claims to a commit. Other writers wait while they are assessed, and an interruption loses no more than this.
 _CHUNK = 50
+# In characters. Reading a longer source would hold up other writers.
+_LONG_SOURCE = 50_000
 _BEST_SENTENCES = 12
 
 
@@ -110,7 +112,8 @@ def _commit_all(
         )
         # A model's answer is slow to come and may have been paid for, so it is kept at once.
         if task.last_of_source or exchange or len(pending) == _CHUNK:
-            events = recorded.commit([*(() if captured else task.capture), *pending], captured)
+            slow = sum(len(block.text) for block in task.capture.blocks.blocks) > _LONG_SOURCE
+            events = recorded.commit([*(() if captured else task.capture), *pending], captured, slow=slow)
             captured += [event for event in events if isinstance(event.body, SourceCaptured)]
             pending, captured = [], [] if task.last_of_source else captured
         report(done, total)

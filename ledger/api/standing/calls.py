@@ -172,13 +172,13 @@ def result_of(journal: Journal, let_run: LetRun, call: Call | int) -> Callable[.
 
 def waiting(journal: Journal) -> list[Call]:
     indexes = journal.state(lambda fold: sorted(cast(Standing, fold.rule_set("standing")).state.waiting))
-    return [decision(journal, index) for index in indexes]
+    return journal.read(lambda history: _currents(history, indexes)) if indexes else []
 
 
 def decision(journal: Journal, call: Call | int, timeout: float = 0) -> Call:
     index, deadline = index_of(call), time.monotonic() + timeout
     while True:
-        current = journal.read(lambda history: _current(history, index))
+        current = journal.read(lambda history: _currents(history, [index]))[0]
         left = deadline - time.monotonic()
         if current.action is not CallAction.WAIT or left <= 0:
             return current
@@ -241,18 +241,25 @@ def _rules(history: StoredHistory, verdict: CallVerdict) -> str | None:
     return declared.rules if isinstance(declared, RulesDeclared) else None
 
 
-def _current(history: StoredHistory, index: int) -> Call:
+def _currents(history: StoredHistory, indexes: list[int]) -> list[Call]:
+    asked = [_asked(history, index) for index in indexes]
+    verdicts = {index: verdict for index, _, verdict in asked}
+    if waits := {index for index, verdict in verdicts.items() if verdict.action is CallAction.WAIT}:
+        # A decision changes how it stands, and so may a repeat of the request under other rules.
+        for event in history.events([DecisionRecorded.TYPE, CallRequested.TYPE], min(waits)):
+            later = _body(history, event.index + 1)
+            if isinstance(later, CallVerdict) and later.call is not None and later.call in waits:
+                verdicts[later.call] = later
+    return [
+        call_of(request, verdicts[index], _rules(history, verdicts[index])) for index, request, _ in asked
+    ]
+
+
+def _asked(history: StoredHistory, index: int) -> tuple[int, CallRequested, CallVerdict]:
+    """The call at an index, or the one that it repeats."""
     request, verdict = _body(history, index), _body(history, index + 1)
     if not isinstance(request, CallRequested) or not isinstance(verdict, CallVerdict):
         raise NotFoundError(
             f"Event {index} is not a call in this run. `claimledger show RUN` lists its events."
         )
-    if verdict.call is not None:
-        return _current(history, verdict.call)
-    if verdict.action is CallAction.WAIT:
-        # A decision changes how it stands, and so may a repeat of the request under other rules.
-        for event in history.events([DecisionRecorded.TYPE, CallRequested.TYPE], index):
-            later = _body(history, event.index + 1)
-            if isinstance(later, CallVerdict) and later.call == index:
-                verdict = later
-    return call_of(request, verdict, _rules(history, verdict))
+    return (index, request, verdict) if verdict.call is None else _asked(history, verdict.call)

@@ -7,11 +7,16 @@ from ledger.importers.gathering import Spans, Traces
 from ledger.importers.item_events import Appender, Written, file_name, short_name
 from ledger.importers.labels import labelled
 from ledger.importers.traces import threads
-from ledger.importers.traces.settlement import LEFT, Settlement, is_misread, is_unsettled, stored_traces
+from ledger.importers.traces.repeats import compacted
+from ledger.importers.traces.settlement import LEFT, is_misread, is_unsettled, stored_traces
 from ledger.importers.traces.trace import Trace
+from ledger.store.history import StoredHistory
+from ledger.store.rehearsal import Recorded, Recording
+from ledger.store.transaction import Transaction
 from ledger.store.views import RunRow, Views
+from ledger.store.warm_runs import live_row
 from projections.events.runs import Imported, ImportMarked
-from projections.events.traces import TraceSettled
+from projections.events.traces import SpanReceived, TraceSettled
 
 _LIVE = Imported(format="otlp", source="received from a tracer")
 # Filed for each trace that is put in a run, as release 1.0 did not.
@@ -29,8 +34,7 @@ def receive(appender: Appender, trace: Trace) -> tuple[RunRow | None, Written]:
 
 
 def record_traces(appender: Appender, read: Traces, *, afresh: bool = False) -> list[Written]:
-    """A thread's traces from a file, of which nothing more is expected. Gives what became of each run."""
-    session = appender.transaction.session
+    """Store a thread's traces from a file. Gives what became of each run, which is still to be settled."""
     parts = sorted(((Trace(each.spans), each) for each in read.traces), key=lambda pair: pair[0].start)
     holders = {trace.id: _holders(appender, trace) for trace, _ in parts}
     outcomes: dict[object, Written] = {}
@@ -62,11 +66,7 @@ def record_traces(appender: Appender, read: Traces, *, afresh: bool = False) -> 
         whole = outcomes.setdefault(run.id if run else ("erased", trace.subject), written)
         whole.events += written.events if whole is not written else []
     for key, received in outcomes.items():
-        run = Views(session()).run(key) if isinstance(key, str) else None
-        if run and is_unsettled(session(), run):
-            outcomes[key] = written = Settlement(appender, run).record()
-            written.opened, written.events = received.opened, [*received.events, *written.events]
-        outcomes[key].run = run.id if run else None
+        received.run, received.has_spans = key if isinstance(key, str) else None, True
     return list(outcomes.values())
 
 
@@ -96,8 +96,17 @@ def _store(
         transaction.raise_versions(run)
     for span in trace.stored:
         if once := new.pop(span.span, None):
-            written.events.append(transaction.append(run, span.model_copy(update={"once": once})))
+            written.events.append(_append(transaction, run, span.model_copy(update={"once": once})))
     return Views(transaction.session()).run(run), written
+
+
+def _append(transaction: Recording, run: str, span: SpanReceived) -> Recorded:
+    assert isinstance(transaction, Transaction)
+    redacted, row = transaction.redacted(run, span), live_row(transaction.session(), run)
+    assert isinstance(redacted, SpanReceived)
+    return transaction.append(
+        run, compacted(StoredHistory(row, transaction.session), redacted), redacted=True
+    )
 
 
 def _store_with_subject(appender: Appender, trace: Trace, run: RunRow) -> tuple[RunRow | None, Written]:

@@ -8,7 +8,7 @@ from ledger.importers.item_events import Appender, Written
 from ledger.importers.items import Answer, Call, Gap, Item, Omitted, Result, Said
 from ledger.importers.labels import happened, merged
 from ledger.importers.thread import Thread, likeness
-from ledger.importers.traces import threads
+from ledger.importers.traces import repeats, threads
 from ledger.importers.traces.telling import Telling
 from ledger.importers.traces.trace import Trace, traces_of
 from ledger.store.history import StoredHistory
@@ -68,10 +68,11 @@ class Settlement:
         lacking = lacking or any(call >= self._start for call in self._thread.waiting())
         return not lacking and all(map(_shows_its_results, self._waiting))
 
-    def record(self) -> Written:
-        appender, run, transaction = self._appender, self._run, self._appender.transaction
+    def record(self, appender: Appender) -> Written:
+        """The run must be as it was when this was made."""
+        run, transaction = self._run, appender.transaction
         events = appender.append(run.id, self._thread.items, self._start, self._calls)
-        written = Written(appender.name_of(run), events=events, skipped=self._omitted)
+        written = Written(appender.name_of(run), events=events, skipped=self._omitted.copy())
         written.skipped["span that is named as a parent and is not there"] += self.missing
         began = next((trace.start for trace in self._waiting if trace.start), 0)
         appender.label(run.id, merged(*(trace.labels for trace in self._waiting), happened(str(began))))
@@ -127,8 +128,7 @@ def unsettled(session: Session, since: int) -> list[tuple[str, int]]:
 
 
 def stored_traces(appender: Appender, run: RunRow, after: int = -1) -> list[Trace]:
-    events = StoredHistory(run, appender.transaction.session).events([SpanReceived.TYPE], after)
-    traces = traces_of(event.body for event in events if isinstance(event.body, SpanReceived))
+    traces = traces_of(repeats.whole(StoredHistory(run, appender.transaction.session), after))
     return [
         each for each in traces if not appender.filed(appender.transaction.tag(LEFT, f"{run.id} {each.id}"))
     ]

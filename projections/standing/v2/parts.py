@@ -15,3 +15,6 @@ class Values(parts.Values, Protocol):
     def add_success(self, index: int, body: ResultServed, acts: bool | None) -> None: ...
 
     def add_answer(self, index: int, text: str) -> None: ...
+
+    def prepare_answer(self, text: str) -> object:
+        """Make `check_answer` quick, if it is called before anything is added."""

@@ -2,7 +2,7 @@
 
 from projections.events.base import Body, Event, Verdict
 from projections.events.conversation import MessageRecorded, ResultServed, Role
-from projections.events.standing import AnswerJudged, AnswerServed, Disposition, JudgeVerdict
+from projections.events.standing import AnswerJudged, AnswerServed, CallRequested, Disposition, JudgeVerdict
 from projections.ruleset import Refused, RunContext
 from projections.standing import v1
 from projections.standing.v1.answer_case import json_within
@@ -52,12 +52,15 @@ class Standing:
         ):
             self.step(event)
             return
-        inner = json_within(body.text)
-        self._values.add_answer(
-            event.index, body.text if inner is None else " " * body.text.index(inner) + inner
-        )
+        self._values.add_answer(event.index, _unfenced(body.text))
         self.state.turn.active = True
         self.state.turn.revising &= body.scope is not None
+
+    def prepare(self, body: Body) -> None:
+        if isinstance(body, AnswerServed):
+            self._values.prepare_answer(_unfenced(body.text))
+        elif isinstance(body, CallRequested):
+            self._values.unseen_identifiers(body.arguments)
 
     def _served(self, event: Event[Body], body: ResultServed) -> Verdict | None:
         verdict = self._first.step(event)
@@ -85,3 +88,9 @@ class Standing:
             asserted=True,
             disposition=_VIEWS[body.passed],
         )
+
+
+def _unfenced(text: str) -> str:
+    """An answer as `AnswerCase` gives it to the values rules."""
+    inner = json_within(text)
+    return text if inner is None else " " * text.index(inner) + inner

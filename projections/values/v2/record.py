@@ -18,6 +18,8 @@ from projections.values.v2.shelves import Shelf
 REMEMBERED = 8
 
 _ORIGINS = {Role.USER: Origin.USER, Role.SYSTEM: Origin.SYSTEM}
+# An answer's findings, and the spans of its statements.
+_Checked = tuple[tuple[Finding, ...], list[tuple[int, int]]]
 
 
 @dataclass(slots=True)
@@ -41,6 +43,9 @@ class ValueRecord:
         self._shown, self._own = Shelf(), Shelf()
         self._calls: list[Call] = []
         self._answers: list[_Answered] = []
+        # The last work on an answer and on a call, each with its text and the size of the record then.
+        self._checked: tuple[object, _Checked] | None = None
+        self._sought: tuple[object, tuple[tuple[str, ...], bool]] | None = None
 
     def add_message(self, index: int, role: Role, text: str) -> None:
         if role is Role.ASSISTANT:
@@ -71,16 +76,22 @@ class ValueRecord:
 
     def check_answer(self, index: int, text: str) -> tuple[Finding, ...]:
         """Judge each value of an answer, in order, and remember the answer."""
-        count = len(self._answers)
-        past = Past(self._calls, lambda: self._earlier(count), self._stood)
-        judgement = Judgement(text, self._evidence(self._counts()), past)
-        findings = judgement.findings()
-        original = judgement.answer.spelled.original
-        self.statements = [
-            (original(each.start), original(each.end)) for each in judgement.answer.statements if each.words
-        ]
+        findings, self.statements = self.prepare_answer(text)
+        self._checked = None
         self.add_answer(index, text)
-        return tuple(findings)
+        return findings
+
+    def prepare_answer(self, text: str) -> _Checked:
+        """The work of `check_answer`, which is kept until the record grows."""
+        count, asked = len(self._answers), (text, self._counts(), len(self._calls))
+        if self._checked is None or self._checked[0] != asked:
+            past = Past(self._calls, lambda: self._earlier(count), self._stood)
+            judgement = Judgement(text, self._evidence(self._counts()), past)
+            findings, answer = tuple(judgement.findings()), judgement.answer
+            original = answer.spelled.original
+            spans = [(original(each.start), original(each.end)) for each in answer.statements if each.words]
+            self._checked = asked, (findings, spans)
+        return self._checked[1]
 
     def identifiers(self, arguments: str) -> tuple[str, ...]:
         """The identifiers that a call's arguments pass, as they are spelled, each once."""
@@ -88,15 +99,22 @@ class ValueRecord:
 
     def unseen_identifiers(self, arguments: str) -> tuple[str, ...]:
         """Those of `identifiers` that the evidence lacks. Unless `complete`, it may have them unread."""
-        evidence, unseen, self.complete = self._evidence(self._counts()), [], True
+        asked = arguments, self._counts()
+        if self._sought is None or self._sought[0] != asked:
+            self._sought = asked, self._unseen(arguments)
+        unseen, self.complete = self._sought[1]
+        return unseen
+
+    def _unseen(self, arguments: str) -> tuple[tuple[str, ...], bool]:
+        evidence, unseen, complete = self._evidence(self._counts()), [], True
         for spelling, ways in identifiers_in(arguments).items():
             found = [[evidence.support(query) for query in way] for way in ways]
             if not any(
                 all(any(match.unrounded is None for match in each.matches) for each in way) for way in found
             ):
                 unseen.append(spelling)
-                self.complete &= not any(each.unchecked for way in found for each in way)
-        return tuple(unseen)
+                complete &= not any(each.unchecked for way in found for each in way)
+        return tuple(unseen), complete
 
     def _counts(self) -> tuple[int, int]:
         return len(self._shown.sources), len(self._own.sources)
