@@ -1,5 +1,6 @@
 """`serve`."""
 
+import gc
 import logging
 import math
 import os
@@ -89,4 +90,14 @@ def serve(
             told = f"Serving {log.origin} at {server.url}"
             print_result(as_json, {"url": server.url, "origin": log.origin, "vkey": log.vkey}, told)
             sys.stdout.flush()
+            _keep_responsive()
             server.serve_until_stopped()
+
+
+def _keep_responsive() -> None:
+    """So that a thread which is judging a heavy answer does not hold up the other requests."""
+    # A request gives up the interpreter at each read and write, and waits this long to get it back.
+    sys.setswitchinterval(0.0002)
+    # A full collection stops every thread while it goes through all that the folds hold.
+    gc.freeze()
+    gc.set_threshold(*gc.get_threshold()[:2], 500)

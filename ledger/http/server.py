@@ -1,7 +1,6 @@
 """Listening, and the work that no request asks for: settling traces, and posting to a webhook."""
 
 import socket
-import sys
 import threading
 from ipaddress import ip_address
 
@@ -15,7 +14,6 @@ from ledger.http.webhook import Poster
 
 _SETTLE_SECONDS = 2.0
 _GRACE_SECONDS = 30
-_SWITCH_SECONDS = 0.0002
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -55,9 +53,6 @@ class Server(uvicorn.Server):
 
     def serve_until_stopped(self) -> None:
         """SIGINT, SIGTERM or `should_exit` stops it, once the requests in hand are answered."""
-        # A request gives up the interpreter at each read and write, and waits this long to get it back from a
-        # thread that is judging.
-        sys.setswitchinterval(_SWITCH_SECONDS)
         threads = [threading.Thread(target=self._settle, name="claimledger-settler")]
         if self._poster:
             threads.append(threading.Thread(target=self._poster.post_until, args=[self._service.stopping]))

@@ -7,6 +7,7 @@ from ledger.errors import DamageError
 from ledger.log.checkpoint import Checkpoint, parse_checkpoint
 from ledger.log.entry import KEY_TYPES, LOG_RUN, NO_HASH, Entry
 from ledger.log.note import NoteSigner, VerifierKey
+from ledger.store import writer_level
 from ledger.store.history import entry_of, listed_row
 from ledger.store.keys import Keyring
 from ledger.store.seen import SEEN
@@ -26,6 +27,8 @@ class Head:
     note: bytes | None = None
     # It is replaced whenever a run's row may have changed without its fold.
     epoch: object = field(default_factory=object)
+    # The database has at least this writer level.
+    level: int = writer_level.FIRST
     tagger: Tagger | None = None
 
     def checkpoint(self) -> Checkpoint:

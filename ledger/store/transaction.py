@@ -51,7 +51,7 @@ class Transaction:
         self._openings: dict[object, Draft] = {}
         self._last: Input | None = None
         self._rows: list[NewRow] = []
-        self._buffered, self._level = 0, writer_level.FIRST
+        self._buffered = 0
         self._start = head.frontier.size
         self._retiring: NoteSigner | None = None
 
@@ -74,9 +74,9 @@ class Transaction:
 
     def require_level(self, level: int) -> None:
         """From this commit on, shut out the releases below a writer level. Appending does so as needed."""
-        if level > self._level:
+        if level > self.head.level:
             writer_level.require(self._session, level)
-            self._level = level
+            self.head.level = level
 
     def run_named(self, name: str) -> str | None:
         """The id of the run with this name, erased or not."""
@@ -136,7 +136,8 @@ class Transaction:
                     self._touched.remove(run)
                 raise
         self._last = body
-        self.require_level(writer_level.needed_by(body))
+        if self.head.level < writer_level.LEVEL:
+            self.require_level(writer_level.needed_by(body))
         self._changes.file(run, event.index, event.body, self._tag())
         self._sign(warm.row, body.TYPE, stored)
         if verdict is None:

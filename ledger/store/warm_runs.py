@@ -25,9 +25,10 @@ T = TypeVar("T")
 MEMORY = 512 << 20
 
 # A fold's memory is reckoned from the bytes of the bodies that it has read. It keeps their texts, and an
-# index of the latest of them and of one source. The factors are upper bounds from `tracemalloc`.
-_EMPTY, _TEXT, _INDEX = 4 << 10, 3, 40
-_INDEXED = {1: 16 << 20, 2: 1 << 20}
+# index of one source and of the latest of them. By the version of the values rules: the index's bytes for
+# each one read, as `tracemalloc` finds them on JSON, and how many are read. Dense logs take up to twice that.
+_EMPTY, _TEXT = 4 << 10, 2
+_INDEX = {1: (16, 16 << 20), 2: (40, 512 << 10)}
 
 
 class WarmRun:
@@ -48,8 +49,8 @@ class WarmRun:
             raise LedgerError(f"Run {row.id} cannot be written to: {error}.") from None
 
     def weigh(self) -> int:
-        folded, indexed = self.history.folded, _INDEXED[min(2, self.fold.versions.get("values", 2))]
-        return _EMPTY + _TEXT * folded + _INDEX * (min(folded, indexed) + self.history.largest)
+        (factor, most), folded = _INDEX[min(2, self.fold.versions.get("values", 2))], self.history.folded
+        return _EMPTY + _TEXT * folded + factor * (min(folded, most) + self.history.largest)
 
 
 def live_row(session: Session, run: str) -> RunRow:

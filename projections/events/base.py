@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, WithJsonSchema
@@ -61,12 +62,19 @@ class Input(Body):
 
     def additions(self) -> dict[str, str | None]:
         """Those of ADDED that this body uses."""
-        fields = type(self).model_fields
+        given = vars(self)
         return {
-            what: needs
-            for what, needs in {**self.ADDED_TO_ALL, **self.ADDED}.items()
-            if what == self.TYPE or getattr(self, what) != fields[what].default
+            what: needs for what, needs, default in _added(type(self)) if given.get(what, what) != default
         }
+
+
+@cache
+def _added(model: type[Input]) -> list[tuple[str, str | None, object]]:
+    """Each addition with what it needs, and the value at which it is not used."""
+    return [
+        (what, needs, None if what == model.TYPE else model.model_fields[what].default)
+        for what, needs in {**model.ADDED_TO_ALL, **model.ADDED}.items()
+    ]
 
 
 class Verdict(Body):

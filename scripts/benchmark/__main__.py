@@ -142,6 +142,42 @@ def judging() -> None:
         compare("Importing and judging the answers", partial(releases.importing, files=files))
 
 
+def stalls() -> None:
+    first, today = releases.unpack_first(folder()), releases.TODAY
+
+    def beside(maker: str, code: str, name: object, *arguments: object) -> Figures:
+        releases.stall(maker, "logs", made := folder())
+        return releases.stall(code, str(name), made, *arguments)
+
+    def both(name: str, *arguments: object) -> list[Figures]:
+        trials = {
+            code: lambda code=code: releases.stall(code, name, folder(), *arguments)
+            for code in (today, first)
+        }
+        return list(in_turn(**trials).values())
+
+    codes = {"today": (today, today), "today, a run of 1.0": (first, today), "release 1.0": (first, first)}
+    for measure, how in {
+        "An append from another process": ("from_another_process",),
+        "An append through serve": ("through_serve", False),
+        "/health": ("through_serve", True),
+    }.items():
+        for label, got in in_turn(**{k: partial(beside, *pair, *how) for k, pair in codes.items()}).items():
+            more = f"idle {got['idle']:.1f} ms; the answer took {got['seconds']:.1f} s"
+            row(f"{measure}: {label}", f"p99 {got['busy']:,.1f} ms", more)
+    now, then = both("cold_answer")
+    slower = f"release 1.0 takes {ratio(then, now, 'seconds'):.1f} times as long ({then['seconds']:.1f} s)"
+    row("A first answer after 1,000 results of 100 KB", f"{now['seconds']:.2f} s", slower)
+    for label, few, many in zip(
+        ("today", "release 1.0"), both("live_runs", 200), both("live_runs", 2000), strict=True
+    ):
+        more = f"{ratio(many, few, 'ms'):.2f} times that of 200; {many['megabytes']:.0f} MB"
+        row(f"A turn among 2,000 live runs: {label}", f"{many['ms']:.1f} ms", more)
+    for label, got in zip(("today", "release 1.0"), both("long_trace"), strict=True):
+        more = f"last span by the byte: {got['growth']:.2f} times the 20th; settled in {got['seconds']:.1f} s"
+        row(f"A trace of 200 turns on disk: {label}", f"{got['disk']:.1f} times", more)
+
+
 def long_run() -> None:
     got = ours("turns", folder(), 10_000)
     beside = f"{got['last'] / got['hundredth']:.2f} times the hundredth ({got['hundredth']:.2f} ms)"
@@ -223,7 +259,7 @@ def scale() -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (appending, auditing, importing, judging, long_run, starting, postgres, scale)
+    for part in (appending, auditing, importing, judging, stalls, long_run, starting, postgres, scale)
 }
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)

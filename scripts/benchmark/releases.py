@@ -1,11 +1,13 @@
 """Trials that run the command line of this code and that of release 1.0, each in a new process."""
 
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 from random import Random
 
+from scripts.benchmark.stalls import server_log
 from scripts.benchmark.trial import Figures, require, seconds
 
 FIRST_RELEASE = "27298807d987b627419c76b83d5ac910272494e3"
@@ -30,21 +32,18 @@ def _command(code: str, folder: str, *arguments: str, stdin: str = "") -> str:
     return done.stdout
 
 
-def _log(random: Random) -> str:
-    """A megabyte of a web server's log."""
-    draw = random.randrange
-    return "\n".join(
-        f"2031-03-04T{draw(24):02}:{draw(60):02}:{draw(60):02}.{draw(1000):03}Z INFO req={draw(16**12):012x}"
-        f" user={draw(10**6)} GET /api/items/{draw(10**5)} status=200 {draw(3000)}ms bytes={draw(10**6)}"
-        for _ in range(9100)
-    )
+def stall(code: str, name: str, *arguments: object) -> Figures:
+    """One of the trials in `stalls`."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("stalls.py")), name, json.dumps(arguments)]
+    figures: Figures = json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": code}))
+    return figures
 
 
 def first_answer(code: str, folder: str) -> Figures:
     random, printed = Random(1), []
     _command(code, folder, "init")
     for _ in range(8):
-        _command(code, folder, "record", "logs", "-", "--run", "long", stdin=_log(random))
+        _command(code, folder, "record", "logs", "-", "--run", "long", stdin=server_log(random))
     answer = ("answer", f"The errors began on March 4, and cost {_INVENTED}.", "--run", "long")
     spent = seconds(lambda: printed.append(_command(code, folder, *answer)))
     return {"seconds": spent, "caught": f"does not support {_INVENTED}" in printed[0]}

@@ -32,6 +32,9 @@ _SHIFTS = (0, 2, -3, -6, -9, -12)
 _FACTORS = [unit for word in _UNITS.split() for unit in units.units(word)]
 _GAP = "[.,' ]?+"
 _JOINER = "[-_./@: ()]{0,2}+"
+_STRETCH = 16 * 1024
+# No hit, with what it looks ahead at, is longer than its pattern by more than this.
+_LONGEST_NUMERAL = 128
 _NOT_DIGITS = re.compile("[^0-9]")
 _LETTERS = re.compile("[^-_./@: ]")
 
@@ -43,9 +46,17 @@ class Needle(NamedTuple):
     lengths: Container[int] = ()
 
     def hits(self, text: str) -> Iterator[re.Match[str]]:
-        for hit in self.pattern.finditer(text):
-            if self.digits is None or self._may_be(hit, *self.digits):
-                yield hit
+        """A stretch at a time, since no other thread runs while `re` searches."""
+        start, reach = 0, _LONGEST_NUMERAL + len(self.pattern.pattern)
+        while start < len(text):
+            end = after = start + _STRETCH
+            for hit in self.pattern.finditer(text, start, end + reach):
+                if hit.start() >= end:
+                    break
+                after = max(end, hit.end())
+                if self.digits is None or self._may_be(hit, *self.digits):
+                    yield hit
+            start = after
 
     def _may_be(self, hit: re.Match[str], low: str, high: str) -> bool:
         whole = hit[0].isdigit() and hit.string[hit.start() - 1] not in ".,0"
