@@ -20,6 +20,7 @@ def verify(
     strict: bool = False,
     witnesses: Iterable[StrPath] = (),
     quorum: int | None = None,
+    reviewers: Iterable[StrPath] = (),
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Verification:
@@ -28,9 +29,11 @@ def verify(
     `key` and each of `witnesses` is a vkey or a file that holds one, and `since` a checkpoint or such a file.
     `key` is needed unless `path` is a ledger. `quorum` of the witnesses must have cosigned: by default all.
     `quick` leaves out the signatures of ordinary entries. `strict` also fails on a missing manifest, absent
-    bodies and unwitnessed entries. `progress` is called with (done, total).
+    bodies and unwitnessed entries. `progress` is called with (done, total). `reviewers` are the vkeys of
+    those whose signed decisions count as established. If any is named, `strict` fails on every other
+    decision.
     """
-    terms = Terms(trust_from(key, since, witnesses, quorum), quick, strict)
+    terms = Terms(trust_from(key, since, witnesses, quorum, reviewers), quick, strict)
     return audited(path, terms, lambda audit: audit.verification, jobs=jobs, progress=progress, reread=False)
 
 
@@ -43,6 +46,7 @@ def replay(
     strict: bool = False,
     witnesses: Iterable[StrPath] = (),
     quorum: int | None = None,
+    reviewers: Iterable[StrPath] = (),
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Replay:
@@ -52,7 +56,7 @@ def replay(
     """
     from ledger.audit.log_replay import replay_audit
 
-    terms = Terms(trust_from(key, since, witnesses, quorum), quick, strict)
+    terms = Terms(trust_from(key, since, witnesses, quorum, reviewers), quick, strict)
     verifying, replaying = halves(progress)
     begun: list[Audit] = []
 

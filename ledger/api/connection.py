@@ -4,8 +4,10 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, TypeVar
 
 from ledger.errors import ConflictError, InputError, NotFoundError
@@ -13,10 +15,11 @@ from ledger.files import StrPath
 from ledger.log.note import Signer, VerifierKey
 from ledger.store import owed_scrub
 from ledger.store.creation import create_ledger
-from ledger.store.directory import SETTINGS, Directory
+from ledger.store.directory import DATABASE, SETTINGS, Directory
 from ledger.store.keys import Keyring, Passphrase
 from ledger.store.rehearsal import Draft, Rehearsal
 from ledger.store.seen import Seen
+from ledger.store.sqlite import SQLiteStore
 from ledger.store.tables import Session, Store, read_only
 from ledger.store.transaction import Transaction
 from ledger.store.views import read_current
@@ -67,6 +70,9 @@ class Connection:
         self._creation = creation
         self._store: Store | None = None
         self._writer: Writer | None = None
+        self._scratch: tuple[Store, TemporaryDirectory[str]] | None = None
+        # What is to go when it is closed.
+        self.leftovers = ExitStack()
         self._closed = False
         self._connecting = threading.RLock()
 
@@ -120,12 +126,31 @@ class Connection:
         self._closed = True
         if self._store:
             self._store.close()
+        self.drop_scratch()
+        self.leftovers.close()
+
+    def scratch(self) -> Store:
+        """A private database in the temporary folder, for an index that the ledger's own cannot take."""
+        with self._connecting:
+            if self._scratch is None:
+                folder = TemporaryDirectory(prefix="claimledger-")
+                self._scratch = SQLiteStore(Path(folder.name, DATABASE)), folder
+                self._scratch[0].create()
+            return self._scratch[0]
+
+    def drop_scratch(self) -> None:
+        with self._connecting:
+            if self._scratch:
+                self._scratch[0].close()
+                self._scratch[1].cleanup()
+            self._scratch = None
 
     def _connect(self) -> Store:
         with self._connecting:
             if self._store:
                 return self._store
             if self._creation and not self.directory.exists():
+                self.directory.refuse_export()
                 creation = self._creation
                 created = create_ledger(self.directory, self.keyring, creation.origin, creation.database)
                 if created and creation.announce:
@@ -172,7 +197,10 @@ def connect(
     redact: Sequence["Choice"] = (),
 ) -> Connection:
     directory = Directory(os.path.expanduser(path))
+    if read_only and directory.is_export():
+        return to_export(directory)
     if not create and not directory.exists():
+        directory.refuse_export()
         raise NotFoundError(
             f"There is no ledger at {directory.name}. Give its folder, or pass create=True to make one."
         )
@@ -185,4 +213,16 @@ def connect(
     if origin not in (None, settings.origin) or database not in (None, settings.database):
         connection.close()
         raise ConflictError(f"{directory.name} is already the ledger {settings.origin}, with other settings.")
+    return connection
+
+
+def to_export(export: Directory) -> Connection:
+    """Reads an export as a ledger, by loading it into a temporary one under the key that it names itself."""
+    from ledger.api import exports
+
+    with ExitStack() as leftovers:
+        copy = Path(leftovers.enter_context(TemporaryDirectory(prefix="claimledger-")), "ledger")
+        exports.load(export.path, copy, exports.named_key(export.path), None, None)
+        connection = Connection(Directory(copy), read_only=True)
+        connection.leftovers = leftovers.pop_all()
     return connection

@@ -10,7 +10,9 @@ from eventsourcing.utils import Environment
 
 from ledger.api import records
 from ledger.api.connection import Connection, connect
+from ledger.api.oversight import choice
 from ledger.errors import InputError
+from ledger.explain.periods import Where
 from ledger.store.feed import LogMapper, LogRecorder, LogSubscription
 from ledger.store.history import EventRecord
 from ledger.store.tracked_view import APPLICATION
@@ -41,13 +43,14 @@ def follow(
 
 
 def new_verdicts(
-    connection: Connection, size: int, run: RunRow | None, wanted: Callable[[Verdict], bool]
+    connection: Connection, size: int, run: RunRow | None, wanted: Callable[[Verdict], bool], where: Where
 ) -> Iterator[records.VerdictRecord]:
     """Those from index `size` on, as they are committed."""
     for event in follow(connection, size - 1, VERDICT, None):
         if isinstance(event.body, Verdict) and wanted(event.body) and (run is None or run.id == event.run):
             row = records.run_row(connection, event.run)
-            if opened := connection.read(partial(records.opening, run=row)):
+            fits = connection.read(partial(choice.fits, connection, where, row))
+            if fits and (opened := connection.read(partial(records.opening, run=row))):
                 named = partial(records.verdict_record, event=event, run_name=opened.name, verdict=event.body)
                 yield connection.read(named)
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from os.path import expanduser
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import ledger
 from ledger.api import erasure, idempotency, operations, records
@@ -16,10 +16,12 @@ from ledger.api.content import as_name
 from ledger.api.deferred import Deferred
 from ledger.api.journal import Journal
 from ledger.api.labels import Labels
+from ledger.api.oversight import choice, twins
 from ledger.api.receipts import Receipt, id_of
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.api.run import Run
 from ledger.errors import InputError
+from ledger.explain.periods import Where
 from ledger.files import StrPath
 from ledger.log.note import Signer
 from ledger.progress import Progress
@@ -30,12 +32,18 @@ if TYPE_CHECKING:
     from ledger.api import cosignatures, disclosures, exports, feed, gated_answers, outcomes
     from ledger.api.evidence import citations
     from ledger.api.imports import traces, transcripts
+    from ledger.api.oversight import rates, retention, reviews, samples, search
     from ledger.redaction.choices import Choice
 else:
     cosignatures, disclosures = Deferred("cosignatures"), Deferred("disclosures")
     exports, outcomes, citations = Deferred("exports"), Deferred("outcomes"), Deferred("evidence.citations")
     feed, gated_answers = Deferred("feed"), Deferred("gated_answers")
     traces, transcripts = Deferred("imports.traces"), Deferred("imports.transcripts")
+    rates, retention = Deferred("oversight.rates"), Deferred("oversight.retention")
+    reviews, samples, search = (Deferred(f"oversight.{name}") for name in ("reviews", "samples", "search"))
+
+# Labels that a run must have, or those with dates.
+Chosen: TypeAlias = Where | Mapping[str, object] | None
 
 
 class Ledger:
@@ -63,7 +71,8 @@ class Ledger:
 
         With `create`, a missing one is made: named `origin`, and kept in the PostgreSQL `database` if one is
         given. The key is the directory's key file, unlocked by `passphrase` or CLAIMLEDGER_PASSPHRASE, unless
-        a `signer` holds it. Reading needs no key, and with `read_only` changes nothing on disk.
+        a `signer` holds it. Reading needs no key, and with `read_only` changes nothing on disk. An export can
+        be opened so too.
 
         `redact` adds to what `ledger.toml` keeps out of the record: "emails", "cards", "credentials",
         `{"key": name}`, a compiled pattern, or a function from a text to the (start, end) of each value.
@@ -79,12 +88,15 @@ class Ledger:
         key: StrPath | None = None,
         database: str | None = None,
         progress: Progress | None = None,
+        erasures: Iterable[StrPath] = (),
     ) -> Self:
         """Verify an export against `key`, put it into an empty store with the same checkpoint, and open that.
 
-        An export has no private key. To write to the ledger, put `log.key` in its directory.
+        An export has no private key. To write to the ledger, put `log.key` in its directory. `erasures` are
+        certificates: the runs that they show to have been erased since the export was made are loaded as
+        erased.
         """
-        exports.load(export, expanduser(path), key, database, progress)
+        exports.load(export, expanduser(path), key, database, progress, erasures)
         return cls.open(path)
 
     def idempotent(self, key: str, request: bytes = b"") -> AbstractContextManager[None]:
@@ -150,9 +162,11 @@ class Ledger:
         """The run in which a result was served."""
         return self.run(self.event(receipt).run, create=False)
 
-    def runs(self) -> Iterator[RunSummary]:
-        """Every run, in the order opened."""
-        return map(partial(records.summary_of, self._connection), records.run_rows(self._connection))
+    def runs(self, *, where: Chosen = None) -> Iterator[RunSummary]:
+        """Every run, in the order opened, or those that have these labels or fit this `Where`."""
+        return map(
+            partial(records.summary_of, self._connection), choice.chosen(self._connection, Where.of(where))
+        )
 
     def summary(self, run: Run | str) -> RunSummary:
         return records.summary_of(self._connection, self._row(run))
@@ -185,16 +199,20 @@ class Ledger:
         outcome: Iterable[str] | str | None = None,
         adverse: bool = False,
         follow: bool = False,
+        where: Chosen = None,
+        unreviewed: bool = False,
     ) -> Iterator[VerdictRecord]:
         """The recorded verdicts of one run or of all, run by run.
 
         `outcome` keeps those with that word or those words, and `adverse` those that a person should look at.
-        With `follow` it gives only new ones, as they are committed, and never ends.
+        `unreviewed` keeps those that no person has reviewed. With `follow` it gives only new ones, as they
+        are committed, and never ends.
         """
         wanted, row = outcomes.verdict_filter(outcome, adverse), None if run is None else self._row(run)
         if follow:
-            return feed.new_verdicts(self._connection, self.size, row, wanted)
-        return records.verdicts(self._connection, row, wanted)
+            return feed.new_verdicts(self._connection, self.size, row, wanted, Where.of(where))
+        found = records.verdicts(self._connection, self._chosen(row, where), wanted)
+        return (each for each in found if not (unreviewed and each.reviews))
 
     def gate(
         self,
@@ -202,6 +220,7 @@ class Ledger:
         *,
         fail_on: Iterable[str] | str = ("ask", "not-sure"),
         allow_unchecked: bool = False,
+        where: Chosen = None,
     ) -> ledger.Gate:
         """Pass or fail the answers of the ledger, of a run, or of the files that an import was given.
 
@@ -211,12 +230,39 @@ class Ledger:
         if isinstance(of, ledger.ImportReport):
             return gated_answers.of_import(self._connection, of, fail_on, allow_unchecked)
         row = None if of is None else self._row(of)
-        return gated_answers.of_ledger(self._connection, row, fail_on, allow_unchecked)
+        return gated_answers.of_ledger(self._connection, self._chosen(row, where), fail_on, allow_unchecked)
 
     @property
     def claims(self) -> ledger.Claims:
         """Submit, verify, list and resolve claims that cite a source."""
         return ledger.Claims(self._connection)
+
+    # For auditors and reviewers
+
+    def search(self, text: str, *, where: Chosen = None) -> Iterator[ledger.Hit]:
+        """The runs that hold each word and "quoted phrase", whatever its case, accents or escapes."""
+        return search.search(self._connection, text, Where.of(where))
+
+    def review(
+        self, verdict: int, outcome: str, *, by: str | ledger.Reviewer, note: str = ""
+    ) -> ledger.Review:
+        """Record that a verdict is "confirmed", a "false-alarm" or a "missed-error". The verdict stays.
+
+        Give its index, or that of the event that it is on.
+        """
+        return reviews.review(self._connection, verdict, outcome, by, note)
+
+    def sample(self, size: int, seed: str, *, at: int | None = None, where: Chosen = None) -> ledger.Sample:
+        """Draw answers from the checkpoint of `at` entries, or the latest. Once reviewed, it has rates."""
+        return samples.sample(self._connection, size, seed, at, Where.of(where))
+
+    def stats(self, by: str, *, where: Chosen = None) -> list[ledger.Group]:
+        """The rate of flagged answers by "month", or by a label such as "model"."""
+        return rates.stats(self._connection, by, Where.of(where))
+
+    def twins(self, run: Run | str) -> ledger.Twins:
+        """The other runs that hold its conversation. Holds and erasures reach those that are the same."""
+        return self._connection.read(partial(twins.twins_of, run=self._row(run)))
 
     # What happened elsewhere
 
@@ -369,6 +415,23 @@ class Ledger:
             raise InputError("Give erase_many a list of runs. For one run, call erase.")
         return erasure.erase(self._connection, [self._row(run) for run in runs], reason, by, wait)
 
+    def erase_where(
+        self,
+        where: Chosen = None,
+        *,
+        older_than: int | None = None,
+        reason: str = "",
+        by: str | None = None,
+        dry_run: bool = False,
+        wait: float = 30.0,
+    ) -> ledger.Purge:
+        """Erase the runs that fit `where` and ended over `older_than` days ago, unless they must stay."""
+        return retention.erase_where(self._connection, Where.of(where), older_than, reason, by, dry_run, wait)
+
+    def certificate(self, erasures: Iterable[ledger.Erasure]) -> dict[str, Any] | None:
+        """The signed record of these erasures, ready for `json.dump`. `verify` checks it."""
+        return retention.certificate(self._connection, list(erasures))
+
     def rebuild(self, *, progress: Progress | None = None) -> int:
         """Make the read models again from the log, which is left as it is. Gives the number of events."""
         return operations.rebuild(self._connection, progress)
@@ -376,6 +439,13 @@ class Ledger:
     @cached_property
     def _backlog(self) -> traces.Backlog:
         return traces.Backlog()
+
+    def _chosen(self, only: RunRow | None, where: Chosen) -> Iterable[RunRow]:
+        if only and not where:
+            return [only]
+        return (
+            row for row in choice.chosen(self._connection, Where.of(where)) if not only or row.id == only.id
+        )
 
     def _row(self, run: Run | str) -> RunRow:
         return records.run_row(self._connection, run.name if isinstance(run, Run) else run)

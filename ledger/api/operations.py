@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 from ledger.api.connection import Connection
 from ledger.api.content import as_name, as_text
+from ledger.api.oversight.twins import twins_of
 from ledger.errors import ConflictError, InputError
 from ledger.log.note import Signer, VerifierKey
 from ledger.progress import Progress
+from ledger.store import following, queue_view, search_view
 from ledger.store.head import key_entries
 from ledger.store.tables import Tables
 from ledger.store.transaction import Transaction
-from ledger.store.views import RunRow, Views, project
+from ledger.store.views import RunRow, Views, obey_later, project
 from projections.events.log import HoldPlaced, HoldReleased
 
 
@@ -63,7 +65,7 @@ def hold(connection: Connection, target: str, reason: str, by: str | None) -> in
             raise ConflictError(f"Run {target} was erased, so there is nothing to hold.")
         if row.held is not None:
             raise ConflictError(f"The run is already under the hold of event {row.held}.")
-        return transaction.append_own(order)
+        return _with_twins(transaction, row, order, held=False)
 
     return connection.commit(place)
 
@@ -72,19 +74,33 @@ def release(connection: Connection, target: str, reason: str, by: str | None) ->
     order = HoldReleased(target=target, by=person(by), reason=as_text(reason, "reason"))
 
     def lift(transaction: Transaction) -> int:
-        if current_row(transaction, target).held is None:
+        if (row := current_row(transaction, target)).held is None:
             raise ConflictError("The run is not under a hold.")
-        return transaction.append_own(order)
+        return _with_twins(transaction, row, order, held=True)
 
     return connection.commit(lift)
 
 
+def _with_twins(
+    transaction: Transaction, run: RunRow, order: HoldPlaced | HoldReleased, *, held: bool
+) -> int:
+    """Give the order for the run, and for each twin that is `held` as the run is. Gives the first's index."""
+    twins = [current_row(transaction, twin) for twin in twins_of(transaction.session(), run).same]
+    alike = [run, *(twin for twin in twins if (twin.held is not None) == held)]
+    return min(transaction.append_own(order.model_copy(update={"target": each.id})) for each in alike)
+
+
 def rebuild(connection: Connection, progress: Progress | None) -> int:
+    from ledger.audit.certificates import erased_since
+
     store = connection.store()
     store.create()
     with store.writing() as session:
         Views(session).clear()
         project(session, progress)
+        obey_later(session, [(each.index, each.order) for each in erased_since(connection.directory.path)])
+        for view in (search_view, queue_view):
+            following.drop(view, session)
         return Tables(session).size()
 
 

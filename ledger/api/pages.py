@@ -1,13 +1,18 @@
 """Runs, events and verdicts a page at a time, in log order, for callers that keep nothing between pages."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import islice
 from typing import Generic, TypeVar
 
 from ledger.api import records
 from ledger.api.ledger import Ledger, connection_of
+from ledger.api.oversight import choice
+from ledger.api.oversight import search as searching
+from ledger.api.oversight.search import Hit
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
+from ledger.explain.periods import Where
 from ledger.store.history import listed_row
 from ledger.store.tables import SEQUENCE, Session
 from ledger.store.views import Views
@@ -33,13 +38,16 @@ class Page(Generic[T]):
     next: int | None
 
 
-def runs(log: Ledger, after: int, limit: int) -> Page[RunSummary]:
-    def read(session: Session) -> Page[RunSummary]:
-        rows = Views(session).runs(after, limit + 1)
-        following = rows[limit - 1].first if len(rows) > limit else None
-        return Page([records.summary(session, row) for row in rows[:limit]], following)
-
-    return connection_of(log).read(read)
+def runs(log: Ledger, after: int, limit: int, where: Where) -> Page[RunSummary]:
+    connection = connection_of(log)
+    chosen = choice.chosen(connection, where) if where.labels else records.run_rows(connection, after)
+    later = (row for row in chosen if row.first > after)
+    fitting = (
+        row for row in later if not where or connection.read(partial(choice.fits, connection, where, row))
+    )
+    rows = list(islice(fitting, limit + 1))
+    following = rows[limit - 1].first if len(rows) > limit else None
+    return Page([records.summary_of(connection, row) for row in rows[:limit]], following)
 
 
 def events(log: Ledger, run: str, after: int, limit: int) -> Page[EventRecord]:
@@ -57,26 +65,47 @@ def events(log: Ledger, run: str, after: int, limit: int) -> Page[EventRecord]:
 
 
 def verdicts(
-    log: Ledger, run: str | None, wanted: Callable[[Verdict], bool], after: int, limit: int
+    log: Ledger,
+    run: str | None,
+    wanted: Callable[[Verdict], bool],
+    after: int,
+    limit: int,
+    where: Where,
+    unreviewed: bool,
 ) -> Page[VerdictRecord]:
     def read(session: Session) -> Page[VerdictRecord]:
         if run is None:
             indexes = [i for (i,) in session.query(_VERDICTS, (SEQUENCE, after, VERDICT, PAGE_SCAN + 1))]
         else:
             indexes = Views(session).indexes(records.find_run(session, run), [VERDICT], after)
-        name_of, found = cache(partial(_name, session)), list[VerdictRecord]()
+
+        @cache
+        def about(run_id: str) -> tuple[str, dict[int, tuple[records.Review, ...]]] | None:
+            row = Views(session).run(run_id)
+            if (
+                row
+                and (opened := records.opening(session, row))
+                and choice.fits(connection, where, row, session)
+            ):
+                return opened.name, records.reviews_in(session, row)
+            return None
+
+        found = list[VerdictRecord]()
         for number, index in enumerate(indexes):
             if len(found) == limit or number == PAGE_SCAN:
                 return Page(found, indexes[number - 1])
             event = records.read_event(session, index)
-            if isinstance(event.body, Verdict) and wanted(event.body):
-                found.append(records.verdict_record(session, event, name_of(event.run), event.body))
+            if isinstance(event.body, Verdict) and wanted(event.body) and (known := about(event.run)):
+                reviews = known[1].get(index, ())
+                if not (unreviewed and reviews):
+                    record = records.verdict_record(session, event, known[0], event.body)
+                    found.append(replace(record, reviews=reviews))
         return Page(found, None)
 
-    return connection_of(log).read(read)
+    connection = connection_of(log)
+    return connection.read(read)
 
 
-def _name(session: Session, run: str) -> str:
-    row = Views(session).run(run)
-    opened = row and records.opening(session, row)
-    return opened.name if opened else ""
+def search(log: Ledger, text: str, where: Where, after: int, limit: int) -> Page[Hit]:
+    hits = list(islice(searching.search(connection_of(log), text, where, after), limit + 1))
+    return Page(hits[:limit], hits[limit - 1].opened if len(hits) > limit else None)

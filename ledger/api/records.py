@@ -2,22 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ledger.api.connection import Connection
 from ledger.api.content import as_text
 from ledger.errors import DamageError, NotFoundError
 from ledger.explain import reasons
+from ledger.explain.decisions import Attribution, attribution
+from ledger.log.decision_note import named_key
 from ledger.log.entry import LOG_RUN
 from ledger.store.history import EventRecord as EventRecord
-from ledger.store.history import entry_of, labels_of, listed_row, record_of, was_erased
+from ledger.store.history import StoredHistory, entry_of, labels_of, listed_row, record_of, was_erased
 from ledger.store.owed_scrub import OwedScrub
 from ledger.store.tables import Row, Session, Tables
 from ledger.store.views import RunRow, Tagger, Views
-from projections.events.base import VERDICT, Verdict
+from projections.events.base import VERDICT, Body, Event, Verdict
 from projections.events.conversation import ResultServed, receipt_index
+from projections.events.reviews import ReviewOutcome, ReviewRecorded
 from projections.events.runs import RunOpened
 from projections.events.standing import AnswerServed, AnswerVerdict
 
@@ -48,6 +51,29 @@ class RunSummary:
 
 
 @dataclass(frozen=True)
+class Review:
+    index: int
+    time: str
+    # The index of the verdict.
+    verdict: int
+    outcome: ReviewOutcome
+    by: str
+    note: str
+    attribution: Attribution
+    # The key that it was signed with. A listing does not check it: `verify --reviewer` does.
+    vkey: str | None
+
+    @classmethod
+    def of(cls, event: Event[Body]) -> "Review":
+        body = event.body
+        assert isinstance(body, ReviewRecorded)
+        key = named_key(body.signed or "")
+        return cls(
+            event.index, event.time, body.verdict, body.outcome, body.by, body.note, attribution(body), key
+        )
+
+
+@dataclass(frozen=True)
 class VerdictRecord:
     index: int
     run: str
@@ -62,6 +88,8 @@ class VerdictRecord:
     verdict: Verdict
     # For a verdict on a sub-agent's answer, its scope.
     scope: str | None = None
+    # What people have made of it, the latest last.
+    reviews: tuple[Review, ...] = ()
 
 
 def find_run(session: Session, reference: str) -> RunRow:
@@ -159,9 +187,8 @@ def event(connection: Connection, reference: int | str) -> EventRecord:
     return connection.read(lambda session: read_receipt(session, reference))
 
 
-def run_rows(connection: Connection) -> Iterator[RunRow]:
+def run_rows(connection: Connection, after: int = 0) -> Iterator[RunRow]:
     """In the order opened. No transaction is left open between pages, so a slow caller blocks nothing."""
-    after = 0
     while page := connection.read(lambda session, after=after: Views(session).runs(after, _PAGE)):  # type: ignore[misc]
         yield from page
         after = page[-1].first
@@ -177,15 +204,25 @@ def events(connection: Connection, run: RunRow, types: list[str] | None = None) 
 
 
 def verdicts(
-    connection: Connection, run: RunRow | None, wanted: Callable[[Verdict], bool]
+    connection: Connection, runs: Iterable[RunRow] | None, wanted: Callable[[Verdict], bool]
 ) -> Iterator[VerdictRecord]:
-    for row in [run] if run else run_rows(connection):
+    for row in run_rows(connection) if runs is None else runs:
         if opened := connection.read(partial(opening, run=row)):
+            reviews = connection.read(partial(reviews_in, run=row))
             for each in events(connection, row, [VERDICT]):
                 if isinstance(each.body, Verdict) and wanted(each.body):
-                    yield connection.read(
+                    record = connection.read(
                         partial(verdict_record, event=each, run_name=opened.name, verdict=each.body)
                     )
+                    yield replace(record, reviews=reviews.get(each.index, ()))
+
+
+def reviews_in(session: Session, run: RunRow) -> dict[int, tuple[Review, ...]]:
+    """By the index of the verdict."""
+    reviews: dict[int, tuple[Review, ...]] = {}
+    for review in map(Review.of, StoredHistory(run, lambda: session).events([ReviewRecorded.TYPE])):
+        reviews[review.verdict] = (*reviews.get(review.verdict, ()), review)
+    return reviews
 
 
 def verdict_record(session: Session, event: EventRecord, run_name: str, verdict: Verdict) -> VerdictRecord:

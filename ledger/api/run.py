@@ -229,7 +229,7 @@ class Run:
         return calls.as_asked(self._journal, call, calls.decision(self._journal, call, timeout))
 
     def approve(
-        self, call: ledger.Call | int, *, by: str, answers: object = None, note: str = ""
+        self, call: ledger.Call | int, *, by: str | ledger.Reviewer, answers: object = None, note: str = ""
     ) -> ledger.Call:
         """Record that a person approves a call, or answers its question, and give the gate's new decision.
 
@@ -239,7 +239,7 @@ class Run:
         decided = calls.decide(self._journal, call, by, note, answers, approved=True)
         return calls.as_asked(self._journal, call, decided)
 
-    def decline(self, call: ledger.Call | int, *, by: str, note: str = "") -> ledger.Call:
+    def decline(self, call: ledger.Call | int, *, by: str | ledger.Reviewer, note: str = "") -> ledger.Call:
         """Record that a person declines a call, which is then rejected."""
         return calls.decide(self._journal, call, by, note, None, approved=False)
 

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from ledger.audit.certificates import erased_since, erasures_in
 from ledger.audit.contents import Contents, ExcerptContents, LogContents
-from ledger.audit.documents import BUNDLE, PROOF, Document, parts_of, read_document
+from ledger.audit.documents import BUNDLE, CERTIFICATE, PROOF, Document, parts_of, read_document
 from ledger.audit.excerpt import Excerpt, check_excerpt
 from ledger.audit.export_source import ExportSource
 from ledger.audit.ledger_source import LedgerSource, check_seen
 from ledger.audit.results import Verification
 from ledger.audit.run_index import RunIndex
 from ledger.audit.source import Fault, Kind, Reader, Source, read
-from ledger.audit.verification import Terms, damaged, of_excerpt, of_log
+from ledger.audit.verification import Terms, damaged, of_certificate, of_excerpt, of_log
 from ledger.audit.whole_log import WholeLog, check_log, root_at
 from ledger.audit.workers import Shared, Workers
 from ledger.errors import DamageError, InputError, NotFoundError, StorageError
@@ -73,7 +74,9 @@ def audited(
         with closing(_source(path, terms)) as source, _scratch_space(), ExitStack() as stack:
             before = _checkpoint(source)
             try:
-                audit = _audit_log(source, terms, stack, jobs, progress or (lambda done, total: None), reread)
+                audit = _audit_log(
+                    path, source, terms, stack, jobs, progress or (lambda done, total: None), reread
+                )
                 failure = audit.verification.failure
                 if audit.verification.intact.answer == "yes" or failure == last_failure:
                     return use(audit)
@@ -133,7 +136,13 @@ def _scratch_file() -> Iterator[str]:
 
 
 def _audit_log(
-    source: Source, terms: Terms, stack: ExitStack, jobs: int | None, progress: Progress, reread: bool
+    path: StrPath,
+    source: Source,
+    terms: Terms,
+    stack: ExitStack,
+    jobs: int | None,
+    progress: Progress,
+    reread: bool,
 ) -> Audit:
     leaves = stack.enter_context(_scratch_file()) if reread else None
     shared = Shared(source, leaves)
@@ -145,14 +154,22 @@ def _audit_log(
         named = source.named_key() if isinstance(source, LedgerSource) and not terms.trust.key else None
         seen = source.seen() if isinstance(source, LedgerSource) else None
         top = read(source, lambda reader: reader.top())
-        log = check_log(top, workers, index, terms.quick, progress)
+        log = check_log(top, workers, index, terms.quick, progress, erased_since(path))
 
         def earlier_root(size: int) -> bytes:
             return read(source, lambda reader: root_at(reader, size, log.signed.checkpoint))
 
         if seen:
             check_seen(seen, log.signed.checkpoint, earlier_root)
-        verification = of_log(source.kind, log, terms, named, earlier_root, partial(_time_of, source, log))
+        verification = of_log(
+            source.kind,
+            log,
+            terms,
+            named,
+            earlier_root,
+            partial(_time_of, source, log),
+            partial(_leaf_of, source, log),
+        )
     except DamageError as error:
         return Audit(damaged(source.kind, top and top.checkpoint, error, terms))
     return Audit(verification, LogContents(log, shared, index) if verification.ok else None, workers)
@@ -168,6 +185,10 @@ def _time_of(source: Source, log: WholeLog, index: int) -> str:
     return read(source, work)
 
 
+def _leaf_of(source: Source, log: WholeLog, index: int) -> bytes:
+    return read(source, lambda reader: reader.node(0, index, log.signed.size))
+
+
 def _audit_file(path: StrPath, terms: Terms) -> Audit:
     if path != "-" and not os.path.lexists(path):
         raise NotFoundError(
@@ -178,6 +199,13 @@ def _audit_file(path: StrPath, terms: Terms) -> Audit:
         document = read_document(path)
         _require_key(path, terms)
         named = document.get("format")
+        if named == CERTIFICATE:
+            kind = Kind.CERTIFICATE
+            erasures = erasures_in(document)
+            verification = of_certificate(erasures, terms)
+            return Audit(
+                verification, ExcerptContents(erasures[0].excerpt, document) if verification.ok else None
+            )
         kind = Kind.BUNDLE if named == BUNDLE else Kind.PROOF if named == PROOF else None
         parts = parts_of(document)
         checkpoint = parts.checkpoint

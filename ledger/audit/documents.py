@@ -11,6 +11,7 @@ from ledger.files import StrPath, name_of, read_bytes
 
 PROOF = "claimledger/proof/v1"
 BUNDLE = "claimledger/bundle/v1"
+CERTIFICATE = "claimledger/erasure-certificate/v1"
 MAX_DOCUMENT = 1 << 30
 
 # A proof or a bundle, as `json` reads and writes it.
@@ -59,7 +60,9 @@ def read_document(path: StrPath) -> Document:
     named = document.get("format") if isinstance(document, dict) else None
     if isinstance(named, str) and re.fullmatch("claimledger/(proof|bundle)/v([2-9]|[1-9][0-9]{1,5})", named):
         raise InputError(f"{name} is in the format {named}, which needs a newer release of claimledger.")
-    if named not in (PROOF, BUNDLE) and not (isinstance(document, dict) and len(_SHARED & set(document)) > 2):
+    if named not in (PROOF, BUNDLE, CERTIFICATE) and not (
+        isinstance(document, dict) and len(_SHARED & set(document)) > 2
+    ):
         raise InputError(
             f"{name} is not a proof or a bundle. Give the folder of a ledger or of an export, or a file"
             " that `bundle` or `prove` wrote."

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
+from ledger.audit.certificates import ERASED_SINCE, certificate_bytes
 from ledger.audit.checkpoints import Signed
 from ledger.audit.contents import LogContents
 from ledger.audit.export_source import ExportSource
@@ -51,6 +52,8 @@ def write_export(contents: LogContents, path: StrPath, progress: Progress | None
             level += 1
         for signed in contents.witnessed:
             folder.put(f"{WITNESSED}/{signed.size}", BytesIO(signed.data))
+        if later := contents.log.erased_since:
+            folder.put(ERASED_SINCE, BytesIO(certificate_bytes(later)))
         folder.keep_only(BODIES, {tile.path for tile in tiles.tiles_of(BODIES, size)})
         folder.sync()
         folder.put(CHECKPOINT, BytesIO(contents.signed.data))
@@ -63,7 +66,7 @@ def _check_destination(path: Path, contents: LogContents) -> None:
     names = {name for name in os.listdir(path) if not name.startswith(".")}
     if CHECKPOINT not in names:
         # Tiles alone are what an interrupted export leaves.
-        if names and not (TILES in names and names <= {TILES, BODIES, WITNESSED}):
+        if names and not (TILES in names and names <= {TILES, BODIES, WITNESSED, ERASED_SINCE}):
             raise ConflictError(f"{path} is not empty, and is not an export. Name a new or empty folder.")
         return
     try:

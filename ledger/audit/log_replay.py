@@ -52,7 +52,7 @@ def replay_audit(audit: Audit, strict: bool = False, progress: Progress | None =
     verification, contents = audit.verification, audit.contents
     if contents is None:
         return Replay(False, False, verification, failure=verification.failure)
-    if verification.kind == Kind.PROOF:
+    if verification.kind in (Kind.PROOF, Kind.CERTIFICATE):
         raise InputError("A proof holds one event, and replay needs a whole run. Ask for the run's bundle.")
     if not contents.has_bodies:
         raise InputError(

@@ -53,6 +53,17 @@ class ProvedEvent:
     body: str | None
 
 
+@dataclass(frozen=True)
+class Decisions:
+    """People's approvals, resolutions and reviews, by what shows who made them."""
+
+    # Signed with one of the reviewers' keys that the auditor named, and with any other.
+    established: int = 0
+    signed: int = 0
+    token: int = 0
+    named: int = 0
+
+
 NOT_REACHED = AuditAnswer(AuditOutcome.UNCHECKED, "The audit stopped before this.")
 
 
@@ -85,6 +96,8 @@ class Verification:
     manifest: bool | None = None
     event: ProvedEvent | None = None
     citation: object | None = None
+    # None if there are none.
+    decisions: Decisions | None = None
 
     def __bool__(self) -> bool:
         return self.ok

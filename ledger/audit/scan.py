@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
+from ledger.audit.decisions import TYPES, Stored
 from ledger.audit.run_index import BROKEN_RUN, Segment
 from ledger.audit.source import Fault, Kind, Reader, Source, read
 from ledger.audit.workers import Shared
@@ -23,6 +24,7 @@ from projections.merkle import HASH_SIZE
 BROKEN_CHAIN = "its prev line is not the hash of the entry before it"
 BACKWARDS = "its time is earlier than that of the entry before it"
 WRONG_BODY = "its body does not have the hash that the entry gives"
+_DECISIONS = {each.encode() for each in TYPES}
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Scanned:
     segments: list[Segment] = field(default_factory=list)
     # Key events, holds and erasures.
     own: list[bytes] = field(default_factory=list)
+    decisions: list[Stored] = field(default_factory=list)
     body_bytes: int = 0
 
 
@@ -137,6 +140,8 @@ def _check(
                 if 10 in body or not body:
                     raise Fault(index, "its body is not one line")
                 body_bytes += len(body)
+                if kind in _DECISIONS:
+                    out.decisions.append((index, kind.decode(), body))
 
             hashes = node = leaf = sha256(b"\x00" + note).digest()
             carry = index % WIDTH

@@ -20,6 +20,7 @@ class Kind(StrEnum):
     EXPORT = "export"
     BUNDLE = "bundle"
     PROOF = "proof"
+    CERTIFICATE = "certificate"
 
 
 class Fault(DamageError):

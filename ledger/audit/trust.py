@@ -19,6 +19,7 @@ class Trust:
     since: Signed | None = None
     witnesses: tuple[VerifierKey, ...] = ()
     quorum: int = 0
+    reviewers: tuple[VerifierKey, ...] = ()
 
 
 def trust_from(
@@ -26,11 +27,11 @@ def trust_from(
     since: StrPath | bytes | None = None,
     witnesses: Iterable[StrPath] = (),
     quorum: int | None = None,
+    reviewers: Iterable[StrPath] = (),
 ) -> Trust:
     """Each key or checkpoint is the text itself, or a file that holds it."""
-    given = [witnesses] if isinstance(witnesses, str | os.PathLike) else witnesses
     # One key under two names is still one witness.
-    named = {key.public: key for each in given for key in _keys(each, "--witness", COSIGNATURE)}
+    named = {key.public: key for each in listed(witnesses) for key in _keys(each, "--witness", COSIGNATURE)}
     if quorum is not None and not 1 <= quorum <= len(named):
         raise InputError(
             f"--quorum is {quorum}, and {len(named)} different witnesses are named."
@@ -41,7 +42,12 @@ def trust_from(
         None if since is None else _checkpoint(since),
         tuple(named.values()),
         quorum or len(named),
+        tuple(key for each in listed(reviewers) for key in _keys(each, "--reviewer", ED25519)),
     )
+
+
+def listed(given: Iterable[StrPath] | StrPath) -> Iterable[StrPath]:
+    return [given] if isinstance(given, str | os.PathLike) else given
 
 
 def _log_key(given: StrPath) -> VerifierKey:

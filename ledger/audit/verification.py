@@ -5,17 +5,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ledger.audit import questions
+from ledger.audit.certificates import CertifiedErasure
 from ledger.audit.checkpoints import Signed
 from ledger.audit.dating import misdated
+from ledger.audit.decisions import TYPES, check_decisions, unestablished
 from ledger.audit.excerpt import Excerpt
-from ledger.audit.results import AuditAnswer, AuditFailure, AuditOutcome, ProvedEvent, Verification
+from ledger.audit.results import AuditAnswer, AuditFailure, AuditOutcome, Decisions, ProvedEvent, Verification
 from ledger.audit.source import Fault, Kind
 from ledger.audit.trust import Trust
 from ledger.audit.whole_log import WholeLog
 from ledger.errors import DamageError
 from ledger.log.note import FormatError, VerifierKey
+from projections.merkle import leaf_hash
 
 NOT_REPLAYED = "That the verdicts follow from the inputs. `replay` checks that."
+_OTHER_EVENTS = "Anything about the log's other events, or about what became of this one's run."
 _ALWAYS = "That what was recorded is true, or is all that happened. Times are the writer's own word."
 
 
@@ -51,6 +55,7 @@ def of_log(
     named: VerifierKey | None,
     root_at: Callable[[int], bytes],
     time_of: Callable[[int], str],
+    leaf_of: Callable[[int], bytes],
 ) -> Verification:
     totals, size = log.totals, log.signed.size
     gaps = [] if log.has_bodies else ["Any content: this export has no bodies, so none was checked."]
@@ -80,8 +85,10 @@ def of_log(
         )
     gaps += misdated(range(size), time_of, [*log.witnessed, log.signed], terms.trust.witnesses)
     intact = f"The entries ({size:,}), their bodies ({totals.bodies:,}), the tree and the checkpoint agree."
+    decisions = check_decisions(log.decisions, leaf_of, terms.trust.reviewers)
+    (gaps if terms.trust.reviewers else notes).extend(unestablished(decisions))
     answered = _answered(kind, log, terms, named, root_at, range(size), intact, gaps, notes)
-    return replace(answered, runs=totals.runs, erased=totals.erased_runs)
+    return replace(answered, decisions=decisions, runs=totals.runs, erased=totals.erased_runs)
 
 
 def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verification:
@@ -89,7 +96,7 @@ def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verif
     body, gaps, notes = parts.events[0].body, [], []
     if not parts.is_bundle:
         intact = f"Entry {first.position} ({first.type}) is in the log of {excerpt.signed.size:,} entries."
-        notes.append("Anything about the log's other events, or about what became of this one's run.")
+        notes.append(_OTHER_EVENTS)
         if body is None:
             why = f"its run was erased by entry {excerpt.erased}" if excerpt.erased else "it is private"
             gaps.append(f"The event's content: {why}.")
@@ -110,13 +117,43 @@ def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verif
     kind, indexes = Kind.BUNDLE if parts.is_bundle else Kind.PROOF, [e.position for e in excerpt.entries]
     times = {entry.position: entry.time for entry in excerpt.entries}
     gaps += misdated(indexes, times.__getitem__, [*excerpt.witnessed, excerpt.signed], terms.trust.witnesses)
+    decisions = _decisions_in(excerpt, terms)
+    (gaps if terms.trust.reviewers else notes).extend(unestablished(decisions))
     answered = _answered(kind, excerpt, terms, None, roots.get, indexes, intact, gaps, notes)
+    answered = replace(answered, decisions=decisions)
     if parts.is_bundle:
         return replace(answered, run=first.run, runs=1, manifest=parts.manifest is not None)
     # What a file says is shown only once it is known who said it.
     event = ProvedEvent(first.position, first.time, first.type, None if body is None else body.decode())
     shown = replace(answered, event=event, citation=citation) if answered.ok else answered
     return replace(shown, run=first.run, erased=int(excerpt.erased is not None))
+
+
+def of_certificate(erasures: Sequence[CertifiedErasure], terms: Terms) -> Verification:
+    each = [of_excerpt(erasure.excerpt, terms, None) for erasure in erasures]
+    shown = next((one for one in each if not one.ok), each[-1])
+    runs = {erasure.order.target for erasure in erasures}
+    intact = AuditAnswer(AuditOutcome.YES, f"The log has signed that it erased these runs ({len(runs):,}).")
+    limits = (
+        "That no copy is left, in a backup or an export. The certificate is the operator's signed word.",
+        "Whose runs they were, or that they are all of that person's.",
+        *(note for note in shown.not_established[:-2] if note != _OTHER_EVENTS),
+    )
+    shown = replace(shown, events=len(erasures), runs=len(runs), erased=len(runs))
+    return replace(shown, kind=Kind.CERTIFICATE, intact=intact, not_established=limits, event=None, run=None)
+
+
+def _decisions_in(excerpt: Excerpt, terms: Terms) -> Decisions | None:
+    pairs = list(zip(excerpt.entries, excerpt.parts.events, strict=True))
+    leaves = {entry.position: leaf_hash(event.entry) for entry, event in pairs}
+    stored = [
+        (entry.position, entry.type, event.body)
+        for entry, event in pairs
+        if entry.type in TYPES and event.body
+    ]
+    # A bundle holds all that its run's decisions can be about.
+    missing = b"" if excerpt.parts.is_bundle else None
+    return check_decisions(stored, lambda index: leaves.get(index, missing), terms.trust.reviewers)
 
 
 def _answered(

@@ -1,12 +1,14 @@
 """Checks that a ledger or an export agrees with itself: chain, runs, tree, bodies, keys and checkpoints."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 
+from ledger.audit.certificates import CertifiedErasure, check_of_log
 from ledger.audit.checkpoints import Signed, blaming
+from ledger.audit.decisions import Stored
 from ledger.audit.run_index import RunIndex, Totals
 from ledger.audit.scan import BACKWARDS, BROKEN_CHAIN, Scanned, Stretch, scan
 from ledger.audit.source import Fault, Reader, Source, Top, read
@@ -36,13 +38,24 @@ class WholeLog:
     totals: Totals
     body_bytes: int
     scrub_owed: bool
+    decisions: list[Stored]
+    erased_since: Sequence[CertifiedErasure]
 
 
-def check_log(top: Top, workers: Workers, index: RunIndex, quick: bool, progress: Progress) -> WholeLog:
+def check_log(
+    top: Top,
+    workers: Workers,
+    index: RunIndex,
+    quick: bool,
+    progress: Progress,
+    erased_since: Sequence[CertifiedErasure] = (),
+) -> WholeLog:
     """Fills the index on the way. Raises DamageError, which is a Fault if an entry is to blame."""
     source = workers.shared.source
     with blaming("The checkpoint"):
         signed = Signed.parse(top.checkpoint)
+    for each in erased_since:
+        index.note_erasure(each.excerpt.entries[0])
     joined = _Joined(source, signed.checkpoint, index)
     faults = [joined.scan_all(workers, quick, progress)]
     broken, runs = index.first_broken_link()
@@ -58,12 +71,21 @@ def check_log(top: Top, workers: Workers, index: RunIndex, quick: bool, progress
         signed.check(joined.chain)
         if joined.root() != signed.checkpoint.root:
             raise FormatError("its root is not that of the entries")
+    check_of_log(erased_since, joined.chain)
     totals = index.totals(runs - 1)
     if top.counts:
         _check_counts(top.counts, signed.size, totals.bodies)
     witnessed = read(source, partial(_witnessed, top, signed.checkpoint, joined.chain))
     return WholeLog(
-        signed, joined.chain, witnessed, top.has_bodies, totals, joined.body_bytes, top.scrub_owed
+        signed,
+        joined.chain,
+        witnessed,
+        top.has_bodies,
+        totals,
+        joined.body_bytes,
+        top.scrub_owed,
+        joined.decisions,
+        erased_since,
     )
 
 
@@ -83,6 +105,7 @@ class _Joined:
         self._source, self._checkpoint, self._index = source, checkpoint, index
         self.chain = KeyChain()
         self.body_bytes = 0
+        self.decisions: list[Stored] = []
         self._position = 0
         self._leaf, self._time = b64encode(NO_HASH), b""
         # The tree whose leaves are whole tiles.
@@ -135,6 +158,7 @@ class _Joined:
         self._leaf, self._time = scanned.closing
         self._peaks = scanned.peaks
         self.body_bytes += scanned.body_bytes
+        self.decisions += scanned.decisions
         self._position = min(self._after(self._position), self._checkpoint.size)
 
     def _take_own(self, scanned: Scanned) -> None:

@@ -32,6 +32,10 @@ WitnessOption = Annotated[
 QuorumOption = Annotated[
     int | None, typer.Option(metavar="N", help="How many of the witnesses must have cosigned. Default: all.")
 ]
+ReviewerOption = Annotated[
+    list[str] | None,
+    typer.Option("--reviewer", metavar="VKEY|FILE", help="A reviewer whose signature you know. Repeatable."),
+]
 JobsOption = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core.")]
 
 R = TypeVar("R", Verification, Replay)
@@ -53,6 +57,7 @@ def _command(
         strict: Annotated[bool, typer.Option("--strict", help=strictly)] = False,
         witness: WitnessOption = None,
         quorum: QuorumOption = None,
+        reviewer: ReviewerOption = None,
         jobs: JobsOption = None,
         ledger: LedgerOption = None,
         as_json: JsonOption = False,
@@ -66,6 +71,7 @@ def _command(
                 strict=strict,
                 witnesses=witness or (),
                 quorum=quorum,
+                reviewers=reviewer or (),
                 jobs=jobs,
                 progress=advance,
             )
@@ -127,6 +133,8 @@ def _print_answers(result: Verification, passed: str, failure: AuditFailure | No
     if result.witnessed:
         _print_answer("Do your witnesses vouch for it?", result.witnessed)
     _print_answer("Do the verdicts reproduce?", result.reproduces)
+    if result.decisions and result.decisions.established:
+        say(f"\nSigned by your reviewers: {counted(result.decisions.established, 'decision')}.", "good")
 
 
 def _print_answer(question: str, answer: AuditAnswer) -> None:

@@ -6,6 +6,7 @@ import typer
 
 from ledger.api.run import Run
 from ledger.api.standing.calls import Call
+from ledger.cli.choices import SignOption, reviewer
 from ledger.cli.options import (
     DEFAULT_RUN,
     JsonOption,
@@ -91,6 +92,7 @@ def approve(
         typer.Option(metavar="NAME=VALUE", help="Answer a question. VALUE is JSON, or else text."),
     ] = None,
     note: Annotated[str, typer.Option(metavar="TEXT", help="A remark to record.")] = "",
+    sign: SignOption = None,
     listing: Annotated[bool, typer.Option("--list", help="Only list what the run waits for.")] = False,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
@@ -108,9 +110,9 @@ def approve(
         found = log.run(run, create=False)
         index = _only(found) if call is None else call
         if decline:
-            decided = found.decline(index, by=by, note=note)
+            decided = found.decline(index, by=reviewer(by, sign), note=note)
         else:
-            decided = found.approve(index, by=by, answers=answers, note=note)
+            decided = found.approve(index, by=reviewer(by, sign), answers=answers, note=note)
     (print_json if as_json else print_call)(decided)
 
 

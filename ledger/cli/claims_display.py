@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from ledger.cli.output import counted, one_line, print_csv, print_table, say
+from ledger.explain.decisions import ATTRIBUTED
 
 if TYPE_CHECKING:
     from ledger.explain.claim_records import Deviation, SourcedClaim
@@ -83,7 +84,11 @@ def print_claim(claim: "SourcedClaim") -> None:
         words = rejected.finding.excerpt if rejected.finding else rejected.support
         _field("Rejected", words and f"{rejected.assessor}, {rejected.fault}: {words}")
     if resolution := claim.resolution:
-        _field("Resolved", f"{resolution.action}, by {resolution.resolved_by}: {resolution.rationale}")
+        _field(
+            "Resolved",
+            f"{resolution.action}, by {resolution.resolved_by}"
+            f" ({ATTRIBUTED[resolution.attribution]}): {resolution.rationale}",
+        )
         if resolution.original_statement != claim.statement:
             _field("Was", resolution.original_statement)
     for number, move in enumerate(claim.history):

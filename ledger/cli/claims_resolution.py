@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ledger.cli.choices import SignOption, reviewer
 from ledger.cli.claims_display import print_side_by_side
 from ledger.cli.claims_options import DEFAULT_RUN, ClaimsRun
 from ledger.cli.options import JsonOption, LedgerOption, for_writing
@@ -44,6 +45,7 @@ def resolve(
     title: Annotated[
         str | None, typer.Option("--title", metavar="TEXT", help="For alternative_source.")
     ] = None,
+    sign: SignOption = None,
     run: ClaimsRun = DEFAULT_RUN,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
@@ -55,12 +57,12 @@ def resolve(
         raise InputError("With --action, give the claim's id, --by NAME and --rationale TEXT.")
     with for_writing(ledger) as log:
         if not (claim and action and by and rationale):
-            _interview(log.claims, claim, by, run)
+            _interview(log.claims, claim, by, sign, run)
             return
         resolved = log.claims.resolve(
             claim,
             action,
-            by=by,
+            by=reviewer(by, sign),
             rationale=rationale,
             statement=statement,
             source_url=url,
@@ -73,7 +75,7 @@ def resolve(
         _confirm(resolved)
 
 
-def _interview(claims: "Claims", only: str | None, by: str | None, run: str) -> None:
+def _interview(claims: "Claims", only: str | None, by: str | None, sign: str | None, run: str) -> None:
     waiting = [claims.show(only, run=run)] if only else claims.list(status="deviated", run=run)
     if waiting and waiting[0].status not in ("deviated", "source_unavailable"):
         raise ConflictError(
@@ -86,7 +88,11 @@ def _interview(claims: "Claims", only: str | None, by: str | None, run: str) -> 
             details = {name: ask(question) for name, question in _QUESTIONS.get(action, {}).items()}
             rationale, name = ask("Rationale"), by or ask("Your name")
             try:
-                _confirm(claims.resolve(claim, action, by=name, rationale=rationale, run=run, **details))
+                _confirm(
+                    claims.resolve(
+                        claim, action, by=reviewer(name, sign), rationale=rationale, run=run, **details
+                    )
+                )
             except InputError as error:
                 warn(f"Not recorded: {error}")
                 continue

@@ -12,6 +12,7 @@ import typer
 from ledger.api.ledger import Ledger
 from ledger.api.receipts import index_or_receipt
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
+from ledger.cli.choices import DatesOption, FromOption, ToOption, WhereOption
 from ledger.cli.gate import AllowUncheckedOption, FailOnOption, JunitOption, barred, enforce
 from ledger.cli.options import JsonOption, LedgerOption, for_reading
 from ledger.cli.output import (
@@ -26,6 +27,8 @@ from ledger.cli.output import (
 )
 from ledger.errors import InputError, NotFoundError
 from ledger.explain import reasons
+from ledger.explain.decisions import ATTRIBUTED, DECISIONS, attribution
+from ledger.explain.periods import Where
 from ledger.jsonwrite import json_text
 from projections.events.base import Verdict
 
@@ -50,14 +53,22 @@ class Layout(StrEnum):
     CSV = "csv"
 
 
-def runs(ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
+def runs(
+    where: WhereOption = None,
+    from_date: FromOption = None,
+    to_date: ToOption = None,
+    dates: DatesOption = "either",
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """List the runs, in the order opened. ADVERSE counts the verdicts that a person should look at."""
     with for_reading(ledger) as log:
+        chosen = log.runs(where=Where.parse(where or (), from_date, to_date, dates))
         if as_json:
-            print_json_list(log.runs())
+            print_json_list(chosen)
         else:
             print_table(
-                ("RUN", "OPENED", "EVENTS", "RESULTS", "ANSWERS", "ADVERSE", ""), map(_run_row, log.runs())
+                ("RUN", "OPENED", "EVENTS", "RESULTS", "ANSWERS", "ADVERSE", ""), map(_run_row, chosen)
             )
 
 
@@ -89,6 +100,13 @@ def verdicts(
     follow: Annotated[
         bool, typer.Option("--follow", help="Print new ones as they come, one a line, until interrupted.")
     ] = False,
+    unreviewed: Annotated[
+        bool, typer.Option("--unreviewed", help="Only those that no one has reviewed.")
+    ] = False,
+    where: WhereOption = None,
+    from_date: FromOption = None,
+    to_date: ToOption = None,
+    dates: DatesOption = "either",
     fail_on: FailOnOption = None,
     allow_unchecked: AllowUncheckedOption = False,
     junit: JunitOption = None,
@@ -97,29 +115,34 @@ def verdicts(
 ) -> None:
     """List the verdicts as they were recorded, run by run. `replay` is what recomputes them.
 
-    The gate covers every answer of the ledger or the run, whatever --outcome and --adverse leave out.
+    The gate covers every answer of the runs chosen, whatever --outcome, --adverse and --unreviewed leave out.
     """
     standings = barred(fail_on, allow_unchecked, junit)
+    among = Where.parse(where or (), from_date, to_date, dates)
     if follow and (standings or as_csv or layout is Layout.CSV):
         raise InputError("--follow never ends, so it has no gate and no CSV. Use it alone, or with --json.")
     with for_reading(ledger) as log:
         if follow:
-            coming = log.verdicts(run, outcome=outcome, adverse=adverse, follow=True)
+            coming = log.verdicts(run, outcome=outcome, adverse=adverse, follow=True, where=among)
             warn("Waiting for new verdicts.")
             _print_each(coming, as_json or layout is Layout.JSON)
             return
-        chosen = log.verdicts(run, outcome=outcome, adverse=adverse)
+        chosen = log.verdicts(run, outcome=outcome, adverse=adverse, where=among, unreviewed=unreviewed)
         if as_json or layout is Layout.JSON:
             print_json_list(chosen)
         elif as_csv or layout is Layout.CSV:
-            print_csv(
-                _CSV_COLUMNS, ([getattr(verdict, column) for column in _CSV_COLUMNS] for verdict in chosen)
+            cells = (
+                [*(getattr(each, column) for column in _CSV_COLUMNS), _reviewed(each)] for each in chosen
             )
+            print_csv((*_CSV_COLUMNS, "review"), cells)
         else:
-            rows = ((v.index, v.run_name, _kind(v), v.outcome, one_line(v.detail, 100)) for v in chosen)
+            rows = (
+                (v.index, v.run_name, _kind(v), v.outcome, f"{one_line(v.detail, 100)}  {_reviewed(v)}")
+                for v in chosen
+            )
             print_table(("INDEX", "RUN", "KIND", "OUTCOME", "DETAIL"), rows)
         if standings:
-            enforce(log.gate(run, fail_on=standings, allow_unchecked=allow_unchecked), junit)
+            enforce(log.gate(run, fail_on=standings, allow_unchecked=allow_unchecked, where=among), junit)
 
 
 def _print_each(coming: Iterable[VerdictRecord], as_json: bool) -> None:
@@ -130,6 +153,12 @@ def _print_each(coming: Iterable[VerdictRecord], as_json: bool) -> None:
             told = (str(each.index), each.run_name, _kind(each), each.outcome, each.detail)
             say("  ".join(one_line(part, 100) for part in told))
         sys.stdout.flush()
+
+
+def _reviewed(verdict: VerdictRecord) -> str:
+    return "".join(
+        f"{last.outcome}, by {last.by} ({ATTRIBUTED[last.attribution]})" for last in verdict.reviews[-1:]
+    )
 
 
 def _kind(verdict: VerdictRecord) -> str:
@@ -188,10 +217,12 @@ def _gist(event: EventRecord) -> str:
     if isinstance(event.body, Verdict):
         return one_line(f"{event.body.outcome} {reasons.detail(event.body)}", 110)
     fields = event.body.model_dump(
-        exclude_defaults=True, exclude={"once", "redacted", "source_time", "call_id", "call"}
+        exclude_defaults=True,
+        exclude={"once", "redacted", "source_time", "call_id", "call", "signed", "token"},
     )
     whose = f"[sub-agent {fields.pop('scope')}]" if "scope" in fields else ""
     whose += f"[reply of {fields.pop('from_scope')}]" if "from_scope" in fields else ""
+    whose += f"[{ATTRIBUTED[attribution(event.body)]}]" if isinstance(event.body, DECISIONS) else ""
     if "read_only" in fields:
         fields["read_only"] = "(read-only)" if fields["read_only"] else "(not read-only)"
     parts = [one_line(value if isinstance(value, str) else json_text(value), 80) for value in fields.values()]

@@ -47,6 +47,13 @@ def for_reading(option: str | None) -> "Ledger":
     return _ledger(option, read_only=True)
 
 
+def for_searching(option: str | None) -> "Ledger":
+    """A ledger's index is brought up to date where it is, so that the next search is quick."""
+    from ledger.store.directory import Directory
+
+    return _ledger(option, read_only=Directory(ledger_path(option)).is_export())
+
+
 def for_writing(option: str | None) -> "Ledger":
     """It must exist."""
     return _ledger(option)
@@ -60,12 +67,15 @@ def for_recording(option: str | None) -> "Ledger":
 
 
 def _ledger(option: str | None, creation: "Creation | None" = None, *, read_only: bool = False) -> "Ledger":
-    from ledger.api.connection import Connection
+    from ledger.api.connection import Connection, to_export
     from ledger.api.ledger import Ledger
     from ledger.store.directory import Directory
 
     ask = (lambda: getpass("Passphrase of the ledger's key: ")) if sys.stdin and sys.stdin.isatty() else None
-    connection = Connection(Directory(ledger_path(option)), creation, read_only=read_only, passphrase=ask)
+    directory = Directory(ledger_path(option))
+    if read_only and directory.is_export():
+        return Ledger(to_export(directory))
+    connection = Connection(directory, creation, read_only=read_only, passphrase=ask)
     if creation is None:
         connection.store()
     return Ledger(connection)

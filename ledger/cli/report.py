@@ -4,10 +4,12 @@ from typing import Annotated
 
 import typer
 
-from ledger.cli.audits import JobsOption, KeyOption, QuorumOption, SinceOption, WitnessOption
+from ledger.cli.audits import JobsOption, KeyOption, QuorumOption, ReviewerOption, SinceOption, WitnessOption
+from ledger.cli.choices import DatesOption, FromOption, ToOption, WhereOption
 from ledger.cli.options import JsonOption, LedgerOption, ledger_path
 from ledger.cli.output import counted, one_line, print_json, progress, say, warn
 from ledger.errors import InputError
+from ledger.explain.periods import labels_in
 from ledger.report.report_file import write_report
 
 
@@ -23,13 +25,18 @@ def report(
         list[str] | None,
         typer.Option("--run", metavar="NAME", help="Only this run, by name or id. Repeatable."),
     ] = None,
-    from_date: Annotated[
-        str | None,
-        typer.Option("--from", metavar="DATE", help="Only runs active on or after this day (UTC)."),
+    where: WhereOption = None,
+    from_date: FromOption = None,
+    to_date: ToOption = None,
+    dates: DatesOption = "either",
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", help="Give the result of a sample of this size.")
     ] = None,
-    to_date: Annotated[
-        str | None, typer.Option("--to", metavar="DATE", help="Only runs active on or before this day (UTC).")
+    seed: Annotated[str, typer.Option(metavar="TEXT", help="That sample's seed.")] = "",
+    at: Annotated[
+        int | None, typer.Option(metavar="SIZE", help="The size of that sample's checkpoint.")
     ] = None,
+    reviewer: ReviewerOption = None,
     witness: WitnessOption = None,
     quorum: QuorumOption = None,
     jobs: JobsOption = None,
@@ -39,6 +46,10 @@ def report(
     """Replay, then write one HTML page that an auditor reads offline and that checks its own signatures."""
     if file == "-" and as_json:
         raise InputError("The page and --json cannot both go to standard output. Name a file.")
+    if any((sample, seed, at)) and not all((sample, seed, at)):
+        raise InputError(
+            "Name a sample by all of --sample, --seed and --at, as `claimledger sample` drew it."
+        )
     with progress("Auditing") as advance:
         result = write_report(
             file,
@@ -48,6 +59,10 @@ def report(
             runs=run or (),
             from_date=from_date,
             to_date=to_date,
+            where=labels_in(where or ()),
+            dates=dates,
+            sample=(sample, seed, at) if sample and at else None,
+            reviewers=reviewer or (),
             witnesses=witness or (),
             quorum=quorum,
             jobs=jobs,

@@ -63,6 +63,10 @@ def rebuild(ledger: LedgerOption = None, as_json: JsonOption = False) -> None:
 def load(
     export: Annotated[str, typer.Argument(metavar="PATH", help="An export, with its bodies.")],
     key: KeyOption = None,
+    erasures: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A certificate of erasures made since. Repeatable."),
+    ] = None,
     database: DatabaseOption = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
@@ -71,7 +75,9 @@ def load(
     path = ledger_path(ledger)
     with (
         progress("Loading") as advance,
-        Ledger.load(export, path, key=key, database=database, progress=advance) as log,
+        Ledger.load(
+            export, path, key=key, database=database, progress=advance, erasures=erasures or ()
+        ) as log,
     ):
         loaded = {"ledger": path, "origin": log.origin, "vkey": log.vkey, "size": (size := log.size)}
     warn(f"To write to it, {path} needs the private key as log.key. Write to one copy of a log only.")

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ledger.explain import findings, reasons
+from ledger.explain.decisions import ATTRIBUTED, attribution
 from ledger.explain.reasons import ACTIONS, TEMPLATES, StatedReason, Word, listed
 from projections.events.base import Body, Event
 from projections.events.conversation import GapNoted, MessageRecorded, ResultServed, Role
@@ -190,7 +191,10 @@ def _happened(body: Body) -> Iterator[tuple[Word, str]]:
             yield from _served(body)
         case DecisionRecorded():
             did = "declined" if not body.approved else "answered for" if body.answers else "approved"
-            yield Word.PERSON, f"{body.by} {did} call {body.call}." + _noting(body.note)
+            yield (
+                Word.PERSON,
+                f"{body.by} ({ATTRIBUTED[attribution(body)]}) {did} call {body.call}." + _noting(body.note),
+            )
         case StepRecorded():
             yield Word.CODE, f"The step {body.name} {'failed' if body.failed else 'was done'}."
         case FindingFiled():

@@ -13,6 +13,7 @@ from ledger.explain.claim_records import (
     derived_id,
     severity_rank,
 )
+from ledger.explain.decisions import attribution
 from ledger.explain.imported_claims import as_imported
 from projections.events.base import VERDICT, Body, Event
 from projections.events.evidence import SourceCaptured, capture_id
@@ -161,6 +162,7 @@ def _resolved(claim: SourcedClaim, body: StatementResolved, verdict: StatusGiven
         rationale=body.rationale,
         resolved_by=body.resolved_by,
         resolved_at=time,
+        attribution=attribution(body).value,
     )
     data = body.model_dump(exclude={"once", "redacted", "claim", "seen"}, exclude_none=True)
     return replace(

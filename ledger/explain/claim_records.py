@@ -53,6 +53,8 @@ class Resolution:
     rationale: str
     resolved_by: str
     resolved_at: str | None
+    # "signed", "token" or "named": what shows that it was that person.
+    attribution: str = "named"
 
 
 @dataclass(frozen=True, slots=True)

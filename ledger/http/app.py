@@ -1,6 +1,7 @@
 """The ASGI application."""
 
 from functools import cache
+from http import HTTPStatus
 from urllib.parse import quote, unquote_to_bytes
 
 from fastapi import FastAPI
@@ -17,10 +18,22 @@ from ledger.http.endpoints import LedgerRoute
 from ledger.http.openapi import document
 from ledger.http.problems import ErrorCode, Refusal, invalid, refusal_for
 from ledger.http.replies import json_reply
-from ledger.http.routes import claims, history, pages, proofs, records, sources, standing, traces
+from ledger.http.routes import (
+    claims,
+    desk,
+    history,
+    oversight,
+    pages,
+    proofs,
+    records,
+    sources,
+    standing,
+    traces,
+)
 from ledger.http.service import Service
+from ledger.report.desk import problem_page
 
-_TOPICS = (records, standing, sources, claims, traces, history, proofs, pages)
+_TOPICS = (records, standing, sources, claims, traces, history, oversight, proofs, pages, desk)
 ROUTES = [route for topic in _TOPICS for route in topic.router.routes if isinstance(route, LedgerRoute)]
 
 # Replies hold recorded text. Unless one says otherwise, it is neither kept nor run.
@@ -80,6 +93,11 @@ async def _failed(request: Request, error: Exception) -> Response:
     refusal = _unrouted(path) if isinstance(error, HTTPException) else refusal_for(error)
     if path in otlp.PATHS and otlp.speaks_protobuf(request):
         return otlp.status_reply(refusal)
+    if path.split("/")[1:2] == ["desk"] or (
+        path == "/report" and "text/html" in request.headers.get("accept", "")
+    ):
+        page = problem_page(HTTPStatus(refusal.status).phrase, refusal.problem.message)
+        return desk.page_reply(page, refusal.status, refusal.headers)
     return json_reply(refusal.problem, refusal.status, refusal.headers)
 
 

@@ -131,3 +131,8 @@ def _expanded(data: bytes, coding: str, limit: int) -> bytes:
 
 def _too_large(limit: int) -> LimitError:
     return LimitError(f"The body is over this server's limit of {limit:,} bytes. Split it.")
+
+
+class DecisionBody(RequestBody):
+    signed: str | None = None
+    """The note in which the person signs this decision with a key of their own."""

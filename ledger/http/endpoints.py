@@ -21,8 +21,10 @@ from starlette.responses import Response
 
 from ledger.api.ledger import Ledger
 from ledger.api.pages import Page
+from ledger.api.reviewer import Reviewer
 from ledger.api.run import Run
 from ledger.errors import InputError
+from ledger.explain.periods import Dates
 from ledger.http.access import Access
 from ledger.http.bodies import MAX_INDEX, read_payload
 from ledger.http.otlp import PATHS as OTLP_PATHS
@@ -40,6 +42,10 @@ After = Annotated[
     int, Query(ge=0, le=MAX_INDEX, description="Where to go on from. The Link header gives it.")
 ]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most to give.")]
+Labelled = Annotated[tuple[str, ...], Query(description="Only runs with these labels, as in subject=4417.")]
+FromDay = Annotated[str, Query(alias="from", description="The first day, as in 2031-03-01.")]
+ToDay = Annotated[str, Query(alias="to", description="The last day.")]
+Dated = Annotated[Dates, Query(description="Go by when a run happened, was recorded, or either.")]
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,9 @@ class Visit:
         """The agent or the person whom the token was made for."""
         assert self.token
         return self.token.name
+
+    def reviewer(self, signed: str | None) -> Reviewer:
+        return Reviewer(self.name, signed=signed, token=True)
 
     def run(self, reference: str, scope: str | None = None) -> Run:
         """By name or by id. A new name opens a run, with its first event."""

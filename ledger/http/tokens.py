@@ -25,6 +25,8 @@ class Role(StrEnum):
     WRITER = "writer"
     REVIEWER = "reviewer"
     AUDITOR = "auditor"
+    # It may erase, and gather what is held on a person.
+    CUSTODIAN = "custodian"
 
 
 class Token(BaseModel):

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
-from decimal import Decimal
-from email.utils import parsedate_to_datetime
 from typing import TypeAlias
 
+from ledger.explain.periods import time_in
 from ledger.importers.jsonvalues import Object, as_object, word
 
 # Keys and values, as in `projections.events.runs.Label`.
@@ -26,7 +24,6 @@ _ALL_KEYS = {"customer", "user", *(key for keys in _KEYS.values() for key in key
 _NESTS = ("metadata", "meta", "response_metadata", "configurable")
 # A longer value, or one of several lines, is content under a key that only sounds like a label's.
 _NAME = re.compile(r"[^\n]{1,200}")
-_EPOCH = re.compile(r"[0-9]{9,19}(\.[0-9]{1,12})?")
 
 
 def labelled(**values: str | None) -> Labels:
@@ -62,24 +59,8 @@ def label(labels: Labels, key: str) -> str | None:
 
 
 def happened(time: str | None) -> Labels:
-    """The label for a source's time: ISO 8601, a mail date, or seconds to nanoseconds since 1970.
-
-    A time with no zone is taken as UTC. One that cannot be read gives no label.
-    """
-    if time is None:
-        return ()
-    try:
-        if _EPOCH.fullmatch(time):
-            seconds = Decimal(time)
-            while seconds > 10**11:
-                seconds /= 1000
-            moment = datetime.fromtimestamp(int(seconds), UTC)
-        else:
-            moment = datetime.fromisoformat(time) if time[:4].isdigit() else parsedate_to_datetime(time)
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment
-    except (ValueError, OverflowError):
-        return ()
-    return labelled(happened=moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z")
+    """The label for a source's time. One that cannot be read gives none."""
+    return labelled(happened=time_in(time))
 
 
 def _person(holder: Object) -> str | None:

@@ -23,7 +23,18 @@ M = TypeVar("M", bound=Model)
 V = TypeVar("V", bound=Verdict)
 
 # Who decided, and the ids by which events find each other.
-_KEPT = {"by", "resolved_by", "submitted_by", "scope", "from_scope", "call_id", "trace", "span", "parent"}
+_KEPT = {
+    "signed",
+    "by",
+    "resolved_by",
+    "submitted_by",
+    "scope",
+    "from_scope",
+    "call_id",
+    "trace",
+    "span",
+    "parent",
+}
 _RUNS_REMEMBERED = 1024
 
 

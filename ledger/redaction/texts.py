@@ -54,9 +54,18 @@ class Tokens:
     def value_of(self, token: str) -> str | None:
         return hit.value if (hit := self._values.get(token)) else None
 
+    def stands_for(self, token: str, value: str) -> bool:
+        """Whichever finder made the token. Finders drop the case of an address, and the gaps in a number."""
+        spellings = (value, value.lower(), re.sub("[ -]", "", value))
+        return bool(TOKEN.fullmatch(token)) and any(f"_0{self._digest(each)}" in token for each in spellings)
+
+    def _digest(self, value: str) -> str:
+        return hmac.digest(self._key, value.encode("utf-8", "surrogatepass"), "sha256").hex()[:12]
+
     def _token(self, hit: Hit) -> str:
-        digest = hmac.digest(self._key, hit.value.encode("utf-8", "surrogatepass"), "sha256").hex()[:12]
-        return f"redacted_{hit.kind}_0{digest}" + (f"_{hit.value[-4:]}" if hit.kind == "card" else "")
+        return f"redacted_{hit.kind}_0{self._digest(hit.value)}" + (
+            f"_{hit.value[-4:]}" if hit.kind == "card" else ""
+        )
 
     def _remember(self, hits: Sequence[Hit]) -> None:
         firsts = {(hit.start, hit.end): hit for hit in sorted(hits, key=_order, reverse=True)}

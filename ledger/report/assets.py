@@ -5,8 +5,19 @@ from base64 import b64encode
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from typing import NamedTuple
 
-_STYLES = ("page.css", "marks.css", "overview.css", "run.css", "print.css")
+
+class Assets(NamedTuple):
+    main: str
+    styles: tuple[str, ...]
+    # Where it may send requests and forms.
+    reaches: str
+
+
+REPORT = Assets("main.js", ("page.css", "marks.css", "overview.css", "run.css", "print.css"), "'none'")
+DESK = Assets("desk.js", (*REPORT.styles, "desk.css"), "'self'")
+
 # The modules keep to these two forms, which is what lets them be joined without a bundler.
 _IMPORT = re.compile(r'^import (\{[\w\s,]+\}) from "\./([\w-]+\.js)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async function|function|const|class) (\w+))", re.MULTILINE)
@@ -17,12 +28,12 @@ def _source(folder: str, name: str) -> str:
 
 
 @cache
-def style() -> str:
-    return "\n".join(_source("styles", name) for name in _STYLES)
+def style(page: Assets = REPORT) -> str:
+    return "\n".join(_source("styles", name) for name in page.styles)
 
 
 @cache
-def script() -> str:
+def script(page: Assets = REPORT) -> str:
     """A page on disk cannot import, so each module becomes a function, run after those that it imports."""
     joined: dict[str, str] = {}
 
@@ -35,16 +46,17 @@ def script() -> str:
         code = _EXPORT.sub(r"\1", _IMPORT.sub(r'const \1 = modules["\2"];', source))
         joined[name] = f'modules["{name}"] = (() => {{\n{code}return {{ {exports} }};\n}})();\n'
 
-    add("main.js")
+    add(page.main)
     return "\n".join(["const modules = {};\n", *joined.values()])
 
 
 @cache
-def policy() -> str:
-    """No request, no other script or style, and no text ever parsed as HTML."""
+def policy(page: Assets = REPORT) -> str:
+    """No request elsewhere, no other script or style, and no text ever parsed as HTML."""
     return (
-        f"default-src 'none'; script-src '{_digest(script())}'; style-src '{_digest(style())}';"
-        " base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+        f"default-src 'none'; script-src '{_digest(script(page))}'; style-src '{_digest(style(page))}';"
+        f" connect-src {page.reaches}; form-action {page.reaches}; base-uri 'none';"
+        " require-trusted-types-for 'script'; trusted-types 'none'"
     )
 
 

@@ -82,7 +82,7 @@ def disclose(audit: Audit, runs: Sequence[Sequence[VerifiedRow]], signer: NoteSi
             witnessed.setdefault(each["checkpoint"], (len(witnessed), each))[0]
             for each in bundle.get("witnessed", ())
         )
-        disclosed.append(DisclosedRun(list(map(_pair, rows)), bundle.get("manifest"), places))
+        disclosed.append(DisclosedRun(list(map(pair, rows)), bundle.get("manifest"), places))
     shown = sorted(
         [parse_entry(key).position for key in keys]
         + [row.position for rows in (orders, *runs) for row in rows]
@@ -91,14 +91,14 @@ def disclose(audit: Audit, runs: Sequence[Sequence[VerifiedRow]], signer: NoteSi
         contents.signed.data.decode(),
         contents.has_bodies,
         [key.decode() for key in keys],
-        list(map(_pair, orders)),
+        list(map(pair, orders)),
         disclosed,
         [each for _, each in witnessed.values()],
         [b64encode(each).decode() for each in _hashes(audit, shown)],
     )
 
 
-def _pair(row: VerifiedRow) -> _Pair:
+def pair(row: VerifiedRow) -> _Pair:
     # A body that is not UTF-8 fails replay. It then fails in the page too, since its hash will not match.
     return row.entry.decode(), None if row.body is None else row.body.decode(errors="replace")
 

@@ -1,36 +1,29 @@
 """Puts a page together from an audit and the runs to be shown."""
 
-import json
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache
 from importlib.metadata import version
-from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from ledger.audit.audited_paths import Audit
 from ledger.audit.contents import VerifiedRow
 from ledger.audit.log_replay import replay_audit
 from ledger.audit.results import Replay
+from ledger.audit.selection import Selection
 from ledger.audit.source import Kind
+from ledger.explain.sampling import Sample
 from ledger.files import StrPath
-from ledger.jsonwrite import public_fields
 from ledger.log.note import NoteSigner, VerifierKey
 from ledger.progress import Progress
 from ledger.report import assets
 from ledger.report.commentary import Commentary
 from ledger.report.disclosure import disclose
-from ledger.report.questions import for_reader, questions
-from ledger.report.selection import Selection
+from ledger.report.markup import embedded, template
+from ledger.report.questions import questions
 from ledger.store.directory import Directory
 from ledger.store.keys import Keyring
-
-# Control characters, those that reorder text, and bytes that were not UTF-8.
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -57,6 +50,7 @@ def render(
     selection: Selection,
     runs: Sequence[Sequence[VerifiedRow]],
     paging: Paging | None = None,
+    sample: Sample | None = None,
 ) -> str:
     """What failed to verify is not shown: the page then has only the audit's answers."""
     verification, ids = replay.verification, {rows[0].run for rows in runs}
@@ -67,9 +61,9 @@ def render(
         remarks = Commentary()
         for rows in runs:
             remarks.add(rows)
-        disclosure = _embedded(disclose(audit, runs, _signer(path, audit)))
-        commentary = _embedded(remarks.__json__() | {"differences": differences})
-    return _template().render(
+        disclosure = embedded(disclose(audit, runs, _signer(path, audit)))
+        commentary = embedded(remarks.__json__() | {"differences": differences})
+    return template("page.html").render(
         replay=replay,
         verification=verification,
         questions=questions(verification),
@@ -78,6 +72,7 @@ def render(
         selection=selection,
         shown=len(runs),
         paging=paging,
+        sample=sample,
         disclosure=disclosure,
         commentary=commentary,
         written=datetime.now(UTC),
@@ -93,31 +88,3 @@ def _signer(path: StrPath, audit: Audit) -> NoteSigner | None:
     if audit.verification.kind is not Kind.LEDGER:
         return None
     return Keyring(Directory(path)).signer_at_hand(VerifierKey.parse(audit.verification.keys[-1]))
-
-
-def _embedded(value: object) -> Markup:
-    """JSON in ASCII and without `<`, so that no recorded text can end its element or be respelt."""
-    return Markup(json.dumps(value, separators=(",", ":"), default=public_fields).replace("<", "\\u003c"))
-
-
-def _visible(value: Any) -> Any:
-    if not isinstance(value, str) or isinstance(value, Markup):
-        return value
-    return _UNSEEN.sub(lambda match: f"[U+{ord(match[0]):04X}]", value)
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=_visible,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["for_reader"] = for_reader
-    environment.filters["counted"] = lambda count, one, many="": (
-        f"{count:,} {one if count == 1 else many or one + 's'}"
-    )
-    return environment.get_template("page.html")

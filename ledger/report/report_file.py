@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -10,15 +10,17 @@ from pathlib import Path
 from ledger.audit.audited_paths import Audit, audited
 from ledger.audit.contents import VerifiedRow
 from ledger.audit.results import Replay
+from ledger.audit.selection import Selection
 from ledger.audit.source import Kind
 from ledger.audit.trust import trust_from
 from ledger.audit.verification import Terms
 from ledger.errors import InputError, LimitError, NotFoundError, StorageError
+from ledger.explain.periods import Dates, Where
 from ledger.files import StrPath, write_output
 from ledger.progress import Progress, halves
 from ledger.report import disclosure
 from ledger.report.page import render, replayed
-from ledger.report.selection import Selection
+from ledger.report.samples import sample_of
 
 
 @dataclass(frozen=True)
@@ -45,27 +47,34 @@ def write_report(
     quorum: int | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
+    where: Mapping[str, object] | None = None,
+    dates: str = Dates.EITHER,
+    reviewers: Iterable[StrPath] = (),
+    sample: tuple[int, str, int] | None = None,
 ) -> Reported:
     """Replay the ledger, export or bundle at `path`, and write one HTML page to `file`.
 
     The whole of `path` is audited, as by `replay`. The page shows the `runs` named, or all, that have an
     event within the dates, which are days in UTC. Raises LimitError if they are too much for one page.
-    `file` can be "-", for standard output.
+    `file` can be "-", for standard output. `where` and `dates` are as in `Where`, and `reviewers` as for
+    `verify`. `sample` is the size, seed and checkpoint size of a sample of the chosen runs, whose result the
+    page then gives.
     """
-    selection = Selection.parse(runs, from_date, to_date)
-    terms = Terms(trust_from(key, since, witnesses, quorum))
+    selection = Selection.parse(runs, Where(where or {}, from_date, to_date, dates))
+    terms = Terms(trust_from(key, since, witnesses, quorum, reviewers))
     _check_destination(file, path)
     verifying, replaying = halves(progress)
 
     def use(audit: Audit) -> tuple[str, Reported]:
-        if audit.verification.kind is Kind.PROOF:
+        if audit.verification.kind in (Kind.PROOF, Kind.CERTIFICATE):
             raise InputError(
                 "A proof holds one event, and a report shows whole runs. Ask for the run's bundle."
             )
         shown = _shown(audit, selection)
         replay = replayed(audit, replaying)
+        drawn = sample_of(audit.contents, shown, *sample) if sample and audit.contents else None
         result = Reported(replay.ok, os.fspath(file), len(shown), sum(map(len, shown)), replay)
-        return render(path, audit, replay, selection, shown), result
+        return render(path, audit, replay, selection, shown, sample=drawn), result
 
     html, result = audited(path, terms, use, jobs=jobs, progress=verifying)
     _write(file, html.encode())
@@ -77,11 +86,11 @@ def _shown(audit: Audit, selection: Selection) -> list[list[VerifiedRow]]:
         return []
     chosen, room = selection.of(audit.contents), disclosure.Room(audit.contents)
     if not chosen and selection != Selection():
-        raise NotFoundError("No run that you chose has an event within those dates, which are days in UTC.")
+        raise NotFoundError("No run that you chose has those labels and those dates, which are days in UTC.")
     events = sum(len(run.indexes) for run in chosen)
     if events > disclosure.MAX_EVENTS or not all(map(room.take, chosen)):
         remedy = (
-            "Choose fewer with --run, --from and --to, or page through them with `claimledger serve`."
+            "Choose fewer with --run, --where, --from and --to, or page through them under `serve`."
             if len(chosen) > 1
             else "This one run is larger: disclose it with `claimledger bundle`."
         )

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from ledger.audit.audited_paths import Audit, audited
 from ledger.audit.results import Replay
 from ledger.audit.run_index import IndexedRun
+from ledger.audit.selection import Selection
 from ledger.audit.trust import Trust
 from ledger.audit.verification import Terms
 from ledger.errors import NotFoundError
 from ledger.files import StrPath
 from ledger.report import assets, disclosure
 from ledger.report.page import Paging, render, replayed
-from ledger.report.selection import Selection
 
 RUNS_A_PAGE = 100
 _EVENTS_A_PAGE = 10_000

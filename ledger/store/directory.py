@@ -11,6 +11,7 @@ from pathlib import Path
 from ledger.errors import InputError, MissingExtraError, NotFoundError, StorageError
 from ledger.files import StrPath, flocked, read_text, sync_directory, write_atomically
 from ledger.log.note import FormatError, VerifierKey
+from ledger.log.tiles import CHECKPOINT, ENTRIES
 from ledger.store.sqlite import SQLiteStore
 from ledger.store.sqlite_snapshot import SQLiteSnapshot
 from ledger.store.tables import Store
@@ -29,6 +30,8 @@ class Settings:
     database: str | None = None
     # What every writer redacts, as the file gives it.
     redact: object = ()
+    # No run may be erased until this many days after it ended.
+    retain_days: int = 0
 
 
 class Directory:
@@ -40,9 +43,19 @@ class Directory:
         """The settings are written last, so a ledger that has them is whole."""
         return os.path.isfile(self.path / SETTINGS)
 
+    def is_export(self) -> bool:
+        return not self.exists() and all(os.path.exists(self.path / name) for name in (CHECKPOINT, ENTRIES))
+
+    def refuse_export(self) -> None:
+        if self.is_export():
+            raise InputError(
+                f"{self.name} is an export, which can only be read. `load` makes a ledger of it."
+            )
+
     def settings(self) -> Settings:
         file = self.path / SETTINGS
         if not self.exists():
+            self.refuse_export()
             raise NotFoundError(
                 f"There is no ledger at {self.name}. Name one with --ledger, or run `claimledger init`."
             )
@@ -57,7 +70,11 @@ class Directory:
             raise InputError(
                 f'{file}: it must give format = {FORMAT} and an "origin". Restore it from your backup.'
             )
-        return Settings(origin, database, fields.get("redact", ()))
+        if type(days := fields.get("retain_days", 0)) is not int or days < 0:
+            raise InputError(
+                f'{file}: "retain_days" must be a whole number of days, as in retain_days = 1825.'
+            )
+        return Settings(origin, database, fields.get("redact", ()), days)
 
     @contextmanager
     def creating(self, settings: Settings) -> Iterator[Store]:

@@ -1,15 +1,17 @@
 """Puts a log that has been verified into an empty store, byte for byte and in one commit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from ledger.errors import ConflictError, DamageError
+from ledger.files import write_atomically
 from ledger.log.checkpoint import parse_checkpoint
 from ledger.store import writer_level
 from ledger.store.directory import Directory, Settings
 from ledger.store.head import key_in_force
 from ledger.store.seen import Seen
 from ledger.store.tables import NewRow, Session, Tables
-from ledger.store.views import Views, project
+from ledger.store.views import Views, obey_later, project
+from projections.events.log import RunErased
 from projections.merkle import Frontier, leaf_hash
 
 _BUFFERED_BYTES = 4 << 20
@@ -24,8 +26,13 @@ def load_log(
     events: Iterable[Loaded],
     note: bytes,
     witnessed: Mapping[int, bytes],
+    later: Sequence[tuple[int, RunErased]] = (),
+    files: Mapping[str, bytes] = {},
 ) -> None:
-    """The directory may be new, or be that same log's with its database gone."""
+    """The directory may be new, or be that same log's with its database gone.
+
+    `later` are erasures that the log ends before, and `files` are to be put beside it.
+    """
     checkpoint, _ = parse_checkpoint(note)
     settings = Settings(checkpoint.origin, database)
     if directory.exists():
@@ -39,7 +46,10 @@ def load_log(
             # A load that was cut off after its commit lacks only its settings.
             if directory.exists() or Tables(session).checkpoint() != note:
                 _fill(session, events, note, witnessed)
+                obey_later(session, later)
             key = key_in_force(session)
+        for name, data in files.items():
+            write_atomically(directory.path / name, data)
         Seen(directory.path).advance(checkpoint.size, note)
         directory.complete(key, database=settings.database)
 

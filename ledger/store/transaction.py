@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ledger.errors import ConflictError
 from ledger.log.entry import LOG_RUN, Entry
 from ledger.log.note import NoteSigner
-from ledger.store import arrivals, writer_level
+from ledger.store import arrivals, queue_view, search_view, writer_level
 from ledger.store.bodies import body_from
 from ledger.store.head import Head
 from ledger.store.rehearsal import Draft, Following, Recorded, judged
@@ -49,6 +49,8 @@ class Transaction:
         self._ended: set[str] = set()
         self._following: dict[str, Following] = {}
         self._openings: dict[object, Draft] = {}
+        # The events of the runs that it has erased.
+        self._unindexed: list[int] = []
         self._last: Input | None = None
         self._rows: list[NewRow] = []
         self._buffered = 0
@@ -175,6 +177,8 @@ class Transaction:
         index = self.append_own(RunErased(target=run.id, by=by, reason=reason, lookups=lookups))
         statement = "DELETE FROM bodies WHERE idx IN (SELECT idx FROM run_events WHERE run = ?)"
         self.session().query(statement, (run.first,))
+        self._unindexed += Views(self._session).indexes(run)
+        queue_view.purge(self._session, run.first)
         arrivals.forget(self._session, run.id)
         self._warm.drop(run.id)
         self._ended.add(run.id)
@@ -185,6 +189,8 @@ class Transaction:
         if self.size == self._start:
             return False
         session = self.session()
+        if self._unindexed:
+            search_view.purge(session, self._unindexed)
         text = self.head.checkpoint().text()
         signers = (self._retiring, self.head.signer) if self._retiring else (self.head.signer,)
         self.head.note = text + b"\n" + b"".join([signer.line(text) for signer in signers])

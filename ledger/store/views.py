@@ -5,7 +5,7 @@ a run's bodies leaves no copy here.
 """
 
 import hmac
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
@@ -19,7 +19,8 @@ from ledger.store.tables import Session, Store, Tables
 from projections.events.base import Body, Input
 from projections.events.encoding import bytes_of
 from projections.events.log import HoldPlaced, HoldReleased, LogOpened, RunErased
-from projections.events.runs import ImportMarked, RunOpened
+from projections.events.runs import ImportMarked, RunLabelled, RunOpened
+from projections.events.tokens import TOKEN
 from projections.merkle import leaf_hash
 
 T = TypeVar("T")
@@ -79,6 +80,11 @@ class Tagger:
         return hmac.digest(self._key, purpose.encode() + b"\n" + data, "sha256")[:16].hex()
 
 
+def label_tag(tag: Callable[[str, str], str], key: str, value: str | None) -> str:
+    """A value that was redacted differs from run to run, so all of one key's are filed under None."""
+    return tag("label", key if value is None else f"{key}={value}")
+
+
 class Views:
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -103,6 +109,9 @@ class Views:
         """The id of the run with this name, erased or not."""
         found = self.find((tag or Tagger(Tables(self._session)))("run", name))
         return found[0].run if found else None
+
+    def run_from(self, first: int) -> RunRow:
+        return self.runs(first - 1, 1)[0]
 
     def runs(self, after: int, limit: int) -> list[RunRow]:
         """The runs first seen after this index, in order. The log's own run is first seen at 0."""
@@ -185,6 +194,12 @@ class ViewChanges:
             return
         if isinstance(body, RunOpened):
             self._lookups.append((tag("run", body.name), index, run, None))
+        elif isinstance(body, RunLabelled):
+            filed = (
+                label_tag(tag, each.key, None if TOKEN.search(each.value) else each.value)
+                for each in body.labels
+            )
+            self._lookups.extend((each, index, run, "label") for each in filed)
         elif isinstance(body, ImportMarked):
             self._lookups.extend((each, index, run, None) for each in body.lookups)
         elif isinstance(body, RunErased):
@@ -213,8 +228,16 @@ class ViewChanges:
 
 
 _FILED_TYPES = frozenset(
-    model.TYPE for model in (RunOpened, ImportMarked, RunErased, HoldPlaced, HoldReleased)
+    model.TYPE for model in (RunOpened, RunLabelled, ImportMarked, RunErased, HoldPlaced, HoldReleased)
 )
+
+
+def obey_later(session: Session, orders: Iterable[tuple[int, RunErased]]) -> None:
+    """Mark runs as erased by events that this copy of the log ends before."""
+    changes, tag = ViewChanges(session), Tagger(Tables(session))
+    for index, order in orders:
+        changes.file(order.target, index, order, tag)
+    changes.flush()
 
 
 def project(session: Session, progress: Progress | None = None) -> None:

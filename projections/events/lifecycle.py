@@ -111,6 +111,7 @@ class StatementAssessed(Input):
 class StatementResolved(Input):
     TYPE = "statement.resolved"
     JUDGED_BY = "lifecycle"
+    ADDED: ClassVar = dict.fromkeys(("signed", "token"))
 
     claim: Text
     action: ResolutionAction
@@ -120,6 +121,9 @@ class StatementResolved(Input):
     alternative_source_url: Text | None = None
     alternative_source_title: Text | None = None
     seen: int | None = None
+    # A note signed with the person's own key, and the server's word that it came with their token.
+    signed: Text | None = None
+    token: bool = False
 
 
 class StatementImported(Input):

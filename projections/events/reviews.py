@@ -21,5 +21,6 @@ class ReviewRecorded(Input):
     by: Text
     outcome: ReviewOutcome
     note: Text = ""
-    # A note signed with the reviewer's own key, which names that key and the verdict's leaf hash.
+    # A note signed with the person's own key, and the server's word that it came with their token.
     signed: Text | None = None
+    token: bool = False

@@ -54,7 +54,7 @@ class DecisionRecorded(Input):
 
     TYPE = "decision.recorded"
     JUDGED_BY = "standing"
-    ADDED: ClassVar = {"redacted": "standing/2"}
+    ADDED: ClassVar = {"redacted": "standing/2", "signed": None, "token": None}
 
     call: int
     by: Text
@@ -63,6 +63,9 @@ class DecisionRecorded(Input):
     answers: JsonText | None = None
     validated: SchemaOutcome | None = None
     note: Text = ""
+    # A note signed with the person's own key, and the server's word that it came with their token.
+    signed: Text | None = None
+    token: bool = False
 
 
 class StepRecorded(Input):

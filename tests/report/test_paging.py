@@ -3,8 +3,8 @@ import json
 import pytest
 
 from ledger import Ledger, NotFoundError
+from ledger.audit.selection import Selection
 from ledger.report import disclosure, served_pages
-from ledger.report.selection import Selection
 from tests.report.pages import disclosure_of
 from tests.tampering import sql
 

@@ -23,6 +23,7 @@ from ledger.api.lifecycle.reports import SubmittedReport, is_report, submit_repo
 from ledger.api.lifecycle.review_queue import ReviewQueue
 from ledger.api.lifecycle.verification import Verification, verify_claims
 from ledger.api.receipts import Receipt
+from ledger.api.reviewer import Reviewer, attributed, name_of
 from ledger.errors import InputError, NotFoundError
 from ledger.explain.claim_records import SourcedClaim, worst_first
 from ledger.files import StrPath
@@ -226,7 +227,7 @@ class Claims:
         claim: SourcedClaim | str,
         action: ResolutionAction | str,
         *,
-        by: str,
+        by: str | Reviewer,
         rationale: str,
         statement: str | None = None,
         source_url: str | None = None,
@@ -240,7 +241,7 @@ class Claims:
         Given a record, it is refused if the claim has changed since that record was read.
         """
         chosen = word_of(ResolutionAction, action, "an action")
-        name = checked_field(by, "by", "Name the person who decided.")
+        name = checked_field(name_of(by), "by", "Name the person who decided.")
         reason = checked_field(rationale, "rationale", "Say why.")
         recorded = self._recorded(run)
         found = recorded.find(claim)
@@ -254,7 +255,7 @@ class Claims:
             alternative_source_title=checked_field(source_title, "source_title") or None,
             seen=(claim if isinstance(claim, SourcedClaim) else found).index,
         )
-        recorded.commit([resolution])
+        recorded.commit([attributed(recorded.run, by, resolution)])
         return recorded.claims[found.id]
 
     def import_folder(self, path: StrPath, *, run: str = DEFAULT_RUN) -> ClaimsImported:

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from ledger.api.content import as_content, as_json, as_name, as_parsed, as_text
 from ledger.api.journal import Journal
 from ledger.api.receipts import Receipt, result_served
+from ledger.api.reviewer import Reviewer, attributed, name_of
 from ledger.api.standing.declarations import rules_in_force
 from ledger.errors import CheckFailedError, InputError, NotFoundError
 from ledger.explain import reasons
@@ -185,9 +186,15 @@ def decision(journal: Journal, call: Call | int, timeout: float = 0) -> Call:
         time.sleep(min(_POLL_SECONDS, left))
 
 
-def decide(journal: Journal, call: Call | int, by: str, note: str, given: object, *, approved: bool) -> Call:
+def decide(
+    journal: Journal, call: Call | int, by: str | Reviewer, note: str, given: object, *, approved: bool
+) -> Call:
     answers = None if given is None else as_json(given, "answers")[0]
-    person, remark, current = as_name(by, "person's name"), as_text(note, "note"), decision(journal, call)
+    person, remark, current = (
+        as_name(name_of(by), "person's name"),
+        as_text(note, "note"),
+        decision(journal, call),
+    )
     body = DecisionRecorded(
         call=current.index,
         by=person,
@@ -198,7 +205,7 @@ def decide(journal: Journal, call: Call | int, by: str, note: str, given: object
     )
     request = journal.read(lambda history: _body(history, current.index))
     assert isinstance(request, CallRequested)
-    return _commit(journal, request, body)
+    return _commit(journal, request, attributed(journal, by, body))
 
 
 def as_asked(journal: Journal, asked: Call | int, current: Call) -> Call:

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
 from ledger.explain.claim_records import SourcedClaim
-from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS, WRITERS_AND_REVIEWERS
-from ledger.http.bodies import Index, RequestBody
+from ledger.http.access import PARTICIPANTS, REVIEWERS, WRITERS, WRITERS_AND_REVIEWERS
+from ledger.http.bodies import DecisionBody, Index, RequestBody
 from ledger.http.endpoints import LedgerRoute, RunName, Unescaped, Visit
 from projections.events.lifecycle import ClaimStatus, DeviationType, ResolutionAction, Severity
 
@@ -34,7 +34,7 @@ def submit_claims(visit: Visit, run: RunName, body: SubmitRequest) -> list[Sourc
     return visit.log.claims.submit_many(claims, by=visit.name, agent=True, run=visit.run(run).name)
 
 
-@router.get("/v1/runs/{run}/claims", dependencies=ANY_TOKEN)
+@router.get("/v1/runs/{run}/claims", dependencies=PARTICIPANTS)
 def list_claims(
     visit: Visit,
     run: RunName,
@@ -61,7 +61,7 @@ def verify_claims(visit: Visit, run: RunName, body: VerifyRequest) -> list[Sourc
     return visit.log.claims.verify(*body.claims, status=body.status or None, limits=limits, run=name)
 
 
-@router.get("/v1/runs/{run}/claims/{claim}", dependencies=ANY_TOKEN)
+@router.get("/v1/runs/{run}/claims/{claim}", dependencies=PARTICIPANTS)
 def show_claim(visit: Visit, run: RunName, claim: ClaimId) -> SourcedClaim:
     """Give one claim with its deviations, resolution and history."""
     return visit.log.claims.show(claim, run=visit.existing_run(run).name)
@@ -104,7 +104,7 @@ def withdraw_findings(visit: Visit, run: RunName, claim: ClaimId) -> SourcedClai
     )
 
 
-class ResolveRequest(RequestBody):
+class ResolveRequest(DecisionBody):
     action: ResolutionAction
     rationale: str
     statement: str | None = None
@@ -123,7 +123,7 @@ def resolve_claim(visit: Visit, run: RunName, claim: ClaimId, body: ResolveReque
     return claims.resolve(
         claim if body.seen is None else replace(claims.show(claim, run=name), index=body.seen),
         body.action,
-        by=visit.name,
+        by=visit.reviewer(body.signed),
         rationale=body.rationale,
         statement=body.statement,
         source_url=body.source_url,

@@ -10,8 +10,20 @@ from ledger.api.pages import Page
 from ledger.api.receipts import index_or_receipt
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.explain.accounts import Account
+from ledger.explain.periods import Dates, Where
 from ledger.http.access import READERS
-from ledger.http.endpoints import After, LedgerRoute, Limit, RunName, Unescaped, Visit
+from ledger.http.endpoints import (
+    After,
+    Dated,
+    FromDay,
+    Labelled,
+    LedgerRoute,
+    Limit,
+    RunName,
+    ToDay,
+    Unescaped,
+    Visit,
+)
 
 router = APIRouter(tags=["Reading"], route_class=LedgerRoute)
 
@@ -19,9 +31,17 @@ EventName = Annotated[str, Path(description="The event's index, or a receipt."),
 
 
 @router.get("/v1/runs", dependencies=READERS)
-def runs(visit: Visit, after: After = 0, limit: Limit = 100) -> Page[RunSummary]:
+def runs(
+    visit: Visit,
+    after: After = 0,
+    limit: Limit = 100,
+    where: Labelled = (),
+    from_date: FromDay = "",
+    to_date: ToDay = "",
+    dates: Dated = Dates.EITHER,
+) -> Page[RunSummary]:
     """List the runs, in the order opened."""
-    return pages.runs(visit.log, after, limit)
+    return pages.runs(visit.log, after, limit, Where.parse(where, from_date, to_date, dates))
 
 
 @router.get("/v1/runs/{run}", dependencies=READERS)
@@ -56,6 +76,19 @@ def verdicts(
     adverse: Annotated[bool, Query(description="Only those that a person should look at.")] = False,
     after: After = 0,
     limit: Limit = 100,
+    unreviewed: Annotated[bool, Query(description="Only those that no one has reviewed.")] = False,
+    where: Labelled = (),
+    from_date: FromDay = "",
+    to_date: ToDay = "",
+    dates: Dated = Dates.EITHER,
 ) -> Page[VerdictRecord]:
     """List the verdicts as they were recorded, in log order. To follow the log, give the last as `after`."""
-    return pages.verdicts(visit.log, run or None, verdict_filter(outcome, adverse), after, limit)
+    return pages.verdicts(
+        visit.log,
+        run or None,
+        verdict_filter(outcome, adverse),
+        after,
+        limit,
+        Where.parse(where, from_date, to_date, dates),
+        unreviewed,
+    )

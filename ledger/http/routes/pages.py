@@ -8,10 +8,11 @@ from fastapi import APIRouter, Query
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse, Response
 
+from ledger.audit.selection import Selection
+from ledger.explain.periods import Dates, Where
 from ledger.http.access import ANY_TOKEN, BROWSERS, EVERYONE
 from ledger.http.bodies import MAX_INDEX
-from ledger.http.endpoints import LedgerRoute, Visit
-from ledger.report.selection import Selection
+from ledger.http.endpoints import Dated, FromDay, Labelled, LedgerRoute, ToDay, Visit
 from ledger.report.served_pages import report_page
 
 router = APIRouter(tags=["Service"], route_class=LedgerRoute)
@@ -53,12 +54,14 @@ def openapi(visit: Visit) -> dict[str, Any]:
 async def report(
     visit: Visit,
     run: Annotated[tuple[str, ...], Query(description="Only these runs, by name or id.")] = (),
-    from_date: Annotated[str, Query(alias="from", description="The first day, as in 2031-03-01.")] = "",
-    to_date: Annotated[str, Query(alias="to", description="The last day.")] = "",
+    where: Labelled = (),
+    from_date: FromDay = "",
+    to_date: ToDay = "",
+    dates: Dated = Dates.EITHER,
     page: Annotated[int, Query(ge=1, le=MAX_INDEX)] = 1,
 ) -> Response:
     """Show the auditor's report, newest runs first. In a browser, give the token as the password."""
-    selection = Selection.parse(runs=list(run), from_date=from_date or None, to_date=to_date or None)
+    selection = Selection.parse(run, Where.parse(where, from_date, to_date, dates))
     kept = [(name, value) for name, value in visit.request.query_params.multi_items() if name != "page"]
 
     def link(number: int) -> str:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ledger.api.evidence.results import Attestation, Capture, Search
 from ledger.errors import InputError
-from ledger.http.access import ANY_TOKEN, WRITERS
+from ledger.http.access import PARTICIPANTS, WRITERS
 from ledger.http.bodies import Index, RequestBody
 from ledger.http.endpoints import LedgerRoute, RunName, Unescaped, Visit
 from ledger.http.routes.proofs import Proof
@@ -52,7 +52,7 @@ class Source(Capture):
     blocks: tuple[Block, ...] = ()
 
 
-@router.get("/v1/sources/{capture}", dependencies=ANY_TOKEN)
+@router.get("/v1/sources/{capture}", dependencies=PARTICIPANTS)
 def source(visit: Visit, capture: CaptureId) -> Source:
     """Give a capture with its blocks."""
     found = visit.log.source(capture)

@@ -14,8 +14,17 @@ from ledger.api.standing.calls import Call
 from ledger.api.standing.declarations import Declaration
 from ledger.api.standing.opinions import Opinion
 from ledger.errors import InputError
-from ledger.http.access import ANY_TOKEN, REVIEWERS, WRITERS
-from ledger.http.bodies import MAX_INDEX, Index, MaybeVerbatim, RequestBody, ScopedBody, Verbatim, text_in
+from ledger.http.access import PARTICIPANTS, REVIEWERS, WRITERS
+from ledger.http.bodies import (
+    MAX_INDEX,
+    DecisionBody,
+    Index,
+    MaybeVerbatim,
+    RequestBody,
+    ScopedBody,
+    Verbatim,
+    text_in,
+)
 from ledger.http.endpoints import LedgerRoute, RunName, Visit
 from ledger.http.problems import Withheld
 from ledger.http.replies import JSON
@@ -66,13 +75,13 @@ def call(visit: Visit, run: RunName, body: CallRequest) -> Call:
     )
 
 
-@router.get("/v1/runs/{run}/waiting", dependencies=ANY_TOKEN)
+@router.get("/v1/runs/{run}/waiting", dependencies=PARTICIPANTS)
 def waiting(visit: Visit, run: RunName) -> list[Call]:
     """List the calls that wait for a person, oldest first."""
     return visit.existing_run(run).waiting()
 
 
-@router.get("/v1/runs/{run}/calls/{call}", dependencies=ANY_TOKEN)
+@router.get("/v1/runs/{run}/calls/{call}", dependencies=PARTICIPANTS)
 async def decision(
     visit: Visit,
     run: RunName,
@@ -91,7 +100,7 @@ async def decision(
         await asyncio.sleep(min(_POLL_SECONDS, left))
 
 
-class DeclineRequest(RequestBody):
+class DeclineRequest(DecisionBody):
     note: str = ""
 
 
@@ -103,13 +112,15 @@ class ApproveRequest(DeclineRequest):
 @router.post("/v1/runs/{run}/calls/{call}/approve", dependencies=REVIEWERS)
 def approve(visit: Visit, run: RunName, call: CallIndex, body: ApproveRequest) -> Call:
     """Approve a call or answer its question, under the token's name."""
-    return visit.existing_run(run).approve(call, by=visit.name, answers=body.answers, note=body.note)
+    return visit.existing_run(run).approve(
+        call, by=visit.reviewer(body.signed), answers=body.answers, note=body.note
+    )
 
 
 @router.post("/v1/runs/{run}/calls/{call}/decline", dependencies=REVIEWERS)
 def decline(visit: Visit, run: RunName, call: CallIndex, body: DeclineRequest) -> Call:
     """Decline a call, under the token's name."""
-    return visit.existing_run(run).decline(call, by=visit.name, note=body.note)
+    return visit.existing_run(run).decline(call, by=visit.reviewer(body.signed), note=body.note)
 
 
 class AnswerRequest(ScopedBody):

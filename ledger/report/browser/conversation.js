@@ -1,6 +1,7 @@
 // How each event of a conversation is shown. Each function gives a title, and may give badges and content.
 
 import { counted, el, eventLink, facts, figure, recorded, worded } from "./dom.js";
+import { attribution } from "./reviews.js";
 import { markedText, objections, textBlock } from "./values.js";
 import { account, claimTable, reasonList, receiptLink } from "./verdicts.js";
 import { badge, plainly, wordFor } from "./words.js";
@@ -146,7 +147,7 @@ export const CONVERSATION = {
       body.approved ? " approved " : " declined ",
       eventLink(view.run, body.call, "a call"),
     ],
-    badges: verdict && badge("call", verdict.action),
+    badges: [verdict && badge("call", verdict.action), attribution(body)],
     content: [
       facts([
         ["Note", prose(body.note)],
@@ -198,10 +199,8 @@ export const CONVERSATION = {
   }),
   "review.recorded": ({ body, view }) => ({
     title: [recorded(body.by), " reviewed ", eventLink(view.run, body.verdict - 1, "a verdict")],
-    content: facts([
-      ["Outcome", plainly(body.outcome)],
-      ["Note", prose(body.note)],
-    ]),
+    badges: [badge("review", body.outcome), attribution(body)],
+    content: prose(body.note),
     look: "user",
   }),
   "run.labelled": ({ body }) => ({

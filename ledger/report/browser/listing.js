@@ -1,6 +1,7 @@
 // The table of runs, with its search and filters.
 
 import { add, addressOf, byId, counted, el, figure, fill, minuteOf, recorded, shortened } from "./dom.js";
+import { bestMatch, phrasesOf } from "./search.js";
 import { commonest, tally, worstFirst } from "./summary.js";
 import { KINDS, WORDS, badge, wordFor } from "./words.js";
 
@@ -17,6 +18,8 @@ export class Listing {
     this.form.addEventListener("submit", (event) => event.preventDefault());
     // The fields are cleared only after this event.
     this.form.addEventListener("reset", () => setTimeout(() => this.filter()));
+    // Going back, a browser fills the fields in again, and raises no "input".
+    addEventListener("pageshow", () => setTimeout(() => this.chosen().length && this.filter()));
     byId("more").addEventListener("click", () => {
       const next = this.shown;
       this.show(next + MORE_ROWS);
@@ -66,7 +69,8 @@ export class Listing {
       "from",
       "to",
     ].map((name) => this.fields[name].value);
-    const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+    const phrases = phrasesOf(search);
+    this.query = phrases.length ? search : null;
     this.matching = this.runs.sort(worstFirst).filter((run) => {
       const { standings, verdicts, tools, days } = run.summary;
       return (
@@ -74,7 +78,7 @@ export class Listing {
         (!verdict || verdicts.has(verdict)) &&
         (!tool || tools.has(tool.slice("tool:".length))) &&
         [...days].some((day) => day >= from && (!to || day <= to)) &&
-        words.every((word) => searchText(run).includes(word))
+        (!this.query || (run.match = bestMatch(run, phrases)))
       );
     });
     this.show(FIRST_ROWS);
@@ -90,7 +94,7 @@ export class Listing {
     const [matching, all] = [this.matching.length, this.runs.length];
     this.shown = Math.min(most, matching);
     const none = el("tr", el("td.empty", { colspan: 5 }, all ? "No run matches." : "There are no runs."));
-    fill(byId("rows"), matching ? this.matching.slice(0, this.shown).map(row) : none);
+    fill(byId("rows"), matching ? this.matching.slice(0, this.shown).map((run) => row(run, this.query)) : none);
     fill(
       byId("matches"),
       matching === all
@@ -102,19 +106,6 @@ export class Listing {
     fill(byId("more"), `List ${figure(Math.min(MORE_ROWS, matching - this.shown))} more`).hidden =
       this.shown === matching;
   }
-}
-
-function searchText(run) {
-  const strings = (value) =>
-    typeof value === "string"
-      ? value
-      : Object.values(value ?? {})
-          .map(strings)
-          .join("\n");
-  run.searchText ??= [run.id, ...run.events.map(({ body }) => strings({ ...body, salt: "" }))]
-    .join("\n")
-    .toLowerCase();
-  return run.searchText;
 }
 
 export function standingBadges({ standings, delegated, rulings, statuses }) {
@@ -134,15 +125,17 @@ export function markBadges({ marks }) {
   return [...marks].map((mark) => badge("mark", mark));
 }
 
-function row(run) {
+function row(run, query) {
   const { name, flagged } = run.summary;
   const why = commonest(run.summary.why).map(([label]) => label);
   const standings = standingBadges(run.summary);
   const link = el("a", { href: addressOf(run) }, recorded(name, 120));
+  const found = () =>
+    el("a", { href: `${addressOf(run, run.match.index)}&${new URLSearchParams({ find: query })}` }, "Show the match");
   const unread = run.events[0].stored === null;
   return el(
     "tr",
-    el("th", { scope: "row" }, el("div.badges", link, markBadges(run.summary))),
+    el("th", { scope: "row" }, el("div.badges", link, markBadges(run.summary)), query && el("div.fine", found())),
     el(
       "td",
       el(

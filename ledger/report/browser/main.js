@@ -5,6 +5,7 @@ import { canCheck, checkRecord } from "./checks.js";
 import { addressOf, byId, fill, unfold } from "./dom.js";
 import { openPoints } from "./extent.js";
 import { Listing } from "./listing.js";
+import { drawRates } from "./rates.js";
 import { readRecord } from "./record.js";
 import { announce, announceFailure, watchKey } from "./status.js";
 import { summarise } from "./summary.js";
@@ -22,6 +23,7 @@ class Report {
     for (const run of this.record.runs) run.summary = summarise(run, this.commentary.differences);
     this.listing = new Listing([...this.record.runs]);
     drawCharts(this.record.runs, (code) => this.listing.chooseReason(code));
+    drawRates(this.record.runs);
     byId("limits").prepend(...openPoints(this.record));
     fill(byId("words"), glossary());
     for (const id of ["runs", "glossary"]) byId(id).hidden = false;
@@ -54,9 +56,10 @@ class Report {
     const [run, left] = [this.runs.get(address.get("run")), this.timeline?.run];
     byId("overview").hidden = Boolean(run);
     byId("run").hidden = !run;
+    byId("no-such-run").hidden = Boolean(run) || !address.has("run");
     if (run) {
       if (run !== left) this.timeline = new Timeline(this.record, this.commentary, run, this.checked);
-      if (address.has("event") && this.timeline.reveal(Number(address.get("event")))) return;
+      if (this.timeline.follow(address)) return;
       this.timeline.heading.focus({ preventScroll: true });
       scrollTo(0, 0);
       return;
@@ -72,8 +75,12 @@ class Report {
     const { shown } = this.listing;
     if (this.timeline) this.timeline.drawAll();
     else this.listing.show(Infinity);
-    const closed = [...document.querySelectorAll("details:not([open], .screen)")];
-    closed.forEach(unfold);
+    // Opening one can make another within it.
+    const closed = [];
+    for (let found; (found = [...document.querySelectorAll("details:not([open], .screen)")]).length; ) {
+      found.forEach(unfold);
+      closed.push(...found);
+    }
     const restore = () => {
       for (const each of closed) each.open = false;
       this.listing.show(shown);

@@ -7,19 +7,11 @@ export function readRecord(text) {
   const given = JSON.parse(text);
   const orders = given.orders.map(readEvent).sort(inLogOrder);
   const ordersOn = Map.groupBy(orders, (order) => order.target);
-  const runs = given.runs.map(({ events, manifest, witnessed }) => {
-    const read = events.map(readEvent);
-    const own = ordersOn.get(read[0].run) ?? [];
-    return {
-      id: read[0].run,
-      events: read,
-      byIndex: new Map(read.map((event) => [event.index, event])),
-      orders: own,
-      erasure: own.find((order) => order.type === "run.erased"),
-      manifest,
-      witnessed: witnessed.map((place) => given.witnessed[place]),
-    };
-  });
+  const runs = given.runs.map(({ events, manifest, witnessed }) => ({
+    ...readRun(events, ordersOn),
+    manifest,
+    witnessed: witnessed.map((place) => given.witnessed[place]),
+  }));
   const keys = given.keys.map((entry) => readEvent([entry, null]));
   return {
     checkpoint: parseCheckpoint(given.checkpoint),
@@ -29,6 +21,18 @@ export function readRecord(text) {
     orders,
     runs,
     events: [keys, orders, ...runs.map((run) => run.events)].flat().sort(inLogOrder),
+  };
+}
+
+export function readRun(pairs, ordersOn = new Map()) {
+  const events = pairs.map(readEvent);
+  const orders = ordersOn.get(events[0].run) ?? [];
+  return {
+    id: events[0].run,
+    events,
+    byIndex: new Map(events.map((event) => [event.index, event])),
+    orders,
+    erasure: orders.find((order) => order.type === "run.erased"),
   };
 }
 

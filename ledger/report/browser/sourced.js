@@ -1,6 +1,7 @@
 // How sources, and the claims that cite them, are shown. An address is text here, and never a link.
 
 import { counted, el, eventLink, facts, recorded, worded } from "./dom.js";
+import { attribution } from "./reviews.js";
 import { textBlock } from "./values.js";
 import { badge, plainly, wordFor } from "./words.js";
 
@@ -154,7 +155,7 @@ export const SOURCED = {
   "statement.imported": imported,
   "statement.resolved": ({ event, body, verdict, view }) => ({
     title: "A person decided about a claim",
-    badges: verdict && badge("status", verdict.status),
+    badges: [verdict && badge("status", verdict.status), attribution(body)],
     content: [prose(statementBefore(view.run, event)), resolution(body)],
     look: "user",
   }),

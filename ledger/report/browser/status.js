@@ -60,6 +60,8 @@ function conclude(record, { keys, problems }, key) {
   const unreadable = key instanceof Error;
   byId("key").setAttribute("aria-invalid", unreadable);
   fill(byId("key-result"));
+  const open = [...byId("limits").children].find((limit) => limit.textContent.startsWith("Who the signer is"));
+  if (open) open.hidden = place >= 0 && !problems.length;
   if (unreadable) say("warn", "Not a key", `That could not be read: ${key.message}.`);
 
   if (problems.length) {

@@ -76,18 +76,25 @@ export function summarise(run, differences) {
     verdicts: new Set(),
     tools: new Set(),
     days: new Set(),
+    labels: new Map(),
     flagged: 0,
     gravity: 0,
     marks: new Set(),
   };
   for (const event of run.events) {
     summary.days.add(event.time.slice(0, 10));
+    for (const label of event.type === "run.labelled" ? [event.body?.labels ?? []].flat() : [])
+      summary.labels.set(label?.key, [...(summary.labels.get(label?.key) ?? []), String(label?.value)]);
     if (typeof event.body?.tool === "string") summary.tools.add(event.body.tool);
     if (event.type === "statement.submitted" && event.body)
       summary.statuses.set(event.body.claim, "unverified");
     if (event.type === "verdict.issued" && event.stored !== null) addVerdict(summary, event, run);
     if (event.body?.imported) summary.marks.add("imported");
   }
+  // By its source's own clock, where it has one.
+  const given = summary.labels.get("happened")?.[0] ?? run.events.find((e) => e.body?.source_time)?.body.source_time;
+  summary.began = /^\d{4}-\d\d-\d\d/.test(given) ? given : run.events[0].time;
+  summary.days.add(summary.began.slice(0, 10));
   if (run.erasure) summary.marks.add("erased");
   else if (run.events[0].stored === null) summary.marks.add("withheld");
   if (run.orders.at(-1)?.type === "hold.placed") summary.marks.add("held");
@@ -107,7 +114,7 @@ function addVerdict(summary, { body, time }, run) {
     if (delegated) tally(summary.delegated, outcome);
     if (kind === "answer") {
       tally(summary.standings, outcome);
-      summary.answers.push({ time, standing: outcome, asserted: Boolean(body.asserted) });
+      summary.answers.push({ time, standing: outcome, flagged, asserted: Boolean(body.asserted) });
     } else summary.verdicts.add(`${kind}:${outcome}`);
     if (kind === "status") summary.statuses.set(body.claim, outcome);
     else weigh(summary, kind, outcome);

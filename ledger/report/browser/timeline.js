@@ -5,6 +5,8 @@ import { CONVERSATION } from "./conversation.js";
 import { button, byId, counted, el, eventLink, facts, figure, fill, folded, minuteOf, recorded } from "./dom.js";
 import { ending } from "./extent.js";
 import { markBadges, standingBadges } from "./listing.js";
+import { reviewLines } from "./reviews.js";
+import { phrasesOf, placesIn } from "./search.js";
 import { SOURCED } from "./sourced.js";
 import { readVerdict, whyFlagged } from "./summary.js";
 import { textBlock } from "./values.js";
@@ -15,9 +17,10 @@ const AT_ONCE = 300;
 const MOST_FLAGS = 40;
 
 export class Timeline {
-  // `checked` is what the browser found, or null while it is not known.
-  constructor(record, commentary, run, checked) {
-    Object.assign(this, { record, commentary, run, root: byId("run") });
+  // `checked` is what the browser found, or null while it is not known. The desk has no `record` to check, and
+  // has links of its own: in `nav`, and the `actions` on each step.
+  constructor(record, commentary, run, checked, { nav, actions } = {}) {
+    Object.assign(this, { record, commentary, run, actions, root: byId("run") });
     this.steps = stepsOf(run);
     this.list = el("ol.timeline");
     this.earlier = button("", "Earlier events", () => this.turn(this.start - AT_ONCE));
@@ -29,7 +32,7 @@ export class Timeline {
     const [first, last] = [run.events[0], run.events.at(-1)].map((event) => minuteOf(event.time));
     fill(
       this.root,
-      el("nav.screen", el("a", { href: "#runs" }, "← All runs")),
+      el("nav.screen", nav ?? el("a", { href: "#runs" }, "← All runs")),
       this.heading,
       el(
         "p.lead",
@@ -41,7 +44,7 @@ export class Timeline {
       this.marks,
       el(
         "div.run",
-        el("aside", this.flags(), this.proof),
+        el("aside", this.flags(), this.echoes(), record && this.proof),
         el("div", this.earlier, this.list, this.later, this.end),
       ),
     );
@@ -57,7 +60,7 @@ export class Timeline {
     this.problems = Map.groupBy(own, ({ event }) => event.index);
     fill(this.marks, standingBadges(this.run.summary), markBadges(this.run.summary));
     fill(this.end, checked?.problems.length === 0 && ending(this.record, this.run));
-    fill(this.proof, el("h3", "Check this run elsewhere"), this.bundlePart());
+    if (this.record) fill(this.proof, el("h3", "Check this run elsewhere"), this.bundlePart());
     if (!this.items || own.length) this.draw(this.start, AT_ONCE);
   }
 
@@ -92,13 +95,43 @@ export class Timeline {
     return item;
   }
 
+  // Goes to the `event` of an address, and shows there the words of its `find`, which may be folded away.
+  follow(address) {
+    const index = Number(address.get("event") ?? NaN);
+    const item = this.reveal(index);
+    if (!item || !address.has("find")) return item;
+    for (const earlier of this.root.querySelectorAll(".matches")) earlier.remove();
+    const places = placesIn(this.run.byIndex.get(index), phrasesOf(address.get("find")));
+    if (places.length) item.querySelector(".content").prepend(el("div.matches.origin.screen", places));
+    return item;
+  }
+
+  // An echo flags nothing, but it is no support either.
+  echoes() {
+    const echoed = this.run.events.flatMap(({ type, body }) => {
+      const values = type === "verdict.issued" && Array.isArray(body?.values) ? body.values : [];
+      const texts = new Set(values.filter((each) => each?.status === "echoed").map((each) => each.text));
+      return texts.size ? [el("li", eventLink(this.run, body.of, recorded([...texts].join(", "), 80)))] : [];
+    });
+    return (
+      echoed.length > 0 &&
+      el(
+        "div.card",
+        el("h3", "Echoed values"),
+        el("p.fine", "Found only where the agent's own words were repeated."),
+        el("ol.echoes", echoed.slice(0, MOST_FLAGS)),
+        echoed.length > MOST_FLAGS && el("p.fine", `And ${figure(echoed.length - MOST_FLAGS)} more.`),
+      )
+    );
+  }
+
   flags() {
     const flagged = this.run.events
       .filter((event) => event.type === "verdict.issued" && event.stored !== null)
       .map((event) => ({ index: event.body?.of ?? event.index, ...readVerdict(event.body) }))
       .filter((verdict) => verdict.flagged);
     const scoped = ({ index }) => this.run.byIndex.get(index)?.body?.scope != null;
-    const label = (verdict) => (scoped(verdict) ? "Sub-agent: " : "") + whyFlagged(verdict)[0];
+    const label = (verdict) => (scoped(verdict) ? "Sub-agent: " : "") + whyFlagged(verdict).join("; ");
     const links = flagged
       .slice(0, MOST_FLAGS)
       .map((each) =>
@@ -162,9 +195,10 @@ export class Timeline {
     return el(
       ["li", ...looks].join("."),
       { tabindex: -1, "data-event": event.index },
-      el("header", el("h3", title), whose, badges, verdict?.asserted && badge("mark", "asserted"), when),
+      el("header", el("h3", title), whose, badges, verdict?.asserted && badge("mark", "asserted"), this.actions?.(step), when),
       failures,
       el("div.content", content, given && el("p.fine", "Its source dates it ", recorded(given, 60), ".")),
+      judged && reviewLines(this.run, judged.index),
       bytes,
     );
   }

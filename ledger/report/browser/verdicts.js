@@ -42,7 +42,7 @@ export function reasonList({ run }, verdict, remarks) {
       ),
     );
   const unchecked = (verdict?.unreachable ?? []).map((check) =>
-    el("li.idle", `The ${check} check could not run.`),
+    el("li.idle", `It could not be checked whether ${wordFor("check", check).label}.`),
   );
   const all = [...items("reasons", "bad"), ...items("notes", "plain"), ...unchecked];
   return all.length > 0 && el("ul.found", all);
@@ -71,7 +71,7 @@ export function claimTable({ run }, submissions, rulings, remarks) {
     return [
       [
         el("code", worded(formula) || `Claim ${at + 1}`),
-        sentence && el("div.fine", "Put in words, which no verdict reads: “", recorded(sentence, 600), "”"),
+        sentence && el("div.fine", "Put in words, which no verdict reads: ", textBlock(sentence, "q", 600)),
       ],
       [badge("claims", ruling.verdict), ruling.wrong_shape && el("div.fine", "Only its shape is wrong")],
       left ? [side("Left", left), side("Right", right)] : "–",

@@ -77,6 +77,40 @@ export const WORDS = {
     differs: ["Does not reproduce", "bad", "Replay did not give what was recorded."],
     altered: ["Failed check", "bad", "This browser found that it is not what was signed."],
   },
+  review: {
+    confirmed: ["Confirmed", "note", "A person agreed with the verdict."],
+    "false-alarm": ["False alarm", "note", "A person found nothing wrong with what was flagged."],
+    "missed-error": ["Missed error", "bad", "A person found an error that the checks did not."],
+  },
+  person: {
+    signed: ["Signed", "plain", "With the key shown. That tells who it was only if you know whose key it is."],
+    token: ["By token", "idle", "The server says that it came with that person's token."],
+    named: ["Named only", "idle", "Whoever recorded it typed the name."],
+  },
+  // What each check asks.
+  check: {
+    schema: ["the tool was called in its required form"],
+    permission: ["the action was permitted"],
+    "check-in": ["the action needed approval"],
+    "ask-or-assume": ["a detail had to be asked for"],
+    "argument-source": ["a detail is in its cited source"],
+    "made-up-argument": ["the tool was given an invented identifier"],
+    "declared-limits": ["a search left something out"],
+    "empty-or-failed": ["a tool failed or came back empty"],
+    period: ["the data covers the period asked about"],
+    columns: ["the result has its expected columns"],
+    conflict: ["two results disagree"],
+    judge: ["a classifier objected"],
+    shape: ["the answer is in its required form"],
+    values: ["the answer's figures and names are in the record"],
+    claims: ["the attached claims follow from the figures"],
+    contradiction: ["the answer contradicts a recorded fact"],
+    "did-it-run": ["each required tool ran"],
+    "code-shown": ["the code shown is what ran"],
+    steps: ["each required step was done"],
+    "negative-claim": ["“none found” rests on a full search"],
+    "own-rule": ["the answer keeps its own rules"],
+  },
   call: {
     reject: ["Rejected", "bad"],
     wait: ["Held for a person", "warn"],
@@ -204,6 +238,8 @@ export function glossary() {
     status: "A claim that cites a source",
     mark: "Marks on a run or a verdict",
     claims: "A claim about a tool's result",
+    review: "A person's review of a verdict",
+    person: "Who made a decision",
   };
   return Object.entries(groups).map(([group, title]) => {
     const terms = Object.keys(WORDS[group]).map((word) => [

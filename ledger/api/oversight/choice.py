@@ -1,0 +1,103 @@
+"""The runs of a ledger that a `Where` chooses."""
+
+import logging
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import NamedTuple
+
+from ledger.api import records
+from ledger.api.connection import Connection
+from ledger.errors import InputError
+from ledger.explain.periods import SAID, Dates, Where, happened
+from ledger.store.directory import REDACTION_KEY
+from ledger.store.history import StoredHistory, entry_of, labels_of, listed_row
+from ledger.store.tables import Session, Tables
+from ledger.store.views import RunRow, Tagger, Views, label_tag
+from projections.events.reviews import ReviewRecorded
+from projections.events.runs import RunLabelled
+from projections.events.tokens import TOKEN
+
+# They come after the fact, and do not make a run younger.
+_REMARKS = {ReviewRecorded.TYPE, RunLabelled.TYPE}
+
+
+class Period(NamedTuple):
+    happened: tuple[str, str]
+    recorded: tuple[str, str]
+
+
+def chosen(connection: Connection, where: Where, *, surely: bool = False) -> Iterator[RunRow]:
+    """In the order opened. With `surely`, a label that cannot be compared is an error and not a warning."""
+    if where.labels:
+        rows = iter(connection.read(partial(_labelled, connection, where, surely)))
+    else:
+        rows = records.run_rows(connection)
+    if not (where.from_date or where.to_date):
+        return rows
+    return (row for row in rows if connection.read(partial(_is_within, where, row)))
+
+
+def fits(connection: Connection, where: Where, row: RunRow, session: Session) -> bool:
+    """The same choice, for runs that are met one by one."""
+    labels = labels_of(session, row) if where.labels else {}
+    for key, value in where.pairs:
+        hidden = {row.id} if any(map(TOKEN.search, labels.get(key, ()))) else set()
+        if value not in labels.get(key, ()) and not _redacted_alike(
+            connection, session, hidden, key, value, False
+        ):
+            return False
+    return _is_within(where, row, session)
+
+
+def period_of(session: Session, row: RunRow) -> Period:
+    views, history = Views(session), StoredHistory(row, lambda: session)
+    last = max(views.latest(row, kind) or 0 for kind in views.counts(row).keys() - _REMARKS)
+    recorded = entry_of(listed_row(session, row.first)).time, entry_of(listed_row(session, last)).time
+    said = views.indexes(row, SAID) if row.erased is None else []
+    ends = filter(None, map(history.event, {*said[:2], *said[-1:]}))
+    return Period(happened(labels_of(session, row), ends) or recorded, recorded)
+
+
+def age_of(session: Session, row: RunRow) -> timedelta:
+    """The time since it ended, by its source's clock if it has one."""
+    return datetime.now(UTC) - datetime.fromisoformat(period_of(session, row).happened[1])
+
+
+def _is_within(where: Where, row: RunRow, session: Session) -> bool:
+    if not (where.from_date or where.to_date):
+        return True
+    period = period_of(session, row)
+    spans = period if where.dates == Dates.EITHER else [getattr(period, where.dates)]
+    return any(where.covers(*span) for span in spans)
+
+
+def _labelled(connection: Connection, where: Where, surely: bool, session: Session) -> list[RunRow]:
+    views, tag, each_label = Views(session), Tagger(Tables(session)), []
+    for key, value in where.pairs:
+        plain = {found.run for found in views.find(label_tag(tag, key, value))}
+        hidden = {found.run for found in views.find(label_tag(tag, key, None))}
+        each_label.append(plain | _redacted_alike(connection, session, hidden, key, value, surely))
+    rows = filter(None, map(views.run, set.intersection(*each_label)))
+    return sorted(rows, key=lambda row: row.first)
+
+
+def _redacted_alike(
+    connection: Connection, session: Session, runs: set[str], key: str, value: str, surely: bool
+) -> set[str]:
+    if runs and not (connection.directory.path / REDACTION_KEY).is_file():
+        problem = f"The label {key!r} is redacted in some runs ({len(runs):,}), which needs {REDACTION_KEY}."
+        if surely:
+            raise InputError(f"{problem} Put it in the ledger's folder, or name the runs.")
+        logging.getLogger("claimledger").warning("%s They are left out.", problem)
+    elif runs:
+        from ledger.redaction.redactor import Redactor
+
+        tokens = Redactor((), connection.directory.redaction_key).tokens
+        held = {row.id: labels_of(session, row)[key] for row in map(Views(session).run, runs) if row}
+        return {
+            run
+            for run in runs
+            if any(each == value or tokens(run).stands_for(each, value) for each in held[run])
+        }
+    return set()

@@ -1,0 +1,45 @@
+"""Finding runs by what was said in them or shown to them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from ledger.api import records
+from ledger.api.connection import Connection
+from ledger.api.content import as_text
+from ledger.api.oversight import choice, indexes
+from ledger.explain.periods import Where
+from ledger.store import search_view
+from ledger.store.tables import Session
+from ledger.store.views import Views
+from ledger.store.words import phrases_of, surroundings, texts_of
+
+
+@dataclass(frozen=True)
+class Hit:
+    run: str
+    run_name: str
+    # The index of the run's first event.
+    opened: int
+    # The indexes of the events that hold any of the words, and the words' surroundings in the first.
+    events: tuple[int, ...]
+    excerpt: str
+
+
+def matches(connection: Connection, text: str) -> dict[int, list[int]]:
+    """See `search_view.find`."""
+    phrases = phrases_of(as_text(text, "search"))
+    return indexes.ask(connection, search_view, lambda session: search_view.find(session, phrases))
+
+
+def search(connection: Connection, text: str, where: Where, after: int = 0) -> Iterator[Hit]:
+    found = matches(connection, text)
+
+    def hit(first: int, session: Session) -> Hit | None:
+        row = Views(session).run_from(first)
+        if not ((opened := records.opening(session, row)) and choice.fits(connection, where, row, session)):
+            return None
+        said = "\n".join(texts_of(records.read_event(session, found[first][0]).body))
+        return Hit(row.id, opened.name, first, tuple(found[first]), surroundings(said, phrases_of(text)))
+
+    return filter(None, (connection.read(partial(hit, first)) for first in found if first > after))

@@ -1,0 +1,70 @@
+"""Which of the verified runs a report shows, or are judged again. A run is taken whole or not at all."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ledger.audit.contents import Contents, VerifiedRow, readable
+from ledger.audit.run_index import IndexedRun
+from ledger.errors import NotFoundError
+from ledger.explain.periods import SAID, Dates, Where, happened
+from projections.events.runs import RunLabelled, RunOpened
+
+_BATCH = 1024
+
+
+@dataclass(frozen=True)
+class Selection:
+    # Names or ids. With none, every run.
+    runs: tuple[str, ...] = ()
+    where: Where = field(default_factory=Where)
+
+    @classmethod
+    def parse(cls, runs: str | Iterable[str], where: Where) -> "Selection":
+        return cls(tuple(dict.fromkeys([runs] if isinstance(runs, str) else runs)), where)
+
+    def of(self, contents: Contents) -> list[IndexedRun]:
+        """In the order opened. All is read from verified events, and nothing from a read model."""
+        runs = list(contents.runs())
+        if self.runs:
+            runs = self._named(contents, runs)
+        if not self.where:
+            return runs
+        chosen: list[IndexedRun] = []
+        for at in range(0, len(runs), _BATCH):
+            with contents.reading() as rows:
+                chosen += (run for run in runs[at : at + _BATCH] if self._takes(list(rows.at(run.indexes))))
+        return chosen
+
+    def _named(self, contents: Contents, runs: list[IndexedRun]) -> list[IndexedRun]:
+        """As for other commands, a name comes before an id."""
+        wanted = set(self.runs)
+        found = {run.id: run.id for run in runs if run.id in wanted}
+        whole = [run for run in runs if run.erased is None]
+        for at in range(0, len(whole), _BATCH):
+            with contents.reading() as rows:
+                by_first = {run.indexes[0]: run.id for run in whole[at : at + _BATCH]}
+                for event in readable(rows.at(list(by_first))):
+                    if isinstance(event.body, RunOpened) and event.body.name in wanted:
+                        found[event.body.name] = by_first[event.index]
+        for reference in self.runs:
+            if reference not in found:
+                raise NotFoundError(
+                    f"There is no run {reference[:200]!r}. `claimledger runs` lists them."
+                    " An erased run has no name, so give its id."
+                )
+        ids = set(found.values())
+        return [run for run in runs if run.id in ids]
+
+    def _takes(self, rows: list[VerifiedRow]) -> bool:
+        where, labels = self.where, dict[str, list[str]]()
+        for event in readable(row for row in rows if row.type == RunLabelled.TYPE):
+            for label in event.body.labels if isinstance(event.body, RunLabelled) else ():
+                labels.setdefault(label.key, []).append(label.value)
+        if not all(value in labels.get(key, ()) for key, value in where.pairs):
+            return False
+        recorded = any(where.covers(row.time, row.time) for row in rows)
+        said = [row for row in rows if row.type in SAID]
+        span = happened(labels, readable([*said[:2], *said[-1:]]))
+        if span is None or where.dates == Dates.RECORDED:
+            return recorded
+        return where.covers(*span) or (recorded and where.dates == Dates.EITHER)
