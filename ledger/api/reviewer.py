@@ -7,8 +7,8 @@ from typing import Self, TypeVar
 
 from ledger.api.content import as_name
 from ledger.api.journal import Journal
-from ledger.errors import ConflictError, InputError
 from ledger.audit.decisions import decided
+from ledger.errors import ConflictError, InputError
 from ledger.files import StrPath
 from ledger.log.keyfile import LocalKey
 from ledger.log.note import FormatError, NoteSigner, Signer

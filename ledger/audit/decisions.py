@@ -3,18 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from ledger.log.decision_note import Decided
-from projections.events.encoding import bytes_of
-from projections.events.lifecycle import StatementResolved
-from projections.events.reviews import ReviewRecorded
-from projections.events.standing import DecisionRecorded
 from ledger.audit.results import Decisions
 from ledger.audit.source import Fault
 from ledger.explain.decisions import DECISIONS, Decision, attribution
+from ledger.log.decision_note import Decided
 from ledger.log.note import FormatError, VerifierKey
 from ledger.store.bodies import body_from
 from projections.events.catalogue import NewerRelease
-from projections.events.encoding import BadBody
+from projections.events.encoding import BadBody, bytes_of
+from projections.events.lifecycle import StatementResolved
+from projections.events.reviews import ReviewRecorded
+from projections.events.standing import DecisionRecorded
 
 TYPES = frozenset(model.TYPE for model in DECISIONS)
 

@@ -34,6 +34,8 @@ class Finding:
     reasons: tuple[str, ...]
     # The values that it holds against the answer.
     values: tuple[str, ...]
+    # The checks that could not be made.
+    unreachable: tuple[str, ...]
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Finding":
@@ -45,6 +47,7 @@ class Finding:
             verdict.adverse,
             tuple(sorted(map(str, set(reasons)))),
             tuple(dict.fromkeys(values)),
+            tuple(map(str, getattr(verdict, "unreachable", ()))),
         )
 
 

@@ -82,5 +82,7 @@ def _print(result: rejudging.Rejudged) -> None:
 def _told(finding: Finding | None) -> str:
     if finding is None:
         return "(none)"
-    why = ", ".join(finding.values or finding.reasons)
+    why = ", ".join(
+        [*(finding.values or finding.reasons), *(f"{each} unreachable" for each in finding.unreachable)]
+    )
     return one_line(f"{finding.outcome}: {why}" if why else finding.outcome, 60)

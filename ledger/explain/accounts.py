@@ -56,6 +56,22 @@ _COMPARES = {
     CheckName.NEGATIVE_CLAIM: "a report of finding nothing with what the search covered",
     CheckName.OWN_RULE: "the answer with the run's own rules",
 }
+# For the checks whose own names do not say what they are about.
+_SUBJECTS = {
+    CheckName.SCHEMA: "the form of calls",
+    CheckName.CHECK_IN: "approvals",
+    CheckName.ASK_OR_ASSUME: "missing details",
+    CheckName.ARGUMENT_SOURCE: "the sources of details",
+    CheckName.MADE_UP_ARGUMENT: "invented identifiers",
+    CheckName.DECLARED_LIMITS: "the limits of searches",
+    CheckName.EMPTY_OR_FAILED: "empty or failed results",
+    CheckName.JUDGE: "classifiers",
+    CheckName.SHAPE: "the form of the answer",
+    CheckName.DID_IT_RUN: "required tools",
+    CheckName.CODE_SHOWN: "code in the answer",
+    CheckName.NEGATIVE_CLAIM: "reports of finding nothing",
+    CheckName.OWN_RULE: "the run's own rules",
+}
 _VIEWS = {True: "passed", False: "failed", None: "gave no view of"}
 # Of a turn with more than this to tell, an account gives the latest part.
 _MAX_DONE = 200
@@ -297,7 +313,10 @@ def _not_checked(verdict: AnswerVerdict) -> Iterator[Statement]:
         yield Statement(f"{findings.extent(verdict.compared)}.", Word.CODE)
     idle = [check for check in CheckName if verdict.disposition(check) is Disposition.NOT_APPLICABLE]
     if idle:
-        yield Statement(f"Not declared, or with nothing to compare: {listed(idle)}.", Word.CODE)
+        yield Statement(
+            f"Not declared, or with nothing to compare: {listed([_SUBJECTS.get(check, check) for check in idle])}.",
+            Word.CODE,
+        )
     yield Statement("Whether the answer is true. Real values can be put into a wrong statement.", Word.CODE)
 
 

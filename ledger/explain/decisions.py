@@ -3,8 +3,6 @@
 from enum import StrEnum
 from typing import TypeAlias
 
-from ledger.log.decision_note import Decided
-from projections.events.encoding import bytes_of
 from projections.events.lifecycle import StatementResolved
 from projections.events.reviews import ReviewRecorded
 from projections.events.standing import DecisionRecorded
@@ -28,5 +26,3 @@ ATTRIBUTED = {"signed": "signed with a key", "token": "by token", "named": "name
 
 def attribution(body: Decision) -> Attribution:
     return Attribution.SIGNED if body.signed else Attribution.TOKEN if body.token else Attribution.NAMED
-
-

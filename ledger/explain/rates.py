@@ -22,8 +22,8 @@ class Rate:
         if not of:
             return None
         centre, reach = count + _Z**2 / 2, _Z * sqrt(count * (of - count) / of + _Z**2 / 4)
-        low, high = (round(min(1, max(0, end / (of + _Z**2))), 4) for end in (centre - reach, centre + reach))
-        return cls(count, of, round(count / of, 4), low, high)
+        low, high = (round(min(1, max(0, end / (of + _Z**2))), 6) for end in (centre - reach, centre + reach))
+        return cls(count, of, round(count / of, 6), low, high)
 
     def __str__(self) -> str:
         return f"{self.rate:.1%} ({self.low:.1%} to {self.high:.1%})"

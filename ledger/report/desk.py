@@ -106,7 +106,9 @@ class Desk:
         rows, remarks = connection_of(self.log).read(partial(_events, reference)), Commentary()
         remarks.add(rows)
         events = list(map(disclosure.pair, rows))
-        return self._page("Review" if item else "Run", {"events": events, "commentary": remarks.__json__(), "item": item})
+        return self._page(
+            "Review" if item else "Run", {"events": events, "commentary": remarks.__json__(), "item": item}
+        )
 
     def _open_question(self, run: str, verdict: Verdict) -> dict[str, object]:
         """The call that still waits, or the claim that is still deviated."""

@@ -184,6 +184,16 @@ def long_run() -> None:
     row("Turn 10,000 of one run", f"{got['last']:.2f} ms", beside)
 
 
+def desk() -> None:
+    few, many = (ours("desk", folder(), runs) for runs in (100, 10_000))
+    for page in ("queue", "item", "search"):
+        row(
+            f"The desk's {page} at 10,000 runs",
+            f"{many[page]:.1f} ms",
+            f"{ratio(many, few, page):.2f} times at 100",
+        )
+
+
 def starting() -> None:
     def started(*arguments: str) -> Figures:
         run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
@@ -259,7 +269,7 @@ def scale() -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (appending, auditing, importing, judging, stalls, long_run, starting, postgres, scale)
+    for part in (appending, auditing, importing, judging, stalls, long_run, desk, starting, postgres, scale)
 }
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)

@@ -16,6 +16,7 @@ from ledger import Ledger
 from ledger.api.ledger import connection_of
 from ledger.api.receipts import result_served
 from ledger.log.keyfile import LocalKey
+from ledger.report.desk import Chosen, Desk
 from ledger.store.transaction import Transaction
 from projections.events.claims import ClaimsSubmitted
 from projections.events.conversation import receipt_id
@@ -149,6 +150,24 @@ def turns(folder: str, count: int) -> Figures:
     return {"hundredth": statistics.median(times[75:126]), "last": statistics.median(times[-51:])}
 
 
+def desk(folder: str, runs: int) -> Figures:
+    """Milliseconds to make each page, once the indexes are up to date. Half of the runs are flagged."""
+    with Ledger.open(folder, create=True) as log:
+        for n in range(runs):
+            run = log.run(f"run-{n}")
+            run.record("stock", {}, {"total": 5000 + n, "order": f"ZX{n:05}"})
+            flagged = run.answer(f"Order ZX{n:05} totals ${5000 + n if n % 2 else 93.25:,}.").index
+        pages = Desk(log, "bench", True, Chosen())
+        timed: dict[str, Callable[[], object]] = {
+            "queue": partial(pages.queue, 0),
+            "item": partial(pages.item, flagged),
+            "search": partial(Desk(log, "bench", True, Chosen(text="ZX00042")).queue, 0),
+        }
+        return {
+            name: statistics.median(seconds(page) for _ in range(21)) * 1000 for name, page in timed.items()
+        }
+
+
 def importing(folder: str, file: str) -> Figures:
     with Ledger.open(folder, create=True) as log:
         return {"seconds": seconds(lambda: log.import_files(file))}
@@ -191,6 +210,7 @@ if __name__ == "__main__":
         export,
         latencies,
         turns,
+        desk,
         importing,
         conversations,
     )

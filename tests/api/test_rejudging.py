@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 import ledger
@@ -7,7 +5,6 @@ from ledger.api.rejudging import Shift
 from tests.support import bank
 from tests.support.rule_versions import FIRST, new_runs_pin
 from tests.support.transcripts import save
-
 
 
 @pytest.fixture
@@ -30,7 +27,11 @@ def test_it_lists_what_the_first_rules_missed_and_writes_nothing(old, cli):
     assert (found.by_reason, found.by_label) == ({"value-contradicted": Shift(1)}, {"model=small": Shift(1)})
     assert cli("rejudge", "--json").json["flags"] == {"gained": 1, "lost": 0}
     gated = cli("rejudge", "--fail-on", "not-sure")
-    assert gated.code == 1 and "not-sure: $19.75" in gated.out and cli("verdicts", "--fail-on", "not-sure").code == 0
+    assert (
+        gated.code == 1
+        and "not-sure: $19.75" in gated.out
+        and cli("verdicts", "--fail-on", "not-sure").code == 0
+    )
     assert old.checkpoint() == before
 
 
@@ -55,11 +56,15 @@ def test_todays_runs_do_not_change(log):
 def test_other_rules_give_what_an_import_under_them_would(log):
     rules = {"tools": {"fee": {"schema": {"type": "object", "required": ["account"]}}}}
     log.import_files(save(*bank.CHATS))
-    changed = [each.after.outcome for each in ledger.rejudge(log.path, rules=rules).changes if each.kind == "call"]
+    changed = [
+        each.after.outcome for each in ledger.rejudge(log.path, rules=rules).changes if each.kind == "call"
+    ]
     with ledger.Ledger.open("other", create=True) as other:
         other.import_files(save(*bank.CHATS), rules=rules)
         assert changed == [each.outcome for each in other.verdicts() if each.kind == "call"] == ["reject"] * 3
-        assert ledger.rejudge(log.path, rules=rules).gate().answers[0].faults == other.gate().answers[0].faults
+        assert (
+            ledger.rejudge(log.path, rules=rules).gate().answers[0].faults == other.gate().answers[0].faults
+        )
 
 
 def test_a_decision_that_no_longer_applies_is_counted_and_a_missing_callback_is_no_pass(log):
@@ -71,4 +76,4 @@ def test_a_decision_that_no_longer_applies_is_counted_and_a_missing_callback_is_
     found = ledger.rejudge(log.path, rules=rules)
     assert found.lapsed_decisions == 1
     assert (found.changes[0].before.outcome, found.changes[0].after.outcome) == ("wait", "run")
-    assert found.changes[-1].kind == "answer" and found.changes[-1].after.adverse
+    assert (found.changes[-1].kind, found.changes[-1].after.unreachable) == ("answer", ("own-rule",))

@@ -4,7 +4,6 @@ import zipfile
 from base64 import b64encode
 from pathlib import Path
 
-import httpx
 import pytest
 
 import ledger
@@ -19,8 +18,12 @@ def api(log):
 
 
 def test_an_auditor_chooses_searches_and_samples(api):
-    assert api.writer.tell("/v1/runs/today/labels", {"labels": {"environment": "live"}})["environment"] == ["live"]
-    assert [run["name"] for run in api.auditor.ask("/v1/runs", where="subject=c-17", to="2021-07-31")] == ["july-1"]
+    assert api.writer.tell("/v1/runs/today/labels", {"labels": {"environment": "live"}})["environment"] == [
+        "live"
+    ]
+    assert [run["name"] for run in api.auditor.ask("/v1/runs", where="subject=c-17", to="2021-07-31")] == [
+        "july-1"
+    ]
     first = api.auditor.get("/v1/search", params={"text": "mia li", "limit": 1})
     second = api.auditor.get("/v1/search" + first.links["next"]["url"])
     assert [page.json()[0]["run_name"] for page in (first, second)] == ["july-1", "august"]
@@ -47,7 +50,9 @@ def test_a_note_that_does_not_hold_is_not_recorded(api):
     key = ledger.Reviewer.open("night-shift", "night.key", create=True)
     signed = api.log.event(api.log.review(first, "confirmed", by=key).index).body.signed
     for verdict, note, status in ((second, signed, 400), (first, "nonsense", 400), (first, signed, 409)):
-        api.reviewer.tell(f"/v1/verdicts/{verdict}/reviews", {"outcome": "confirmed", "signed": note}, status=status)
+        api.reviewer.tell(
+            f"/v1/verdicts/{verdict}/reviews", {"outcome": "confirmed", "signed": note}, status=status
+        )
     assert ledger.verify(api.log.path).ok
 
 
@@ -72,5 +77,10 @@ def test_a_custodian_gathers_and_erases(api):
 def test_a_browsers_saved_password_writes_only_from_the_desk(api, headers, status):
     basic = {"Authorization": "Basic " + b64encode(f":{api.reviewer.token}".encode()).decode()}
     path = f"/v1/verdicts/{bank.answer_in(api.log, 'august').index}/reviews"
-    assert api.stranger.post(path, json={"outcome": "confirmed"}, headers=basic | headers).status_code == status
-    assert "access-control-allow-origin" not in api.stranger.options(path, headers={"Origin": "http://a.test"}).headers
+    assert (
+        api.stranger.post(path, json={"outcome": "confirmed"}, headers=basic | headers).status_code == status
+    )
+    assert (
+        "access-control-allow-origin"
+        not in api.stranger.options(path, headers={"Origin": "http://a.test"}).headers
+    )

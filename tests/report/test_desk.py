@@ -13,7 +13,7 @@ HOSTILE = '</script><img src=x onerror="alert(1)"> costs $55.20.'
 def api(log):
     bank.fill(log)
     run = log.run("refunds")
-    asking = {"tools": {"find": {"arguments": {"month": {"ask": "Which month?"}}}}}
+    asking = {"tools": {"refund": {}, "find": {"arguments": {"month": {"ask": "Which month?"}}}}}
     run.declare(bank.ASKING | asking)
     run.message("user", "Refund me.")
     run.call("refund", {"amount": 5})
@@ -30,8 +30,13 @@ def desk(api, tab):
 
     def open_page(path, client=api.reviewer, width=1280):
         credentials = {"username": "", "password": client.token}
-        contexts.append(tab.context.browser.new_context(http_credentials=credentials, viewport={"width": width, "height": 800}))
+        contexts.append(
+            tab.context.browser.new_context(
+                http_credentials=credentials, viewport={"width": width, "height": 800}
+            )
+        )
         page = contexts[-1].new_page()
+        page.set_default_timeout(15_000)
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
         page.goto(api.url + path)
@@ -66,6 +71,7 @@ def test_a_reviewer_clears_the_queue_from_the_keyboard_and_signs_each_decision(a
     assert page.locator(".total").all_inner_texts() == ["2", "2", "1"]
     page.click("#you summary")
     vkey = page.inner_text("#vkey")
+    page.click("#you summary")
     page.click("text=Start reviewing")
     decide(page, "a", "Agreed with José “by phone”.")
     assert "Which month?" in ready(page).inner_text(".decision")
@@ -136,7 +142,10 @@ def test_errors_are_pages(api):
         (api.reviewer, "/desk/else", 404, "no such route"),
     ):
         reply = client.get(path)
-        assert (reply.status_code, reply.headers["content-type"][:9]) == (status, "text/html") and words in reply.text
+        assert (reply.status_code, reply.headers["content-type"][:9]) == (
+            status,
+            "text/html",
+        ) and words in reply.text
     assert "71.40" not in api.reviewer.get("/desk").text
 
 

@@ -16,11 +16,16 @@ def page(log, visit):
     log.review(bank.answer_in(log, "july-1").index, "missed-error", by="Desk")
     run = log.run("long")
     run.message("user", "Look it up.")
-    receipt = run.record("log", {}, json.dumps({"text": "word " * 900 + "Zoë Quill " + "word " * 900, "n": 1}))
+    receipt = run.record(
+        "log", {}, json.dumps({"text": "word " * 900 + "Zoë Quill " + "word " * 900, "n": 1})
+    )
     run.record("echo", {"code": "QX48213"}, {"code": "QX48213"})
     run.record("fee", {}, "No connection", failed=True)
     run.answer("The code is QX48213, and the fee is $93.10.")
-    run.check(receipt, [{"op": "<", "left": "n", "right": 2, "scope": "marginal", "sentence": "So. " * 300 + "FINIS"}])
+    run.check(
+        receipt,
+        [{"op": "<", "left": "n", "right": 2, "scope": "marginal", "sentence": "So. " * 300 + "FINIS"}],
+    )
     ledger.write_report("pack.html", log.path)
     return visit("pack.html")
 
@@ -82,6 +87,8 @@ def test_it_has_the_rates_that_stats_gives_and_tells_how_each_review_is_attribut
         for group in log.stats(by):
             row = f"{group.name or 'Not labelled'}\t{group.answers}\t{group.flagged.count}\t{group.flagged}"
             assert row in page.inner_text(f"#by-{by}")
-    assert "Confirmed\t1\t1\t0\t0" in page.inner_text("#reviews") and "error\t1\t0\t0\t1" in page.inner_text("#reviews")
+    assert "Confirmed\t1\t1\t0\t0" in page.inner_text("#reviews") and "error\t1\t0\t0\t1" in page.inner_text(
+        "#reviews"
+    )
     page.click("#rows >> text=july-2")
     assert "Signed Night-Shift+" in page.inner_text(".reviewed")

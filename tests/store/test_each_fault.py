@@ -37,6 +37,11 @@ _OS = [
 ANY = (LedgerError, OSError)
 
 
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.heavy)])
+def database(request):
+    return request.getfixturevalue("postgres") if request.param == "postgres" else None
+
+
 class Faults:
     """Counts the operations, and fails the one whose number is `at`."""
 

@@ -11,7 +11,13 @@ ASKING = {"policy": [{"name": "refunds", "tool": "refund", "then": "check-in"}]}
 def chat(name, subject, model, time, answer="The fee is $12.50.", who="Mia Li"):
     result = json.dumps({"customer": who, "fee": 12.5})
     messages = [user("What does the airline charge?"), calls("fee"), gives(result), says(answer)]
-    return {"id": name, "user_id": subject, "model": model, "timestamp": time, "messages": messages}
+    return {
+        "conversation_id": name,
+        "user_id": subject,
+        "model": model,
+        "timestamp": time,
+        "messages": messages,
+    }
 
 
 CHATS = [

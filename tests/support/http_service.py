@@ -16,7 +16,12 @@ from ledger.http.service import Service, Settings
 from ledger.http.tokens import Role
 from scripts import openapi
 
-NAMES = {"writer": "desk-agent", "reviewer": "night-shift", "auditor": "audit-office", "custodian": "privacy-desk"}
+NAMES = {
+    "writer": "desk-agent",
+    "reviewer": "night-shift",
+    "auditor": "audit-office",
+    "custodian": "privacy-desk",
+}
 # Loading the system's certificates for each client would take longer than the tests.
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 

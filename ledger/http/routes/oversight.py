@@ -6,7 +6,6 @@ from fastapi import APIRouter, Path, Query
 from pydantic import Field, StrictBool
 from starlette.responses import Response
 
-from ledger.errors import InputError
 from ledger.api import pages
 from ledger.api.ledger import connection_of
 from ledger.api.oversight.rates import Group
@@ -15,6 +14,7 @@ from ledger.api.oversight.search import Hit
 from ledger.api.pages import Page
 from ledger.api.records import Review
 from ledger.api.rejudging import Rejudged, rejudge
+from ledger.errors import InputError
 from ledger.explain.periods import Dates, Where
 from ledger.explain.sampling import Sample
 from ledger.http.access import CUSTODIANS, READERS, REVIEWERS, WRITERS_AND_REVIEWERS

@@ -127,7 +127,7 @@ export function decisionForm({ item, name, may_decide: mayDecide }, run, key) {
   });
   const asking = item.call ? (item.call.question ?? "May this call run?") : null;
   const heading = asking ?? (item.claim ? "What should become of this claim?" : "Is this verdict right?");
-  const form = el("form.card.decision", { submit }, el("h3", recorded(heading)), el("p.choices", buttons, skip));
-  form.append(details, problem);
+  const form = el("form.card.decision", { submit }, el("header", el("h3", recorded(heading)), skip));
+  form.append(el("p.choices", buttons), details, problem);
   return form;
 }

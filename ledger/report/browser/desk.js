@@ -39,8 +39,9 @@ function drawRun(key) {
   follow();
 }
 
-const key = page.may_decide ? await ownKey(page.name) : null;
-fill(byId("you"), keyCard(page, key));
-if (page.events) drawRun(key);
-else drawQueue(page);
-document.body.dataset.ready = "yes";
+Promise.resolve(page.may_decide ? ownKey(page.name) : null).then((key) => {
+  fill(byId("you"), keyCard(page, key));
+  if (page.events) drawRun(key);
+  else drawQueue(page);
+  document.body.dataset.ready = "yes";
+});

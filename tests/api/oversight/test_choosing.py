@@ -72,6 +72,6 @@ def test_rates_are_compared_by_month_and_by_label(log):
     july, august, _ = log.stats("month")
     assert (july.name, july.runs, july.flagged.count, july.flagged.of) == ("2021-07", 2, 1, 2)
     assert july.reviews == {"confirmed": 0, "false-alarm": 1, "missed-error": 0}
-    assert (august.flagged.low, august.flagged.high) == (0.2065, 1.0)
+    assert str(august.flagged) == "100.0% (20.7% to 100.0%)"
     assert [(each.name, each.answers) for each in log.stats("model")] == [("large", 2), ("small", 2)]
     assert [each.name for each in log.stats("environment")] == [None]

@@ -18,7 +18,12 @@ def test_erasing_by_label_respects_holds_and_has_a_dry_run(log):
     log.hold("august", "Dispute.")
     ids, size = {run.name: run.id for run in log.runs()}, log.size
     plan = log.erase_where({"subject": "c-17"}, dry_run=True)
-    assert (plan.erased, plan.held, plan.certificate, log.size) == ((ids["july-1"],), (ids["august"],), None, size)
+    assert (plan.erased, plan.held, plan.certificate, log.size) == (
+        (ids["july-1"],),
+        (ids["august"],),
+        None,
+        size,
+    )
     assert log.erase_where({"subject": "c-17"}, reason="Request 418").erased == plan.erased
     assert whole(log) == ["july-2", "august", "today"]
     with pytest.raises(InputError, match="every run"):
@@ -43,7 +48,10 @@ def test_a_certificate_verifies_and_an_altered_one_does_not(log, cli):
     with Ledger.open("other", create=True) as other:
         assert not ledger.verify("c.json", other.vkey).ok
     text = Path("c.json").read_text()
-    for forged in (text.replace("Expired", "Expires"), json.dumps(json.loads(text) | {"proofs": [log.prove(2)]})):
+    for forged in (
+        text.replace("Expired", "Expires"),
+        json.dumps(json.loads(text) | {"proofs": [log.prove(2)]}),
+    ):
         Path("forged.json").write_text(forged)
         assert not ledger.verify("forged.json", log.vkey).ok
 
@@ -106,6 +114,8 @@ def test_gathering_holds_one_persons_runs_and_names_those_that_only_mention_them
         zipped.extractall("c-17")
     assert all(ledger.replay(file, log.vkey).ok for file in Path("c-17/bundles").iterdir())
     text = "".join(file.read_text() for file in Path("c-17").rglob("*.*"))
-    assert "71.40" in Path("c-17/report.html").read_text() and "93.10" not in text and "Pay customer" not in text
+    assert (
+        "71.40" in Path("c-17/report.html").read_text() and "93.10" not in text and "Pay customer" not in text
+    )
     with pytest.raises(NotFoundError, match="Runs whose text has it: 1"):
         ledger.gather(log, "José", "jose.zip")

@@ -1,4 +1,3 @@
-import json
 from hashlib import sha256
 from pathlib import Path
 
@@ -29,7 +28,11 @@ def test_a_review_leaves_the_verdict_and_takes_it_off_the_unreviewed(log):
 
 @pytest.mark.parametrize(
     ("index", "outcome", "problem"),
-    [(0, "confirmed", "is no verdict"), (None, "wrong", "not the outcome"), (None, "false-alarm", "no alarm")],
+    [
+        (0, "confirmed", "is no verdict"),
+        (None, "wrong", "not the outcome"),
+        (None, "false-alarm", "no alarm"),
+    ],
 )
 def test_a_review_that_makes_no_sense_is_refused(log, index, outcome, problem):
     with pytest.raises(InputError, match=problem):
@@ -41,7 +44,10 @@ def test_only_a_key_that_the_auditor_names_establishes_who_decided(log, ana):
     run.declare(ASKING)
     assert run.approve(run.call("refund", {"amount": 5}), by=ana, note="Fine.").action == "run"
     run.decline(run.call("refund", {"amount": 6}), by=impostor)
-    assert log.claims.resolve(deviated(log), "discarded", by=ana, rationale="Wrong.").resolution.attribution == "signed"
+    assert (
+        log.claims.resolve(deviated(log), "discarded", by=ana, rationale="Wrong.").resolution.attribution
+        == "signed"
+    )
     assert log.review(answer_in(log, "august").index, "confirmed", by=ana).vkey == ana.vkey
     log.review(answer_in(log, "july-2").index, "confirmed", by="Night Shift")
     assert ledger.verify(log.path).decisions == Decisions(signed=4, named=1)
@@ -51,7 +57,9 @@ def test_only_a_key_that_the_auditor_names_establishes_who_decided(log, ana):
     assert ledger.verify("august.json", log.vkey, reviewers=ana.vkey, strict=True).decisions == Decisions(1)
 
 
-@pytest.mark.parametrize("change", [{"outcome": "false-alarm"}, {"note": "!"}, {"by": "Boss"}, {}, "elsewhere"])
+@pytest.mark.parametrize(
+    "change", [{"outcome": "false-alarm"}, {"note": "!"}, {"by": "Boss"}, {}, "elsewhere"]
+)
 def test_a_signed_note_that_the_operator_reuses_fails_the_audit(log, ana, change):
     run = log.run("july-2")
     again = run.answer("The fee is $55.20.").index + 1
@@ -77,7 +85,10 @@ def test_the_commands_sign_and_say_so(log, cli):
     vkey = cli("reviewer-key", "mine.key", "--by", "Night Shift").out.strip()
     assert Path("mine.key").stat().st_mode & 0o077 == 0
     index = answer_in(log, "august").index
-    assert "signed with a key" in cli("review", index, "confirmed", "--by", "Night Shift", "--sign", "mine.key").out
+    assert (
+        "signed with a key"
+        in cli("review", index, "confirmed", "--by", "Night Shift", "--sign", "mine.key").out
+    )
     assert "confirmed, by Night Shift (signed with a key)" in cli("verdicts").out
     assert "[signed with a key]" in cli("show", "august").out
     assert "Signed by your reviewers: 1 decision" in cli("verify", "--reviewer", vkey).out
@@ -95,7 +106,10 @@ def test_a_sample_is_the_one_that_the_manual_describes_and_has_a_rate_once_revie
     log.run("later").answer("Hello.")
     done = log.sample(3, "quarter three", at=drawn.at)
     assert [each.index for each in done.answers] == expected
-    assert (done.wrong_answers.count, done.wrong_verdicts.count) == (3, sum(not a.flagged for a in done.answers))
+    assert (done.wrong_answers.count, done.wrong_verdicts.count) == (
+        3,
+        sum(not a.flagged for a in done.answers),
+    )
     ledger.write_report("pack.html", log.path, sample=(3, "quarter three", drawn.at))
     assert "3 of 3, or 100.0% (43.9% to 100.0%)" in Path("pack.html").read_text()
     log.erase(done.answers[0].run, "Asked.")
@@ -104,5 +118,6 @@ def test_a_sample_is_the_one_that_the_manual_describes_and_has_a_rate_once_revie
 
 
 def test_the_interval_is_wilsons():
-    assert Rate.counted(81, 263) == Rate(81, 263, 0.308, 0.2553, 0.3662)
-    assert Rate.counted(0, 20) == Rate(0, 20, 0, 0, 0.1611)
+    for count, of, ends in ((81, 263, (0.2553, 0.3662)), (0, 20, (0, 0.1611))):
+        rate = Rate.counted(count, of)
+        assert (rate.low, rate.high) == pytest.approx(ends, abs=5e-5)

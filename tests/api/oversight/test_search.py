@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -38,7 +37,9 @@ def test_it_finds_whole_words_and_phrases_through_escapes_and_accents(log):
 
 def test_it_finds_what_came_since_and_a_phrase_anywhere_in_a_long_text(log):
     assert names(log.search("w500")) == []
-    log.run("long").record("log", {}, json.dumps({"inner": json.dumps(" ".join(f"w{n}\né" for n in range(900)))}))
+    log.run("long").record(
+        "log", {}, json.dumps({"inner": json.dumps(" ".join(f"w{n}\né" for n in range(900)))})
+    )
     assert all(names(log.search(f'"w{n} e w{n + 1} e w{n + 2}"')) == ["long"] for n in range(100, 260, 7))
 
 
