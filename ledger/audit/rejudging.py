@@ -22,11 +22,11 @@ from projections.history import ListHistory
 from projections.ruleset import Refused
 
 # Each run has a value of its own for these, so a total by them would only list the runs.
-_UNCOUNTED = {HAPPENED, "id", "thread", "subject", "replaces", "replaced_by"}
+_UNCOUNTED = {HAPPENED, "id", "thread", "subject", "replaces", "replaced_by", "overlaps"}
 
 
 @dataclass(frozen=True)
-class Finding:
+class Gist:
     """What a verdict comes to. Two that agree in this differ only in version, or in where they point."""
 
     outcome: str
@@ -38,7 +38,7 @@ class Finding:
     unreachable: tuple[str, ...]
 
     @classmethod
-    def of(cls, verdict: Verdict) -> "Finding":
+    def of(cls, verdict: Verdict) -> "Gist":
         reasons = [each.code for each in getattr(verdict, "reasons", ())]
         reasons += [each.type for each in getattr(verdict, "deviations", ())]
         values = (each.text for each in getattr(verdict, "values", ()) if each.status.flagged)
@@ -59,8 +59,8 @@ class Change:
     run_name: str
     kind: str
     # None where the one set of rules gives no verdict.
-    before: Finding | None
-    after: Finding | None
+    before: Gist | None
+    after: Gist | None
 
 
 @dataclass
@@ -103,7 +103,7 @@ def rejudge_run(rows: Iterable[VerifiedRow], rules: str | None, tally: Tally) ->
             tally.answers.append((opened.name, verdict))
         if (either := verdict or old) and not isinstance(event.body, RulesDeclared):
             tally.verdicts += 1
-            before, after = (Finding.of(each) if each else None for each in (old, verdict))
+            before, after = (Gist.of(each) if each else None for each in (old, verdict))
             # A verdict that appears or goes, and objects to nothing, is no news.
             if before != after and ((before and after) or either.adverse):
                 _count(tally, Change(event.index, fold.run, opened.name, either.kind, before, after), groups)

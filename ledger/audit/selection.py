@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ledger.audit.contents import Contents, VerifiedRow, readable
 from ledger.audit.run_index import IndexedRun
 from ledger.errors import NotFoundError
-from ledger.explain.periods import SAID, Dates, Where, happened
+from ledger.explain.periods import TOLD, Dates, Where, happened
 from projections.events.runs import RunLabelled, RunOpened
 
 _BATCH = 1024
@@ -63,8 +63,7 @@ class Selection:
         if not all(value in labels.get(key, ()) for key, value in where.pairs):
             return False
         recorded = any(where.covers(row.time, row.time) for row in rows)
-        said = [row for row in rows if row.type in SAID]
-        span = happened(labels, readable([*said[:2], *said[-1:]]))
+        span = happened(labels, readable(row for row in rows if row.type in TOLD))
         if span is None or where.dates == Dates.RECORDED:
             return recorded
         return where.covers(*span) or (recorded and where.dates == Dates.EITHER)

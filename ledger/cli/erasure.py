@@ -93,6 +93,8 @@ def _confirm(log: Ledger, runs: list[str], yes: bool) -> None:
 
 def _print_purge(log: Ledger, purge: Purge, as_json: bool) -> None:
     _warn_of(purge.overlapping)
+    if purge.unlabelled:
+        warn(f"Runs that lack that label, which only `search` can find: {purge.unlabelled:,}.")
     if as_json:
         print_json(purge)
         return

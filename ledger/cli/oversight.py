@@ -170,6 +170,6 @@ def gather(
     with for_searching(ledger) as log:
         gathered = api.gather(log, subject, file)
     if gathered.mentions:
-        warn(f"Left out, though their text has that subject: {' '.join(gathered.mentions)}")
+        warn(f"Left out, though they may be about that subject: {' '.join(gathered.mentions)}")
     told = f"Wrote {one_line(file)}: {counted(len(gathered.runs), 'run')}. They may name other people."
     print_result(as_json, gathered, told)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ledger.api import rejudging
-from ledger.audit.rejudging import Finding
+from ledger.audit.rejudging import Gist
 from ledger.cli.audits import KeyOption
 from ledger.cli.choices import DatesOption, FromOption, ToOption, WhereOption
 from ledger.cli.gate import AllowUncheckedOption, FailOnOption, JunitOption, barred, enforce
@@ -79,10 +79,8 @@ def _print(result: rejudging.Rejudged) -> None:
         say(one_line(refusal, 400), "note")
 
 
-def _told(finding: Finding | None) -> str:
-    if finding is None:
+def _told(gist: Gist | None) -> str:
+    if gist is None:
         return "(none)"
-    why = ", ".join(
-        [*(finding.values or finding.reasons), *(f"{each} unreachable" for each in finding.unreachable)]
-    )
-    return one_line(f"{finding.outcome}: {why}" if why else finding.outcome, 60)
+    why = ", ".join([*(gist.values or gist.reasons), *(f"{each} unreachable" for each in gist.unreachable)])
+    return one_line(f"{gist.outcome}: {why}" if why else gist.outcome, 60)

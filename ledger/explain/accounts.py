@@ -312,9 +312,9 @@ def _not_checked(verdict: AnswerVerdict) -> Iterator[Statement]:
     if verdict.compared and not verdict.compared.statements:
         yield Statement(f"{findings.extent(verdict.compared)}.", Word.CODE)
     idle = [check for check in CheckName if verdict.disposition(check) is Disposition.NOT_APPLICABLE]
-    if idle:
+    if subjects := [_SUBJECTS.get(check, check) for check in idle]:
         yield Statement(
-            f"Not declared, or with nothing to compare: {listed([_SUBJECTS.get(check, check) for check in idle])}.",
+            f"Not declared, or with nothing to compare: {listed(subjects)}.",
             Word.CODE,
         )
     yield Statement("Whether the answer is true. Real values can be put into a wrong statement.", Word.CODE)

@@ -14,8 +14,9 @@ from ledger.errors import InputError
 from projections.events.base import Body, Event
 from projections.events.runs import HAPPENED
 
-# The events whose `source_time` says when a conversation happened.
-SAID = ("message.recorded", "answer.served")
+# The events that tell when a conversation happened.
+_IMPORTED = ("import.marked", "trace.settled")
+TOLD = ("message.recorded", "answer.served", *_IMPORTED)
 _EPOCH = re.compile(r"[0-9]{9,19}(\.[0-9]{1,12})?")
 
 
@@ -116,8 +117,17 @@ def time_in(text: str | None) -> str | None:
     return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
-def happened(labels: Mapping[str, Sequence[str]], ends: Iterable[Event[Body]]) -> tuple[str, str] | None:
-    """From when to when, by its source's clock. `ends` has at least the first and last that was said."""
-    given = (time_in(getattr(event.body, "source_time", None)) for event in ends)
-    times = [*labels.get(HAPPENED, ()), *filter(None, given)]
-    return (min(times), max(times)) if times else None
+def happened(labels: Mapping[str, Sequence[str]], told: Iterable[Event[Body]]) -> tuple[str, str] | None:
+    """From when to when, by its source's clock. `told` are the run's events of the types in TOLD.
+
+    What was said after the last import is dated by the ledger's own clock.
+    """
+    times, since, imported = list(labels.get(HAPPENED, ())), list[str](), False
+    for event in told:
+        if event.body.TYPE in _IMPORTED:
+            since, imported = [], True
+        elif given := time_in(getattr(event.body, "source_time", None)):
+            times.append(given)
+        else:
+            since.append(event.time[:19] + "Z")
+    return (min(times), max(times + since * imported)) if times else None

@@ -23,6 +23,8 @@ from projections.events.conversation import Role
 from projections.events.runs import Imported, ImportMarked
 
 _HOLDS, _ENDS = "conversation holds", "conversation ends"
+# A greeting may be the start of any number of runs.
+_MOST_TIES = 20
 _SUFFIXES = re.compile(r"(\.(gz|jsonl?|ndjson|txt|log|csv|tsv|eval|traj|zip))+$", re.IGNORECASE)
 
 
@@ -71,7 +73,11 @@ def record_conversation(appender: Appender, transcript: Transcript, rereading: R
             first.misread += [first.sound] if whole else []
     if first.misread and not rereading.afresh:
         return Written(misread=tuple(map(appender.name_of, first.misread)))
-    return _record(appender, transcript, links, replaces=first.misread)
+    written = _record(appender, transcript, links, replaces=first.misread)
+    assert written.run
+    # The two releases file a conversation under different hashes, so nothing else would tie these runs.
+    appender.label(written.run, merged(("overlaps", old.id) for old in first.elsewhere[:_MOST_TIES]))
+    return written
 
 
 def _held_in(run: RunRow, transcript: Transcript) -> Written:

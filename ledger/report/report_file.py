@@ -86,11 +86,13 @@ def _shown(audit: Audit, selection: Selection) -> list[list[VerifiedRow]]:
         return []
     chosen, room = selection.of(audit.contents), disclosure.Room(audit.contents)
     if not chosen and selection != Selection():
-        raise NotFoundError("No run that you chose has those labels and those dates, which are days in UTC.")
+        raise NotFoundError(
+            "No run that you chose has those labels, and an event within those dates (days in UTC)."
+        )
     events = sum(len(run.indexes) for run in chosen)
     if events > disclosure.MAX_EVENTS or not all(map(room.take, chosen)):
         remedy = (
-            "Choose fewer with --run, --where, --from and --to, or page through them under `serve`."
+            "Choose fewer with --where, --run, --from and --to, or page through them under `serve`."
             if len(chosen) > 1
             else "This one run is larger: disclose it with `claimledger bundle`."
         )

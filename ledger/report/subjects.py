@@ -28,8 +28,8 @@ class Gathered:
     path: str
     # The ids of the runs that are labelled with the subject, and of their twins.
     runs: tuple[str, ...]
-    # Of those that only hold the subject's id or name in their text. They are left out: they may be
-    # another's.
+    # Of those that have the subject in their text, or part of the same conversation. They may be another's,
+    # and are left out.
     mentions: tuple[str, ...]
 
 
@@ -37,11 +37,12 @@ def archive(connection: Connection, subject: str) -> tuple[bytes, tuple[str, ...
     """A zip file, the runs that it holds, and those that only mention the subject."""
     subject = as_name(subject, "subject")
     rows = list(choice.chosen(connection, Where({"subject": subject}), surely=True))
-    twins = connection.read(lambda session: [run for row in rows for run in twins_of(session, row).same])
-    runs = tuple(dict.fromkeys([*(row.id for row in rows), *twins]))
+    twins = connection.read(lambda session: [twins_of(session, row) for row in rows])
+    runs = tuple(dict.fromkeys([*(row.id for row in rows), *(run for each in twins for run in each.same)]))
     words = " ".join(words_of(subject))
     hits = search.search(connection, f'"{words}"', Where()) if words else ()
-    mentions = tuple(hit.run for hit in hits if hit.run not in runs)
+    near = [*(run for each in twins for run in each.overlapping), *(hit.run for hit in hits)]
+    mentions = tuple(run for run in dict.fromkeys(near) if run not in runs)
     if not runs:
         raise NotFoundError(
             f"No run is labelled with the subject {subject!r}."

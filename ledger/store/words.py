@@ -13,6 +13,8 @@ LONGEST_PHRASE = 16
 
 _ESCAPES = re.compile(r"(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt]")
 _MARKS = re.compile("[\u0300-\u036f]")
+# Unicode does not take these apart into a letter and a mark.
+_STROKED = str.maketrans("łøđħı", "lodhi")
 # Scripts that put no space between words are found a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]{{1,64}}")
@@ -44,7 +46,9 @@ def _unescaped(text: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return (text if text.isascii() else _MARKS.sub("", unicodedata.normalize("NFKD", text))).casefold()
+    if text.isascii():
+        return text.lower()
+    return _MARKS.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_STROKED)
 
 
 def texts_of(value: object) -> Iterator[str]:

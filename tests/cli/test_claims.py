@@ -31,7 +31,7 @@ def test_a_batch_is_submitted_verified_listed_and_resolved(cli, submit):
     decision = "--action", "corrected", "--statement", TRUE, "--by", "editor", "--rationale", "A slip."
     assert cli("claims", "resolve", wrong, *decision, "--json").json["status"] == "resolved"
     shown = cli("claims", "show", wrong).out
-    assert "corrected, by editor: A slip." in shown and WRONG in shown
+    assert "corrected, by editor (named only): A slip." in shown and WRONG in shown
     assert [each["id"] for each in cli("claims", "verify", "--all", "--allow-private", "--json").json] == [
         true
     ]

@@ -50,7 +50,7 @@ def test_a_call_is_asked_about_approved_and_explained(cli, ruled):
     assert (approved["action"], approved["arguments"]) == ("run", '{"amount":250.00}')
     assert cli("call", "pay").code == 0
     cli("answer", "It is on its way.")
-    assert "[person] the manager approved call" in cli("explain", "default").out
+    assert "[person] the manager (named only) approved call" in cli("explain", "default").out
     assert cli("replay").code == 0
 
 

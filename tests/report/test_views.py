@@ -70,7 +70,7 @@ def test_every_kind_of_event_is_shown_and_no_asserted_pass_goes_unmarked(visit, 
 
 def test_search_and_filters_narrow_the_table(visit, varied):
     page = visit(varied.page)
-    rows = page.locator("#rows a")
+    rows = page.locator("#rows .badges a")
     page.get_by_role("searchbox", name="Search").fill("THERMOMETER broken")
     expect(rows).to_have_text(["refund-B-2041"])
     page.select_option("[name=standing]", "not-sure")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ledger.api import records
 from ledger.api.connection import Connection
 from ledger.errors import InputError
-from ledger.explain.periods import SAID, Dates, Where, happened
+from ledger.explain.periods import TOLD, Dates, Where, happened
 from ledger.store.directory import REDACTION_KEY
 from ledger.store.history import StoredHistory, entry_of, labels_of, listed_row
 from ledger.store.tables import Session, Tables
@@ -54,14 +54,28 @@ def period_of(session: Session, row: RunRow) -> Period:
     views, history = Views(session), StoredHistory(row, lambda: session)
     last = max(views.latest(row, kind) or 0 for kind in views.counts(row).keys() - _REMARKS)
     recorded = entry_of(listed_row(session, row.first)).time, entry_of(listed_row(session, last)).time
-    said = views.indexes(row, SAID) if row.erased is None else []
-    ends = filter(None, map(history.event, {*said[:2], *said[-1:]}))
-    return Period(happened(labels_of(session, row), ends) or recorded, recorded)
+    told = history.events(TOLD) if row.erased is None else ()
+    return Period(happened(labels_of(session, row), told) or recorded, recorded)
 
 
 def age_of(session: Session, row: RunRow) -> timedelta:
-    """The time since it ended, by its source's clock if it has one."""
-    return datetime.now(UTC) - datetime.fromisoformat(period_of(session, row).happened[1])
+    """The time since it ended. The label `happened` of a live run says only when it began."""
+    period, opened = period_of(session, row), records.opening(session, row)
+    end = period.happened[1] if opened and opened.imported else period.recorded[1]
+    return datetime.now(UTC) - datetime.fromisoformat(end)
+
+
+def lacking(connection: Connection, where: Where) -> int:
+    """How many runs have no value at all for one of the labels, and so could never be chosen."""
+
+    def lacks(row: RunRow, session: Session) -> bool:
+        return row.erased is None and not labels_of(session, row).keys() >= where.labels.keys()
+
+    return (
+        sum(connection.read(partial(lacks, row)) for row in records.run_rows(connection))
+        if where.labels
+        else 0
+    )
 
 
 def _is_within(where: Where, row: RunRow, session: Session) -> bool:

@@ -29,6 +29,8 @@ class Purge:
     retained: tuple[str, ...]
     # Not chosen, but they hold part of the same conversation as one that is erased.
     overlapping: tuple[str, ...]
+    # How many runs lack a label that was chosen by, as all of release 1.0 do. `search` may find them.
+    unlabelled: int
     # For `json.dump`, and then `verify`. None if nothing was erased.
     certificate: dict[str, Any] | None = None
 
@@ -69,7 +71,15 @@ def erase_where(
         connection.read(partial(weigh, row))
     erased = [] if dry_run else erasure.erase(connection, list(due.values()), reason, by, wait)
     others = tuple(sorted(overlapping - due.keys()))
-    return Purge(dry_run, tuple(due), tuple(held), tuple(retained), others, certificate(connection, erased))
+    return Purge(
+        dry_run,
+        tuple(due),
+        tuple(held),
+        tuple(retained),
+        others,
+        choice.lacking(connection, where),
+        certificate(connection, erased),
+    )
 
 
 def certificate(connection: Connection, erased: list[erasure.Erasure]) -> dict[str, Any] | None:

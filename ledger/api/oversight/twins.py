@@ -4,19 +4,21 @@ from dataclasses import dataclass
 
 from ledger.store.history import StoredHistory, labels_of
 from ledger.store.tables import Session, Tables
-from ledger.store.views import RunRow, Tagger, Views
+from ledger.store.views import RunRow, Tagger, Views, label_tag
 from projections.events.runs import ImportMarked
 from projections.events.traces import SpanReceived
 
 # A mark that more runs share is that of a greeting, or of a system prompt.
 _COMMON = 50
+_TIES = ("replaces", "overlaps")
 
 
 @dataclass(frozen=True)
 class Twins:
     # They hold the same conversation. What is ordered for the run is done to them too.
     same: tuple[str, ...] = ()
-    # They hold a longer or shorter one, or some of the same traces, and may be another person's.
+    # They hold a longer or shorter one, some of the same traces, or the copy of release 1.0, and may be
+    # another person's.
     overlapping: tuple[str, ...] = ()
 
 
@@ -29,26 +31,26 @@ class _Marks:
 
 
 def twins_of(session: Session, run: RunRow) -> Twins:
-    views, ours, labels = Views(session), _marks(session, run), labels_of(session, run)
-    same = {*labels.get("replaces", ()), *labels.get("replaced_by", ())}
-    filed = (views.find(tag, _COMMON + 1) for tag in ours.every)
-    near = {each.run for found in filed if len(found) <= _COMMON for each in found} - {run.id}
-    rows = [row for other in sorted(near | same) if (row := views.run(other)) and row.erased is None]
-    marks = {row.id: _marks(session, row) for row in rows}
-    # The labels are anyone's to write, so each must name the other.
-    named = {row.id for row in rows if row.id in same and _names(session, row, run.id)}
-    same = named | {
-        other for other, theirs in marks.items() if ours.telling and theirs.telling == ours.telling
-    }
-    overlapping = (
-        o for o, theirs in marks.items() if theirs.telling & ours.every or ours.telling & theirs.every
+    views, tag, ours, labels = (
+        Views(session),
+        Tagger(Tables(session)),
+        _marks(session, run),
+        labels_of(session, run),
     )
-    return Twins(tuple(sorted(same)), tuple(other for other in overlapping if other not in same))
-
-
-def _names(session: Session, run: RunRow, other: str) -> bool:
-    labels = labels_of(session, run)
-    return other in (*labels.get("replaces", ()), *labels.get("replaced_by", ()))
+    # Release 1.0 kept no user, so a run of its that a later import names may be another person's only record.
+    tied = {other for key in _TIES for other in labels.get(key, ())}
+    tied |= {found.run for key in _TIES for found in views.find(label_tag(tag, key, run.id))}
+    filed = (views.find(each, _COMMON + 1) for each in ours.every)
+    near = {each.run for found in filed if len(found) <= _COMMON for each in found}
+    rows = (views.run(other) for other in sorted((near | tied) - {run.id}))
+    same, overlapping = list[str](), list[str]()
+    for row in (row for row in rows if row and row.erased is None):
+        theirs = _marks(session, row)
+        if ours.telling and theirs.telling == ours.telling:
+            same.append(row.id)
+        elif row.id in tied or theirs.telling & ours.every or ours.telling & theirs.every:
+            overlapping.append(row.id)
+    return Twins(tuple(same), tuple(overlapping))
 
 
 def _marks(session: Session, run: RunRow) -> _Marks:

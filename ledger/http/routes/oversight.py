@@ -64,7 +64,7 @@ def search(
     return pages.search(visit.log, text, Where.parse(where, from_date, to_date, dates), after, limit)
 
 
-class ReviewRequest(DecisionBody):
+class VerdictReviewRequest(DecisionBody):
     outcome: ReviewOutcome
     note: str = ""
 
@@ -73,7 +73,7 @@ class ReviewRequest(DecisionBody):
 def review(
     visit: Visit,
     verdict: Annotated[int, Path(ge=0, le=MAX_INDEX, description="Its index.")],
-    body: ReviewRequest,
+    body: VerdictReviewRequest,
 ) -> Review:
     """Record what a person made of a verdict, under the token's name. The verdict stays."""
     return visit.log.review(verdict, body.outcome, by=visit.reviewer(body.signed), note=body.note)

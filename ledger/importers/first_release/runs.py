@@ -23,6 +23,8 @@ class FirstRuns:
     held: int = 0
     # The runs that hold another reading of it.
     misread: list[RunRow] = field(default_factory=list)
+    # Those that hold it under other rules.
+    elsewhere: list[RunRow] = field(default_factory=list)
 
 
 def may_hold_any(session: Session) -> bool:
@@ -46,6 +48,7 @@ def first_runs(appender: Appender, readings: list[FirstReading], items: list[Ite
             if row.erased is not None:
                 return FirstRuns(erased=True)
             if not appender.under_these_rules(row):
+                found.elsewhere.append(row)
                 continue
             whole = len(today) if held == len(reading.steps) else held
             if held == whole <= len(today) and [_bare(step) for step in reading.steps[:held]] == today[:held]:

@@ -4,6 +4,7 @@ import { el } from "./dom.js";
 
 const UNSPACED = "\\u0e00-\\u0eff\\u3040-\\u30ff\\u3400-\\u9fff";
 const WORD = new RegExp(`[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\u0300-\\u036f])+`, "gu");
+const PLAIN = { ł: "l", ø: "o", đ: "d", ħ: "h", ı: "i", ß: "ss", ς: "σ" };
 const REACH = 120;
 const MOST_PLACES = 5;
 
@@ -14,7 +15,8 @@ function unescaped(text) {
 }
 
 function folded(word) {
-  return word.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  const bare = word.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  return bare.replace(/[łøđħıßς]/g, (letter) => PLAIN[letter]);
 }
 
 function wordsOf(text) {

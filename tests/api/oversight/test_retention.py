@@ -6,6 +6,7 @@ import pytest
 
 import ledger
 from ledger import ConflictError, DamageError, InputError, Ledger, NotFoundError
+from tests.support import first_release
 from tests.support.bank import ASKING, CHATS, names
 from tests.support.transcripts import export, fare_chat, model_span, root, save, says, user
 
@@ -119,3 +120,27 @@ def test_gathering_holds_one_persons_runs_and_names_those_that_only_mention_them
     )
     with pytest.raises(NotFoundError, match="Runs whose text has it: 1"):
         ledger.gather(log, "José", "jose.zip")
+
+
+def test_a_run_that_went_on_lately_is_not_old(log):
+    late = user("Still there?") | {"timestamp": log.summary("today").opened}
+    log.import_files(
+        save(CHATS[0] | {"messages": [*CHATS[0]["messages"], late, says("Yes."), says("Hello?")]})
+    )
+    log.run("july-2").message("user", "Back today.")
+    log.run("begun", labels={"happened": "2021-01-01"}).message("user", "Going on.")
+    assert log.erase_where(older_than=365, dry_run=True).erased == (log.summary("august").id,)
+
+
+@pytest.mark.parametrize("again", [{"afresh": True}, {"rules": ASKING}])
+def test_a_run_of_the_first_release_may_be_anothers_so_it_is_named_and_left(again):
+    file = save(*({"user_id": name, "messages": fare_chat()} for name in ("ann", "bob", "cy")))
+    first_release.cli("import", file, check=True)
+    with Ledger.open(".claimledger") as log:
+        old = next(log.runs()).id
+        log.import_files(file, **again)
+        (bob,) = (run.id for run in log.runs(where={"subject": "bob"}))
+        assert bob in log.twins(old).overlapping and ledger.gather(log, "bob", "bob.zip").mentions == (old,)
+        purge = log.erase_where({"subject": "bob"}, reason="Asked.")
+        assert (purge.erased, purge.overlapping, purge.unlabelled) == ((bob,), (old,), 1)
+        assert [run.id for run in log.runs() if run.erased] == [bob]

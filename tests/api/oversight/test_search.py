@@ -28,6 +28,8 @@ def test_it_finds_whole_words_and_phrases_through_escapes_and_accents(log):
         "mia OR ' ; * NEAR(": [],
     }.items():
         assert names(log.search(text)) == runs, text
+    log.run("north").message("user", "Łukasz Ørsted, Straße 4")
+    assert names(log.search('"lukasz orsted" strasse')) == ["north"]
     assert names(log.search("mia", where={"model": "large"})) == ["august"]
     (hit,) = log.search("jose")
     assert "José Müller" in hit.excerpt and log.event(hit.events[0]).type == "result.served"
