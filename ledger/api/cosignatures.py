@@ -13,6 +13,7 @@ from ledger.log.note import MAX_SIGNATURES, Note, VerifierKey
 from ledger.log.witness_client import WitnessClient
 from ledger.log.witness_keys import read_witness_key
 from ledger.log.witness_protocol import Submission
+from ledger.store.head import key_entries
 from ledger.store.tables import Tables, read_only
 from projections import merkle
 
@@ -30,7 +31,7 @@ class Cosigned:
 
 def cosign(connection: Connection, url: str, witness: StrPath, timeout: float) -> Cosigned:
     key = read_witness_key(witness)
-    client = WitnessClient(url, key, timeout)
+    client = WitnessClient(url, key, timeout, rotated=len(connection.read(key_entries)) > 1)
     store = connection.store()
     if connection.read_only:
         raise read_only()

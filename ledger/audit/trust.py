@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ledger.audit.checkpoints import Signed
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of, read_text
-from ledger.log.note import COSIGNATURE, ED25519, FormatError, VerifierKey
+from ledger.log.note import COSIGNATURE, ED25519, FormatError, OtherAlgorithm, VerifierKey
 from ledger.log.witness_keys import read_vkeys
 
 
@@ -63,7 +63,7 @@ def _keys(given: StrPath, option: str, key_type: int) -> list[VerifierKey]:
         # A vkey comes first, so that no file in the current folder can stand in for it.
         keys = [VerifierKey.parse(text.strip())]
     except FormatError as error:
-        if text != "-" and not os.path.exists(text):
+        if not isinstance(error, OtherAlgorithm) and text != "-" and not os.path.exists(text):
             problem = error if "+" in text else "there is no such file, and it is not a vkey"
             raise InputError(f"{option}: {problem}. Give a vkey, or a file that holds one.") from None
         try:

@@ -22,6 +22,8 @@ MAX_SIGNATURES = 100
 
 _NAME = re.compile(r"[^\s+\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 _CONTROL = re.compile(rb"[\x00-\x09\x0b-\x1f]")
+# By the length of a public key, as FIPS 204 gives it.
+_ML_DSA = {1312: 44, 1952: 65, 2592: 87}
 _DASH = "\u2014".encode()
 
 
@@ -38,6 +40,10 @@ class Signer(Protocol):
 
     def sign(self, message: bytes) -> bytes:
         """The 64-byte signature of the message itself (pure Ed25519, not of its hash)."""
+
+
+class OtherAlgorithm(FormatError):
+    """A well-formed key of a kind that cannot be checked here."""
 
 
 def parse_base64(text: bytes, size: int | None = None) -> bytes:
@@ -78,6 +84,8 @@ class VerifierKey:
         key_id, _, encoded = rest.partition("+")
         if not valid_name(name) or not encoded or not encoded.isascii():
             raise FormatError("a vkey has the form NAME+ID+KEY")
+        if level := _ML_DSA.get(len(parse_base64(encoded.encode())) - 1):
+            raise OtherAlgorithm(f"it is an ML-DSA-{level} key, and this release checks only Ed25519")
         material = parse_base64(encoded.encode(), 33)
         key = cls(name, material[1:], material[0])
         if key.type not in (ED25519, COSIGNATURE):

@@ -21,7 +21,7 @@ class WitnessRefusedError(CheckFailedError):
 
 
 class WitnessClient:
-    def __init__(self, url: str, key: VerifierKey, timeout: float) -> None:
+    def __init__(self, url: str, key: VerifierKey, timeout: float, *, rotated: bool = False) -> None:
         try:
             parts = urlsplit(url)
             usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -31,7 +31,7 @@ class WitnessClient:
             raise InputError(f"{url!r} is not a witness's address. Give one like https://example.org/w1.")
         self._url = url.rstrip("/").removesuffix(ADD_CHECKPOINT)
         self._key = key
-        self._timeout = timeout
+        self._timeout, self._rotated = timeout, rotated
         # With only these handlers, no redirect is followed and every status comes back as a response.
         self._opener = urllib.request.OpenerDirector()
         self._opener.add_handler(urllib.request.HTTPHandler())
@@ -98,7 +98,12 @@ class WitnessClient:
         if reply.status == 404:
             return InputError(f"{self._url} is not a witness that knows the log {origin}. {remedy}")
         if reply.status == 403:
-            return InputError(f"{self._url} does not trust the key in force, as after a rotation. {remedy}")
+            # Some witnesses answer so for a log that they have never heard of.
+            cause = "has not been told of the rotation" if self._rotated else "has another key for it"
+            return InputError(
+                f"{self._url} does not trust the key in force: it does not know the log {origin}, or {cause}."
+                f" {remedy}"
+            )
         said = reply.body[:200].decode(errors="replace").strip()
         return StorageError(f"The witness at {self._url} answered with status {reply.status}: {said!r}.")
 

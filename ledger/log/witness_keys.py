@@ -4,7 +4,7 @@ import re
 
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of, read_text
-from ledger.log.note import COSIGNATURE, FormatError, VerifierKey
+from ledger.log.note import COSIGNATURE, FormatError, OtherAlgorithm, VerifierKey
 
 _LIKE_A_VKEY = re.compile(r"\+[0-9a-f]{8}\+[A-Za-z0-9+/=]*\s*$")
 
@@ -23,6 +23,8 @@ def read_vkeys(source: StrPath) -> list[VerifierKey]:
             raise InputError(f"{name_of(source)} is a private key. Keep it secret, and give the vkey.")
         try:
             keys.append(VerifierKey.parse(line))
+        except OtherAlgorithm as error:
+            raise InputError(f"{place}: {error}. Ask its holder for their Ed25519 vkey.") from None
         except FormatError as error:
             raise InputError(f"{place}: {error}. Copy the whole vkey again.") from None
     if not keys:

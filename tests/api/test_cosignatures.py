@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from hashlib import sha256
@@ -129,7 +130,7 @@ def test_it_works_across_a_rotation_once_the_witness_has_the_new_key(log, server
     log.rotate_key()
     assert cosign(log, server).size == 2, "both keys sign the checkpoint at the rotation"
     grow(log)
-    with pytest.raises(InputError, match="does not trust the key in force"):
+    with pytest.raises(InputError, match=r"does not trust the key in force.*not been told of the rotation"):
         cosign(log, server)
     with serving(tmp_path / "witness", first, log.vkey) as restarted:
         assert cosign(log, restarted).size == 4
@@ -172,3 +173,10 @@ def test_a_witness_that_misbehaves_is_a_failure_of_the_machine(log, replies):
 def test_a_read_only_ledger_is_refused_before_the_witness_is_asked(log, server):
     with Ledger.open(log.path, read_only=True) as reader, pytest.raises(InputError, match="reading only"):
         cosign(reader, server)
+
+
+def test_an_ml_dsa_key_is_named_for_what_it_is(log, cli):
+    vkey = "witness.example/pq+0a1b2c3d+" + b64encode(bytes([6]) + bytes(1312)).decode()
+    with pytest.raises(InputError, match=r"an ML-DSA-44 key.*their Ed25519 vkey"):
+        log.cosign("http://127.0.0.1:1", vkey)
+    assert "an ML-DSA-44 key" in cli("verify", "--witness", vkey).err
