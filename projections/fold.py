@@ -71,9 +71,9 @@ class Fold:
         for body in bodies:
             with suppress(Refused):
                 if name := self.judges(body):
-                    self.rule_set(name)
+                    rule_set = self.rule_set(name)
                     if body is bodies[0]:
-                        self._prepare(self.rule_set(name), body)
+                        self._prepare(rule_set, body)
         self._prepared = self._seen
 
     def is_prepared(self, bodies: Sequence[Body]) -> bool:

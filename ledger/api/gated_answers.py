@@ -13,7 +13,7 @@ from projections.events.standing import AnswerVerdict
 
 
 def of_ledger(
-    connection: Connection, runs: Iterable[RunRow] | None, fail_on: Iterable[str] | str, allow_unchecked: bool
+    connection: Connection, runs: Iterable[RunRow], fail_on: Iterable[str] | str, allow_unchecked: bool
 ) -> Gate:
     recorded = records.verdicts(connection, runs, lambda verdict: True)
     judged = ((each.run_name, each.verdict) for each in recorded if isinstance(each.verdict, AnswerVerdict))

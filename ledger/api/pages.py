@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -40,12 +40,7 @@ class Page(Generic[T]):
 
 def runs(log: Ledger, after: int, limit: int, where: Where) -> Page[RunSummary]:
     connection = connection_of(log)
-    chosen = choice.chosen(connection, where) if where.labels else records.run_rows(connection, after)
-    later = (row for row in chosen if row.first > after)
-    fitting = (
-        row for row in later if not where or connection.read(partial(choice.fits, connection, where, row))
-    )
-    rows = list(islice(fitting, limit + 1))
+    rows = list(islice(choice.chosen(connection, where, after=after), limit + 1))
     following = rows[limit - 1].first if len(rows) > limit else None
     return Page([records.summary_of(connection, row) for row in rows[:limit]], following)
 

@@ -17,7 +17,7 @@ from ledger.store.history import EventRecord as EventRecord
 from ledger.store.history import StoredHistory, entry_of, labels_of, listed_row, record_of, was_erased
 from ledger.store.owed_scrub import OwedScrub
 from ledger.store.tables import Row, Session, Tables
-from ledger.store.views import RunRow, Tagger, Views
+from ledger.store.views import RunRow, Views
 from projections.events.base import VERDICT, Body, Event, Verdict
 from projections.events.conversation import ResultServed, receipt_index
 from projections.events.reviews import ReviewOutcome, ReviewRecorded
@@ -95,8 +95,7 @@ class VerdictRecord:
 def find_run(session: Session, reference: str) -> RunRow:
     """By name, or else by id."""
     views = Views(session)
-    found = views.find(Tagger(Tables(session))("run", reference))
-    run = found[0].run if found else reference
+    run = views.run_named(reference) or reference
     row = views.run(run) if re.fullmatch("[0-9a-f]{32}", run) and run != LOG_RUN else None
     if row is None:
         raise NotFoundError(f"There is no run {reference!r}. `claimledger runs` lists them.")
@@ -204,9 +203,9 @@ def events(connection: Connection, run: RunRow, types: list[str] | None = None) 
 
 
 def verdicts(
-    connection: Connection, runs: Iterable[RunRow] | None, wanted: Callable[[Verdict], bool]
+    connection: Connection, runs: Iterable[RunRow], wanted: Callable[[Verdict], bool]
 ) -> Iterator[VerdictRecord]:
-    for row in run_rows(connection) if runs is None else runs:
+    for row in runs:
         if opened := connection.read(partial(opening, run=row)):
             reviews = connection.read(partial(reviews_in, run=row))
             for each in events(connection, row, [VERDICT]):

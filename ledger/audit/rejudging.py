@@ -9,7 +9,7 @@ from ledger.rules.bodies import answer_served, call_requested
 from ledger.store.bodies import sound_body
 from projections import versions
 from projections.events.base import Body, Event, Verdict
-from projections.events.runs import HAPPENED, RunLabelled, RunOpened, VersionsRaised
+from projections.events.runs import HAPPENED, RunOpened, VersionsRaised, labels_among
 from projections.events.standing import (
     AnswerServed,
     AnswerVerdict,
@@ -82,8 +82,8 @@ def rejudge_run(rows: Iterable[VerifiedRow], rules: str | None, tally: Tally) ->
     opened, history = events[0].body, ListHistory()
     assert isinstance(opened, RunOpened)
     recorded = {each.body.of: each.body for each in events if isinstance(each.body, Verdict)}
-    labels = [label for each in events if isinstance(each.body, RunLabelled) for label in each.body.labels]
-    groups = {f"{each.key}={each.value}" for each in labels if each.key not in _UNCOUNTED}
+    labels = labels_among(events)
+    groups = {f"{key}={value}" for key in labels.keys() - _UNCOUNTED for value in labels[key]}
     fold = Fold(rows[0].run, history)
     tally.runs += 1
     for event in _inputs(events, rules):

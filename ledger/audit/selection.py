@@ -7,7 +7,7 @@ from ledger.audit.contents import Contents, VerifiedRow, readable
 from ledger.audit.run_index import IndexedRun
 from ledger.errors import NotFoundError
 from ledger.explain.periods import TOLD, Dates, Where, happened
-from projections.events.runs import RunLabelled, RunOpened
+from projections.events.runs import RunLabelled, RunOpened, labels_among
 
 _BATCH = 1024
 
@@ -32,7 +32,7 @@ class Selection:
         chosen: list[IndexedRun] = []
         for at in range(0, len(runs), _BATCH):
             with contents.reading() as rows:
-                chosen += (run for run in runs[at : at + _BATCH] if self._takes(list(rows.at(run.indexes))))
+                chosen += (run for run in runs[at : at + _BATCH] if self._takes(rows.at(run.indexes)))
         return chosen
 
     def _named(self, contents: Contents, runs: list[IndexedRun]) -> list[IndexedRun]:
@@ -55,15 +55,17 @@ class Selection:
         ids = set(found.values())
         return [run for run in runs if run.id in ids]
 
-    def _takes(self, rows: list[VerifiedRow]) -> bool:
-        where, labels = self.where, dict[str, list[str]]()
-        for event in readable(row for row in rows if row.type == RunLabelled.TYPE):
-            for label in event.body.labels if isinstance(event.body, RunLabelled) else ():
-                labels.setdefault(label.key, []).append(label.value)
+    def _takes(self, rows: Iterable[VerifiedRow]) -> bool:
+        # Results are passed over as they come: one run's can be more than memory holds.
+        where, recorded, kept = self.where, False, list[VerifiedRow]()
+        for row in rows:
+            recorded = recorded or where.covers(row.time, row.time)
+            if row.type in (RunLabelled.TYPE, *TOLD):
+                kept.append(row)
+        labels = labels_among(readable(row for row in kept if row.type == RunLabelled.TYPE))
         if not all(value in labels.get(key, ()) for key, value in where.pairs):
             return False
-        recorded = any(where.covers(row.time, row.time) for row in rows)
-        span = happened(labels, readable(row for row in rows if row.type in TOLD))
+        span = happened(labels, readable(row for row in kept if row.type in TOLD))
         if span is None or where.dates == Dates.RECORDED:
             return recorded
         return where.covers(*span) or (recorded and where.dates == Dates.EITHER)

@@ -65,7 +65,7 @@ def erase(
         runs = run or list(plan.erased if plan else ())
         _confirm(log, runs, yes)
         erased = log.erase_many(runs, reason, by=by, wait=wait)
-        signed = log.certificate(erased)
+        signed = log.certificate(erased) if certificate or (plan and as_json) else None
         if certificate and signed:
             write_disclosure(connection_of(log), certificate, document_bytes(signed))
         if not erased[0].physical:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from email.utils import parsedate_to_datetime
 from enum import StrEnum
 from typing import Self
 
@@ -109,8 +108,12 @@ def time_in(text: str | None) -> str | None:
             while seconds > 10**11:
                 seconds /= 1000
             moment = datetime.fromtimestamp(int(seconds), UTC)
+        elif text[:4].isdigit():
+            moment = datetime.fromisoformat(text)
         else:
-            moment = datetime.fromisoformat(text) if text[:4].isdigit() else parsedate_to_datetime(text)
+            from email.utils import parsedate_to_datetime  # Every start would pay for it.
+
+            moment = parsedate_to_datetime(text)
         moment = moment.astimezone(UTC) if moment.tzinfo else moment
     except (ValueError, OverflowError):
         return None

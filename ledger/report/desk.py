@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from urllib.parse import urlencode
 
@@ -46,6 +46,8 @@ class Chosen:
 
 @dataclass(frozen=True)
 class Desk:
+    """For one request."""
+
     log: Ledger
     name: str
     may_decide: bool
@@ -67,7 +69,11 @@ class Desk:
             if chosen.kind in ("", kind):
                 reasons.update(dict.fromkeys(codes, count))
                 matching += count * (chosen.reason in ("", *codes))
-        found = self.log.search(chosen.text, where=self._where()) if chosen.text else ()
+        found = (
+            search.hits(connection_of(self.log), chosen.text, self._matches, self._where())
+            if chosen.text
+            else ()
+        )
         page = {
             "totals": kinds,
             "reasons": dict(reasons.most_common())
@@ -126,6 +132,10 @@ class Desk:
                 return {"claim": {"id": claim.id, "seen": claim.index}}
         return {}
 
+    @cached_property
+    def _matches(self) -> dict[int, list[int]]:
+        return search.matches(connection_of(self.log), self.chosen.text)
+
     def _where(self) -> Where:
         return Where(labels_in([self.chosen.where] if self.chosen.where else []))
 
@@ -134,7 +144,7 @@ class Desk:
         if chosen.where:
             runs.append({row.first for row in choice.chosen(connection, self._where())})
         if chosen.text:
-            runs.append(set(search.matches(connection, chosen.text)))
+            runs.append(set(self._matches))
         return queue_view.Filter(chosen.kind, chosen.reason, set.intersection(*runs) if runs else None)
 
     def _rows(self, items: list[Queued], session: Session) -> list[dict[str, object]]:

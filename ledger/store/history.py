@@ -14,7 +14,7 @@ from projections.events.base import Body, Event
 from projections.events.catalogue import NewerRelease
 from projections.events.conversation import ResultServed, receipt_id
 from projections.events.encoding import BadBody
-from projections.events.runs import RunLabelled
+from projections.events.runs import RunLabelled, labels_among
 
 
 @dataclass(frozen=True)
@@ -126,10 +126,6 @@ class StoredHistory:
 
 
 def labels_of(session: Session, run: RunRow) -> dict[str, list[str]]:
-    """Each key's values, in the order given. An erased run has none."""
-    labels: dict[str, list[str]] = {}
-    for event in StoredHistory(run, lambda: session).events([RunLabelled.TYPE]) if run.erased is None else ():
-        assert isinstance(event.body, RunLabelled)
-        for label in event.body.labels:
-            labels.setdefault(label.key, []).append(label.value)
-    return labels
+    """An erased run has none."""
+    history = StoredHistory(run, lambda: session)
+    return labels_among(history.events([RunLabelled.TYPE])) if run.erased is None else {}

@@ -233,17 +233,17 @@ class Transaction:
         return self.head.tagger
 
     def _open(self, run: str) -> WarmRun:
-        warm = self._runs.get(run)
+        warm, row = self._runs.get(run), None
         if warm is None:
             warm = self._warm.get(run)
             # A fold that is working ahead is not waited for. A new one is enough for what needs no verdict.
             if warm is None or not warm.in_use.acquire(blocking=False):
-                warm = WarmRun(live_row(self.session(), run), self.session)
+                warm = WarmRun(row := live_row(self.session(), run), self.session)
                 warm.in_use.acquire()
             self._runs[run], warm.sessions = warm, self.session
         if warm.as_of is not self.head.epoch:
             try:
-                warm.catch_up(live_row(self.session(), run))
+                warm.catch_up(row or live_row(self.session(), run))
             except BaseException:
                 self._ended.add(run)
                 raise

@@ -1,8 +1,9 @@
 """Events that open a run and say under which rules it is judged."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
-from projections.events.base import Input, Model, Text
+from projections.events.base import Body, Event, Input, Model, Text
 
 HAPPENED = "happened"
 
@@ -48,6 +49,15 @@ class RunLabelled(Input):
     ADDED: ClassVar = {TYPE: None}
 
     labels: tuple[Label, ...]
+
+
+def labels_among(events: Iterable[Event[Body]]) -> dict[str, list[str]]:
+    """Each key's values, in the order given."""
+    labels: dict[str, list[str]] = {}
+    for event in events:
+        for label in event.body.labels if isinstance(event.body, RunLabelled) else ():
+            labels.setdefault(label.key, []).append(label.value)
+    return labels
 
 
 class ImportMarked(Input):

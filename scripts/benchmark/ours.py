@@ -161,7 +161,7 @@ def desk(folder: str, runs: int) -> Figures:
         timed: dict[str, Callable[[], object]] = {
             "queue": partial(pages.queue, 0),
             "item": partial(pages.item, flagged),
-            "search": partial(Desk(log, "bench", True, Chosen(text="ZX00042")).queue, 0),
+            "search": lambda: Desk(log, "bench", True, Chosen(text="ZX00042")).queue(0),
         }
         return {
             name: statistics.median(seconds(page) for _ in range(21)) * 1000 for name, page in timed.items()

@@ -27,12 +27,13 @@ class Period(NamedTuple):
     recorded: tuple[str, str]
 
 
-def chosen(connection: Connection, where: Where, *, surely: bool = False) -> Iterator[RunRow]:
+def chosen(connection: Connection, where: Where, *, surely: bool = False, after: int = 0) -> Iterator[RunRow]:
     """In the order opened. With `surely`, a label that cannot be compared is an error and not a warning."""
     if where.labels:
-        rows = iter(connection.read(partial(_labelled, connection, where, surely)))
+        labelled = connection.read(partial(_labelled, connection, where, surely))
+        rows: Iterator[RunRow] = (row for row in labelled if row.first > after)
     else:
-        rows = records.run_rows(connection)
+        rows = records.run_rows(connection, after)
     if not (where.from_date or where.to_date):
         return rows
     return (row for row in rows if connection.read(partial(_is_within, where, row)))

@@ -33,13 +33,20 @@ def matches(connection: Connection, text: str) -> dict[int, list[int]]:
 
 
 def search(connection: Connection, text: str, where: Where, after: int = 0) -> Iterator[Hit]:
-    found = matches(connection, text)
+    return hits(connection, text, matches(connection, text), where, after)
+
+
+def hits(
+    connection: Connection, text: str, found: dict[int, list[int]], where: Where, after: int = 0
+) -> Iterator[Hit]:
+    """`found` is what `matches` gave for this text."""
+    phrases = phrases_of(text)
 
     def hit(first: int, session: Session) -> Hit | None:
         row = Views(session).run_from(first)
         if not ((opened := records.opening(session, row)) and choice.fits(connection, where, row, session)):
             return None
         said = "\n".join(texts_of(records.read_event(session, found[first][0]).body))
-        return Hit(row.id, opened.name, first, tuple(found[first]), surroundings(said, phrases_of(text)))
+        return Hit(row.id, opened.name, first, tuple(found[first]), surroundings(said, phrases))
 
     return filter(None, (connection.read(partial(hit, first)) for first in found if first > after))
