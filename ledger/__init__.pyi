@@ -1,6 +1,7 @@
 from ledger.api.audits import replay as replay
 from ledger.api.audits import verify as verify
 from ledger.api.cosignatures import Cosigned as Cosigned
+from ledger.api.cosignatures import Timestamp as Timestamp
 from ledger.api.disclosures import Bundled as Bundled
 from ledger.api.entailment.checks import Checked as Checked
 from ledger.api.entailment.checks import CheckedClaim as CheckedClaim
@@ -22,6 +23,8 @@ from ledger.api.lifecycle.exchange import ClaimsExported as ClaimsExported
 from ledger.api.lifecycle.exchange import ClaimsImported as ClaimsImported
 from ledger.api.lifecycle.reports import SubmittedReport as SubmittedReport
 from ledger.api.lifecycle.review_queue import ReviewQueue as ReviewQueue
+from ledger.api.monitoring import Monitored as Monitored
+from ledger.api.monitoring import monitor as monitor
 from ledger.api.operations import KeyRecord as KeyRecord
 from ledger.api.oversight.rates import Group as Group
 from ledger.api.oversight.retention import Purge as Purge

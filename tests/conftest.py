@@ -14,6 +14,9 @@ from ledger.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 
+# The AWS libraries would otherwise ask the machine's metadata service for what the environment lacks.
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

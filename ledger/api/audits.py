@@ -21,8 +21,10 @@ def verify(
     witnesses: Iterable[StrPath] = (),
     quorum: int | None = None,
     reviewers: Iterable[StrPath] = (),
+    tsa_roots: Iterable[StrPath] = (),
     jobs: int | None = None,
     progress: Progress | None = None,
+    cluster: str | None = None,
 ) -> Verification:
     """Check signatures, hashes and proofs. A failed check is a result whose `ok` is false.
 
@@ -31,10 +33,22 @@ def verify(
     `quick` leaves out the signatures of ordinary entries. `strict` also fails on a missing manifest, absent
     bodies and unwitnessed entries. `progress` is called with (done, total). `reviewers` are the vkeys of
     those whose signed decisions count as established. If any is named, `strict` fails on every other
-    decision.
+    decision. `tsa_roots` are files with the root certificates of timestamp authorities. If any is given,
+    the result says by when each entry existed, and `strict` fails on those that have no timestamp.
+
+    An export's `path` can be an http(s):// or s3:// address. `cluster` is that of a Dask scheduler, whose
+    workers then do the work. Each must be able to read `path`.
     """
-    terms = Terms(trust_from(key, since, witnesses, quorum, reviewers), quick, strict)
-    return audited(path, terms, lambda audit: audit.verification, jobs=jobs, progress=progress, reread=False)
+    terms = Terms(trust_from(key, since, witnesses, quorum, reviewers, tsa_roots), quick, strict)
+    return audited(
+        path,
+        terms,
+        lambda audit: audit.verification,
+        jobs=jobs,
+        progress=progress,
+        reread=False,
+        cluster=cluster,
+    )
 
 
 def replay(
@@ -47,8 +61,10 @@ def replay(
     witnesses: Iterable[StrPath] = (),
     quorum: int | None = None,
     reviewers: Iterable[StrPath] = (),
+    tsa_roots: Iterable[StrPath] = (),
     jobs: int | None = None,
     progress: Progress | None = None,
+    cluster: str | None = None,
 ) -> Replay:
     """Verify as `verify` does, then recompute every verdict and compare it with the recorded one.
 
@@ -56,7 +72,7 @@ def replay(
     """
     from ledger.audit.log_replay import replay_audit
 
-    terms = Terms(trust_from(key, since, witnesses, quorum, reviewers), quick, strict)
+    terms = Terms(trust_from(key, since, witnesses, quorum, reviewers, tsa_roots), quick, strict)
     verifying, replaying = halves(progress)
     begun: list[Audit] = []
 
@@ -65,7 +81,7 @@ def replay(
         return replay_audit(audit, strict, replaying)
 
     try:
-        return audited(path, terms, use, jobs=jobs, progress=verifying)
+        return audited(path, terms, use, jobs=jobs, progress=verifying, cluster=cluster)
     except DamageError as error:
         # It was altered between the two passes.
         last = begun[-1]

@@ -1,4 +1,4 @@
-"""Having the log's checkpoint cosigned."""
+"""Having the log's checkpoint cosigned by a witness, or timestamped."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,7 +9,7 @@ from ledger.errors import DamageError, LimitError
 from ledger.files import StrPath
 from ledger.log.checkpoint import parse_checkpoint
 from ledger.log.cosignature import cosigned_at
-from ledger.log.note import MAX_SIGNATURES, Note, VerifierKey
+from ledger.log.note import MAX_SIGNATURES, Note, Signature
 from ledger.log.witness_client import WitnessClient
 from ledger.log.witness_keys import read_witness_key
 from ledger.log.witness_protocol import Submission
@@ -29,6 +29,32 @@ class Cosigned:
     checkpoint: str
 
 
+@dataclass(frozen=True, slots=True)
+class Timestamp:
+    """An authority's word that the log had these first `size` entries by `time`."""
+
+    authority: str
+    size: int
+    time: str
+    # With every cosignature and timestamp that the ledger holds for this size.
+    checkpoint: str
+
+
+def timestamp(connection: Connection, url: str, tsa_root: StrPath | None, timeout: float) -> Timestamp:
+    from ledger.log.timestamp import Token, read_roots, request_timestamp
+
+    roots, store = [] if tsa_root is None else read_roots(tsa_root), connection.store()
+    if connection.read_only:
+        raise read_only()
+    checkpoint = _submission(connection, 0).checkpoint
+    parsed, _ = parse_checkpoint(checkpoint)
+    line = request_timestamp(url, parsed.text(), roots, timeout)
+    with store.writing() as session:
+        note, kept = _keep(Tables(session), checkpoint, line)
+    token = Token.parse(kept.value, parsed.text())
+    return Timestamp(token.authority, parsed.size, f"{token.by:%Y-%m-%dT%H:%M:%SZ}", note.decode())
+
+
 def cosign(connection: Connection, url: str, witness: StrPath, timeout: float) -> Cosigned:
     key = read_witness_key(witness)
     client = WitnessClient(url, key, timeout, rotated=len(connection.read(key_entries)) > 1)
@@ -37,7 +63,7 @@ def cosign(connection: Connection, url: str, witness: StrPath, timeout: float) -
         raise read_only()
     checkpoint, line = client.cosign(partial(_submission, connection))
     with store.writing() as session:
-        note = _keep(Tables(session), checkpoint, line, key)
+        note, _ = _keep(Tables(session), checkpoint, line)
     parsed, signed = parse_checkpoint(note)
     time = datetime.fromtimestamp(cosigned_at(signed, key) or 0, UTC)
     return Cosigned(str(key), parsed.size, f"{time:%Y-%m-%dT%H:%M:%SZ}", note.decode())
@@ -58,16 +84,17 @@ def _submission(connection: Connection, old_size: int) -> Submission:
     return Submission(old_size, tuple(proof), note)
 
 
-def _keep(tables: Tables, checkpoint: bytes, line: bytes, key: VerifierKey) -> bytes:
-    """Add a cosignature to those of its size. Of two from one witness the first stays, as it says more."""
+def _keep(tables: Tables, checkpoint: bytes, line: bytes) -> tuple[bytes, Signature]:
+    """Add a line to those of its size. Of two from one signer the first stays, as it says more."""
     parsed, submitted = parse_checkpoint(checkpoint)
     kept = tables.witnessed_at(parsed.size) or checkpoint
-    note = Note.parse(kept)
+    note, (new,) = Note.parse(kept), Note.parse(submitted.text + b"\n" + line).signatures
     if note.text != submitted.text:
         raise DamageError(f"The ledger holds another witnessed checkpoint of size {parsed.size}. Run verify.")
-    if cosigned_at(note, key) is not None:
-        return kept
+    for earlier in note.signatures:
+        if (earlier.name, earlier.key_id) == (new.name, new.key_id):
+            return kept, earlier
     if len(note.signatures) >= MAX_SIGNATURES:
         raise LimitError(f"A checkpoint can carry at most {MAX_SIGNATURES} signatures.")
     tables.store_witnessed(parsed.size, kept + line)
-    return kept + line
+    return kept + line, new

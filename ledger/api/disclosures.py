@@ -8,6 +8,7 @@ from typing import Any
 
 from ledger.api import records
 from ledger.api.connection import Connection
+from ledger.audit.certificates import ERASED_SINCE
 from ledger.audit.checkpoints import Signed, blaming
 from ledger.audit.documents import MAX_DOCUMENT, document_bytes
 from ledger.audit.ledger_source import LedgerReader
@@ -47,6 +48,10 @@ def prove(connection: Connection, index: int) -> dict[str, Any]:
         if not 0 <= index < size:
             raise NotFoundError(f"There is no event {index}. The log has {size}, counted from 0.")
         run = Views(session).run(entry_of(listed_row(session, index)).run)
+        if run and run.erased is not None and run.erased >= size:
+            raise ConflictError(
+                f"Run {run.id} was erased after this copy of the log ends. {ERASED_SINCE} proves that."
+            )
         return _prover(session).proof(index, run.erased if run else None)
 
     return connection.read(work)

@@ -8,6 +8,7 @@ from ledger.audit.audited_paths import Audit, audited
 from ledger.audit.checkpoints import Signed, blaming
 from ledger.audit.contents import LogContents
 from ledger.audit.export import Exported, write_export
+from ledger.audit.export_files import files_at
 from ledger.audit.export_source import ExportSource
 from ledger.audit.trust import Trust, trust_from
 from ledger.audit.verification import Terms
@@ -34,7 +35,7 @@ def export(connection: Connection, path: StrPath, progress: Progress | None) -> 
 
 def named_key(export: StrPath) -> str:
     """The log's first key, on the export's own word."""
-    source = ExportSource(export)
+    source = ExportSource(files_at(export))
     with blaming("The export"):
         first = next(source.rows_at([0], Signed.parse(source.checkpoint()).size))
         return parse_entry(first.entry).key or ""

@@ -371,6 +371,15 @@ class Ledger:
         """
         return cosignatures.cosign(self._connection, url, witness, timeout)
 
+    def timestamp(
+        self, tsa: str, *, tsa_root: StrPath | None = None, timeout: float = 30
+    ) -> ledger.Timestamp:
+        """Have the RFC 3161 authority at the URL `tsa` date the latest checkpoint, and keep its token.
+
+        With `tsa_root`, a file of certificates, a token that does not lead to one of them is refused.
+        """
+        return cosignatures.timestamp(self._connection, tsa, tsa_root, timeout)
+
     # For operators
 
     def keys(self) -> list[ledger.KeyRecord]:

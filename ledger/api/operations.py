@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ledger.api.connection import Connection
 from ledger.api.content import as_name, as_text
 from ledger.api.oversight.twins import twins_of
+from ledger.audit.export_files import files_at
 from ledger.errors import ConflictError, InputError
 from ledger.log.note import Signer, VerifierKey
 from ledger.progress import Progress
@@ -98,7 +99,9 @@ def rebuild(connection: Connection, progress: Progress | None) -> int:
     with store.writing() as session:
         Views(session).clear()
         project(session, progress)
-        obey_later(session, [(each.index, each.order) for each in erased_since(connection.directory.path)])
+        obey_later(
+            session, [(each.index, each.order) for each in erased_since(files_at(connection.directory.path))]
+        )
         for view in (search_view, queue_view):
             following.drop(view, session)
         return Tables(session).size()

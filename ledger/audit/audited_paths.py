@@ -4,20 +4,22 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ledger.audit.certificates import erased_since, erasures_in
 from ledger.audit.contents import Contents, ExcerptContents, LogContents
 from ledger.audit.documents import BUNDLE, CERTIFICATE, PROOF, Document, parts_of, read_document
 from ledger.audit.excerpt import Excerpt, check_excerpt
+from ledger.audit.export_files import files_at, is_remote
 from ledger.audit.export_source import ExportSource
 from ledger.audit.ledger_source import LedgerSource, check_seen
 from ledger.audit.results import Verification
 from ledger.audit.run_index import RunIndex
 from ledger.audit.source import Fault, Kind, Reader, Source, read
+from ledger.audit.stretches import scanning_with
 from ledger.audit.verification import Terms, damaged, of_certificate, of_excerpt, of_log
 from ledger.audit.whole_log import WholeLog, check_log, root_at
 from ledger.audit.workers import Shared, Workers
@@ -30,6 +32,9 @@ from ledger.progress import Progress
 from ledger.store.directory import Directory
 from ledger.store.sqlite_snapshot import ChangedWhileReading
 
+if TYPE_CHECKING:
+    from ledger.audit.cluster.spread import Spread
+
 T = TypeVar("T")
 
 _ATTEMPTS = 10
@@ -41,6 +46,8 @@ class Audit:
     # None unless the verification is ok.
     contents: Contents | None = None
     workers: Workers | None = None
+    # Where the runs are, if the log was spread over a cluster. `contents` then lists none.
+    spread: "Spread | None" = None
 
     def verified(self) -> Contents:
         """The contents, or DamageError with the failure."""
@@ -58,6 +65,7 @@ def audited(
     jobs: int | None = None,
     progress: Progress | None = None,
     reread: bool = True,
+    cluster: str | None = None,
 ) -> T:
     """Verify PATH and call `use`, within which the contents can be read. Without `reread` they cannot.
 
@@ -67,15 +75,27 @@ def audited(
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs is {jobs}. Give 1 or more.")
-    if not os.path.isdir(path) or path == "-":
+    if not (os.path.isdir(path) or is_remote(path)) or path == "-":
+        if cluster is not None and os.path.lexists(path):
+            raise InputError("--cluster is for a ledger or an export. Check one file without it.")
         return use(_audit_file(path, terms))
-    last_failure = None
+    last_failure, reread = None, reread and cluster is None
     for _ in range(_ATTEMPTS):
-        with closing(_source(path, terms)) as source, _scratch_space(), ExitStack() as stack:
+        with _scratch_space(), ExitStack() as stack:
+            cache = (
+                stack.enter_context(tempfile.TemporaryDirectory(prefix="claimledger-"))
+                if reread and is_remote(path)
+                else None
+            )
+            source = stack.enter_context(closing(source_at(path, terms, cache)))
             before = _checkpoint(source)
             try:
+                shared = Shared(source, stack.enter_context(_scratch_file()) if reread else None)
+                workers = stack.enter_context(closing(Workers(shared, jobs)))
+                spread = None if cluster is None else stack.enter_context(_spread(cluster, source))
+                index = stack.enter_context(closing(RunIndex()))
                 audit = _audit_log(
-                    path, source, terms, stack, jobs, progress or (lambda done, total: None), reread
+                    path, terms, workers, index, spread, progress or (lambda done, total: None)
                 )
                 failure = audit.verification.failure
                 if audit.verification.intact.answer == "yes" or failure == last_failure:
@@ -93,15 +113,16 @@ def audited(
     )
 
 
-def _source(path: StrPath, terms: Terms) -> Source:
-    if Directory(path).exists():
+def source_at(path: StrPath, terms: Terms, cache: str | None = None) -> Source:
+    if not is_remote(path) and Directory(path).exists():
         return LedgerSource(path)
-    if not any(os.path.lexists(os.path.join(path, name)) for name in (CHECKPOINT, ENTRIES)):
+    files = files_at(path, cache)
+    if not any(map(files.exists, (CHECKPOINT, ENTRIES))):
         raise NotFoundError(
             f"{name_of(path)} is not a ledger or an export: it has no ledger.toml and no checkpoint."
         )
     _require_key(path, terms)
-    return ExportSource(path)
+    return ExportSource(files)
 
 
 def _require_key(path: StrPath, terms: Terms) -> None:
@@ -135,26 +156,30 @@ def _scratch_file() -> Iterator[str]:
         yield file.name
 
 
+def _spread(cluster: str, source: Source) -> AbstractContextManager["Spread"]:
+    from ledger.audit.cluster.spread import spread_over
+
+    return spread_over(cluster, source)
+
+
 def _audit_log(
     path: StrPath,
-    source: Source,
     terms: Terms,
-    stack: ExitStack,
-    jobs: int | None,
+    workers: Workers,
+    index: RunIndex,
+    spread: "Spread | None",
     progress: Progress,
-    reread: bool,
 ) -> Audit:
-    leaves = stack.enter_context(_scratch_file()) if reread else None
-    shared = Shared(source, leaves)
-    index = stack.enter_context(closing(RunIndex()))
-    workers = stack.enter_context(closing(Workers(shared, jobs)))
+    source, scanner = workers.shared.source, spread.scan if spread else scanning_with(workers)
     top = None
     try:
         # A rotation writes this file after it commits, so it is read first.
         named = source.named_key() if isinstance(source, LedgerSource) and not terms.trust.key else None
         seen = source.seen() if isinstance(source, LedgerSource) else None
         top = read(source, lambda reader: reader.top())
-        log = check_log(top, workers, index, terms.quick, progress, erased_since(path))
+        log = check_log(
+            top, source, scanner, spread or index, terms.quick, progress, erased_since(files_at(path))
+        )
 
         def earlier_root(size: int) -> bytes:
             return read(source, lambda reader: root_at(reader, size, log.signed.checkpoint))
@@ -172,7 +197,9 @@ def _audit_log(
         )
     except DamageError as error:
         return Audit(damaged(source.kind, top and top.checkpoint, error, terms))
-    return Audit(verification, LogContents(log, shared, index) if verification.ok else None, workers)
+    return Audit(
+        verification, LogContents(log, workers.shared, index) if verification.ok else None, workers, spread
+    )
 
 
 def _time_of(source: Source, log: WholeLog, index: int) -> str:

@@ -4,12 +4,20 @@ One may lie beside a log that ends before those events, as `erased-since.json`. 
 bodies that were left out when that older copy was loaded.
 """
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ledger.audit.documents import CERTIFICATE, Document, document_bytes, parts_of, read_document
+from ledger.audit.documents import (
+    CERTIFICATE,
+    MAX_DOCUMENT,
+    Document,
+    document_bytes,
+    parse_document,
+    parts_of,
+    read_document,
+)
 from ledger.audit.excerpt import Excerpt, check_excerpt
+from ledger.audit.export_files import Files
 from ledger.errors import DamageError, InputError
 from ledger.files import StrPath, name_of
 from ledger.log.keychain import KeyChain
@@ -61,10 +69,12 @@ def read_certificate(path: StrPath) -> list[CertifiedErasure]:
     return erasures_in(document)
 
 
-def erased_since(folder: StrPath) -> list[CertifiedErasure]:
-    path = os.path.join(folder, ERASED_SINCE)
+def erased_since(files: Files) -> list[CertifiedErasure]:
+    if not files.exists(ERASED_SINCE):
+        return []
     try:
-        return read_certificate(path) if os.path.isfile(path) else []
+        with files.open(ERASED_SINCE, -1, MAX_DOCUMENT) as file:
+            return erasures_in(parse_document(file.read(), ERASED_SINCE))
     except InputError as error:
         raise DamageError(str(error)) from None
 

@@ -43,8 +43,11 @@ class Parts:
 
 
 def read_document(path: StrPath) -> Document:
+    return parse_document(read_bytes(path, limit=MAX_DOCUMENT, unzip=False), name_of(path))
+
+
+def parse_document(data: bytes, name: str) -> Document:
     """InputError if the file is nothing of ours, and DamageError if it was."""
-    data, name = read_bytes(path, limit=MAX_DOCUMENT, unzip=False), name_of(path)
     encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding)

@@ -1,29 +1,32 @@
 """Writes a verified log as static files, or brings an earlier export of it up to date."""
 
 import os
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, TYPE_CHECKING, TypeAlias
 
 from ledger.audit.certificates import ERASED_SINCE, certificate_bytes
 from ledger.audit.checkpoints import Signed
 from ledger.audit.contents import LogContents
+from ledger.audit.export_files import is_remote
+from ledger.audit.export_folder import Folder
 from ledger.audit.export_source import ExportSource
-from ledger.errors import ConflictError, DamageError, InputError
-from ledger.files import StrPath, flocked, sync_directory
+from ledger.errors import ConflictError, DamageError
+from ledger.files import StrPath
 from ledger.log import tiles
-from ledger.log.tiles import BODIES, CHECKPOINT, ENTRIES, TILES, WIDTH, WITNESSED, Tile
+from ledger.log.tiles import BODIES, CHECKPOINT, ENTRIES, TILES, WIDTH, WITNESSED, WITNESSED_LIST, Tile
 from ledger.progress import Progress
 from projections.merkle import leaf_hash
 
-_BLOCK = 1 << 20
-# Only one export writes to a folder at a time, so one name will do, and a crash leaves no more than one copy.
-_SCRATCH = ".export.tmp"
+if TYPE_CHECKING:
+    from ledger.audit.remote import Bucket
+
+_IN_MEMORY = 16 << 20
+
+_Place: TypeAlias = "Folder | Bucket"
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,8 @@ class Exported:
 
 def write_export(contents: LogContents, path: StrPath, progress: Progress | None = None) -> Exported:
     size = contents.signed.size
-    with _Folder.locked(Path(path)) as folder:
-        _check_destination(folder.path, contents)
+    with _place(path) as folder:
+        _check_destination(folder, contents)
         hashes = [_write_events(folder, contents, tile, progress) for tile in tiles.tiles_of(ENTRIES, size)]
         level = 1
         while count := size >> level * tiles.HEIGHT:
@@ -52,25 +55,43 @@ def write_export(contents: LogContents, path: StrPath, progress: Progress | None
             level += 1
         for signed in contents.witnessed:
             folder.put(f"{WITNESSED}/{signed.size}", BytesIO(signed.data))
+        if contents.witnessed:
+            folder.put(WITNESSED_LIST, BytesIO(b"".join(b"%d\n" % each.size for each in contents.witnessed)))
         if later := contents.log.erased_since:
             folder.put(ERASED_SINCE, BytesIO(certificate_bytes(later)))
         folder.keep_only(BODIES, {tile.path for tile in tiles.tiles_of(BODIES, size)})
         folder.sync()
+        # A bucket has no lock, so another export may have passed this one.
+        _check_extends(folder, contents)
         folder.put(CHECKPOINT, BytesIO(contents.signed.data))
         folder.sync()
     key, erased = str(contents.log.chain.latest), contents.log.totals.erased_runs
     return Exported(os.fspath(path), size, key, erased, folder.written, folder.removed)
 
 
-def _check_destination(path: Path, contents: LogContents) -> None:
-    names = {name for name in os.listdir(path) if not name.startswith(".")}
-    if CHECKPOINT not in names:
-        # Tiles alone are what an interrupted export leaves.
-        if names and not (TILES in names and names <= {TILES, BODIES, WITNESSED, ERASED_SINCE}):
-            raise ConflictError(f"{path} is not empty, and is not an export. Name a new or empty folder.")
+def _place(path: StrPath) -> AbstractContextManager[_Place]:
+    if not is_remote(path):
+        return Folder.locked(Path(path))
+    from ledger.audit.remote import Bucket
+
+    return nullcontext(Bucket(str(path)))
+
+
+def _check_destination(folder: _Place, contents: LogContents) -> None:
+    names = {name for name in folder.names() if not name.startswith(".")}
+    # Tiles alone are what an interrupted export leaves.
+    begun = TILES in names and names <= {TILES, BODIES, WITNESSED, WITNESSED_LIST, ERASED_SINCE}
+    if names and CHECKPOINT not in names and not begun:
+        raise ConflictError(f"{folder.name} is not empty, and is not an export. Name a new or empty folder.")
+    _check_extends(folder, contents)
+
+
+def _check_extends(folder: _Place, contents: LogContents) -> None:
+    if not folder.files.exists(CHECKPOINT):
         return
+    path = folder.name
     try:
-        held = Signed.parse(ExportSource(path).note(CHECKPOINT)).checkpoint
+        held = Signed.parse(ExportSource(folder.files, False).note(CHECKPOINT)).checkpoint
     except DamageError:
         raise ConflictError(f"{path} has a checkpoint that cannot be read. Export to a new folder.") from None
     ours = contents.signed.checkpoint
@@ -81,13 +102,13 @@ def _check_destination(path: Path, contents: LogContents) -> None:
         )
 
 
-def _write_events(folder: "_Folder", contents: LogContents, tile: Tile, progress: Progress | None) -> bytes:
+def _write_events(folder: _Place, contents: LogContents, tile: Tile, progress: Progress | None) -> bytes:
     start, entries = tile.n * WIDTH, []
-    with SpooledTemporaryFile(16 * _BLOCK, dir=str(folder.path)) as bodies:
+    with SpooledTemporaryFile(_IN_MEMORY, dir=folder.scratch) as bodies:
         for row in contents.rows_at(range(start, start + tile.width)):
             entries.append(row.entry)
             bodies.write((row.body or b"") + b"\n")
-        folder.put_tile(tile, BytesIO(tiles.pack_entries(entries)))
+        _put_tile(folder, tile, BytesIO(tiles.pack_entries(entries)))
         folder.put(tile._replace(folder=BODIES).path, bodies)
     if progress:
         progress(start + tile.width, contents.signed.size)
@@ -96,72 +117,13 @@ def _write_events(folder: "_Folder", contents: LogContents, tile: Tile, progress
     )
 
 
-def _write_hashes(folder: "_Folder", tile: Tile, hashes: bytes) -> bytes:
-    folder.put_tile(tile, BytesIO(hashes))
+def _write_hashes(folder: _Place, tile: Tile, hashes: bytes) -> bytes:
+    _put_tile(folder, tile, BytesIO(hashes))
     return tiles.subtree_hash(hashes)
 
 
-class _Folder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.written = self.removed = 0
-        self._unsynced: set[Path] = set()
-
-    @classmethod
-    @contextmanager
-    def locked(cls, path: Path) -> Iterator["_Folder"]:
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-        except (FileExistsError, NotADirectoryError):
-            raise InputError(f"{path} is a file. An export is a folder: name another.") from None
-        with flocked(path):
-            try:
-                yield cls(path)
-            finally:
-                (path / _SCRATCH).unlink(missing_ok=True)
-
-    def put(self, name: str, content: IO[bytes]) -> None:
-        """A file that is already right is left alone, so that caches and copies see no change."""
-        file, scratch = self.path / name, self.path / _SCRATCH
-        if file.is_file() and _holds(file, content):
-            return
-        file.parent.mkdir(parents=True, exist_ok=True)
-        scratch.unlink(missing_ok=True)
-        with scratch.open("xb") as out:
-            content.seek(0)
-            shutil.copyfileobj(content, out, _BLOCK)
-            out.flush()
-            os.fsync(out.fileno())
-        scratch.replace(file)
-        self._unsynced.update(self.path / parent for parent in Path(name).parents)
-        self.written += 1
-
-    def put_tile(self, tile: Tile, content: IO[bytes]) -> None:
-        """Partial tiles stay until the full one exists, for clients that hold an earlier checkpoint."""
-        self.put(tile.path, content)
-        if tile.width == WIDTH:
-            self.keep_only(tile.partials, set())
-
-    def keep_only(self, folder: str, names: set[str]) -> None:
-        for parent, _, files in os.walk(self.path / folder, topdown=False):
-            for file in (Path(parent, name) for name in files):
-                if file.relative_to(self.path).as_posix() not in names:
-                    file.unlink()
-                    self._unsynced.update((file.parent, file.parent.parent))
-                    self.removed += 1
-            with suppress(OSError):
-                os.rmdir(parent)
-
-    def sync(self) -> None:
-        while self._unsynced:
-            with suppress(FileNotFoundError):
-                sync_directory(self._unsynced.pop())
-
-
-def _holds(file: Path, content: IO[bytes]) -> bool:
-    content.seek(0)
-    with file.open("rb") as existing:
-        while block := content.read(_BLOCK):
-            if existing.read(len(block)) != block:
-                return False
-        return not existing.read(1)
+def _put_tile(folder: _Place, tile: Tile, content: IO[bytes]) -> None:
+    """Partial tiles stay until the full one exists, for clients that hold an earlier checkpoint."""
+    folder.put(tile.path, content)
+    if tile.width == WIDTH:
+        folder.keep_only(tile.partials, set())

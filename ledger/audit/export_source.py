@@ -1,23 +1,19 @@
-"""An export: a tiled log in a folder, with or without its bodies."""
+"""An export: a tiled log in a folder or at an address, with or without its bodies."""
 
-import errno
-import fcntl
 import os
 import re
-import stat
-import time
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import lru_cache
 from itertools import accumulate, groupby, islice
-from typing import BinaryIO
 
+from ledger.audit.checkpoints import Signed
+from ledger.audit.export_files import Files
 from ledger.audit.source import Fault, Kind, Top
 from ledger.errors import DamageError
-from ledger.files import StrPath
 from ledger.log import tiles
-from ledger.log.tiles import BODIES, CHECKPOINT, ENTRIES, HEIGHT, WIDTH, WITNESSED, Tile
+from ledger.log.tiles import BODIES, CHECKPOINT, ENTRIES, HEIGHT, WIDTH, WITNESSED, WITNESSED_LIST, Tile
 from ledger.store.tables import Row
 from projections.merkle import HASH_SIZE
 
@@ -26,8 +22,7 @@ _LONGEST_BODY = 1 << 30
 _LONGEST_NOTE = 1 << 20
 # An entry that parses is under 2 KB.
 _LONGEST_TILE = 1 << 20
-_PATIENCE = 60
-_ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENXIO)
+_BUFFER = 1 << 16
 _NUMBER = re.compile(r"[1-9][0-9]{0,18}")
 
 
@@ -36,16 +31,16 @@ class ExportSource:
 
     kind = Kind.EXPORT
 
-    def __init__(self, path: StrPath, has_bodies: bool | None = None) -> None:
-        self._path = os.path.abspath(path)
-        self._has_bodies = os.path.lexists(f"{self._path}/{BODIES}") if has_bodies is None else has_bodies
+    def __init__(self, files: Files, has_bodies: bool | None = None) -> None:
+        self.files = files
+        self.has_bodies = self._any_bodies() if has_bodies is None else has_bodies
         # Each tile's file, and where its items begin: 16 bytes an event in all.
         self._offsets: dict[Tile, tuple[str, array[int]]] = {}
         self._hashes = lru_cache(64)(self._read_hashes)
         self._node = lru_cache(4096)(self._derive_node)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return ExportSource, (self._path, self._has_bodies)
+        return ExportSource, (self.files, self.has_bodies)
 
     def reading(self) -> AbstractContextManager["ExportSource"]:
         return nullcontext(self)
@@ -56,20 +51,17 @@ class ExportSource:
 
     def top(self) -> Top:
         witnessed = []
-        for name in self._names(WITNESSED):
+        if (names := self.files.names(WITNESSED)) is None:
+            listed = self.note(WITNESSED_LIST) if self.files.exists(WITNESSED_LIST) else b""
+            names = sorted(set(listed.decode(errors="replace").split()))
+        for name in names:
             if not _NUMBER.fullmatch(name):
                 raise DamageError(f"{WITNESSED}/{name[:80]} is not named for a checkpoint's size.")
             witnessed.append((int(name), self.note(f"{WITNESSED}/{name}")))
-        return Top(self.note(CHECKPOINT), sorted(witnessed), self._has_bodies)
+        return Top(self.note(CHECKPOINT), sorted(witnessed), self.has_bodies)
 
     def checkpoint(self) -> bytes:
-        """Waits a while for an export that is being written here, whose checkpoint comes last."""
-        deadline, folder = time.monotonic() + _PATIENCE, os.open(self._path, os.O_RDONLY)
-        try:
-            while _is_locked(folder) and time.monotonic() < deadline:
-                time.sleep(0.05)
-        finally:
-            os.close(folder)
+        self.files.await_writer()
         return self.note(CHECKPOINT)
 
     def rows(self, start: int, stop: int, size: int) -> Iterator[Row]:
@@ -86,10 +78,10 @@ class ExportSource:
         for n, within in groupby(indexes, lambda index: index // WIDTH):
             with ExitStack() as stack:
                 path, entry_at = self._located(Tile.within(ENTRIES, n, size))
-                entries, bodies = stack.enter_context(self._open(path, buffering=0)).fileno(), None
-                if self._has_bodies:
+                entries, bodies = stack.enter_context(self.files.open(path, 0)).fileno(), None
+                if self.has_bodies:
                     path, body_at = self._located(Tile.within(BODIES, n, size))
-                    bodies = stack.enter_context(self._open(path, buffering=0)).fileno()
+                    bodies = stack.enter_context(self.files.open(path, 0)).fileno()
                 for index in within:
                     i = index % WIDTH
                     entry = os.pread(entries, entry_at[i + 1] - entry_at[i] - 2, entry_at[i] + 2)
@@ -115,7 +107,7 @@ class ExportSource:
         packed = self._read(tile.path, _LONGEST_TILE)
         entries = list(islice(tiles.unpack_entries(packed), WIDTH))
         hashes = self._read(hash_tile.path, _LONGEST_TILE)
-        bodies = self._bodies(wanted._replace(folder=BODIES)) if self._has_bodies else iter(())
+        bodies = self._bodies(wanted._replace(folder=BODIES)) if self.has_bodies else iter(())
         for i, entry in enumerate(entries[: wanted.width]):
             body = next(bodies, b"")[:-1] or None
             yield Row(n * WIDTH + i, entry, body, hashes[i * HASH_SIZE : (i + 1) * HASH_SIZE])
@@ -132,8 +124,11 @@ class ExportSource:
         """The lines that are wanted, each with its line feed. Asking for one more checks the file's end."""
         tile = self._found(wanted)
         with ExitStack() as stack:
-            file = stack.enter_context(self._open(tile.path))
-            stale = [(each, stack.enter_context(self._open(each.path))) for each in self._narrower(wanted)]
+            file = stack.enter_context(self.files.open(tile.path, _BUFFER))
+            stale = [
+                (each, stack.enter_context(self.files.open(each.path, _BUFFER)))
+                for each in self._narrower(wanted)
+            ]
             for i in range(tile.width):
                 line = file.readline(_LONGEST_BODY)
                 if not line.endswith(b"\n"):
@@ -170,9 +165,9 @@ class ExportSource:
 
     def _found(self, tile: Tile) -> Tile:
         """The file to read for a tile. A later export may have replaced a partial one with a wider."""
-        if tile.width == WIDTH or os.path.lexists(f"{self._path}/{tile.path}"):
+        if tile.width == WIDTH or self.files.exists(tile.path):
             return tile
-        if os.path.lexists(f"{self._path}/{tile._replace(width=WIDTH).path}"):
+        if self.files.exists(tile._replace(width=WIDTH).path):
             return tile._replace(width=WIDTH)
         return max([tile, *self._partials(tile)]) if tile.folder == BODIES else tile
 
@@ -181,49 +176,26 @@ class ExportSource:
         return [each for each in self._partials(tile) if each.width < tile.width]
 
     def _partials(self, tile: Tile) -> list[Tile]:
-        widths = sorted(int(name) for name in self._names(tile.partials) if _NUMBER.fullmatch(name))
+        widths = sorted(
+            int(name) for name in self.files.names(tile.partials) or () if _NUMBER.fullmatch(name)
+        )
         return [tile._replace(width=width) for width in widths if width < WIDTH]
 
-    def _names(self, folder: str) -> list[str]:
-        try:
-            return sorted(name for name in os.listdir(f"{self._path}/{folder}") if not name.startswith("."))
-        except OSError as error:
-            if error.errno in _ABSENT:
-                return []
-            raise
+    def _any_bodies(self) -> bool:
+        if self.files.names(BODIES) is not None:
+            return self.files.exists(BODIES)
+        with suppress(DamageError):
+            size = Signed.parse(self.note(CHECKPOINT)).size
+            ends = {self._found(Tile.within(BODIES, n, size)) for n in (0, (size - 1) // WIDTH)}
+            return any(self.files.exists(tile.path) for tile in ends)
+        return False
 
     def note(self, path: str) -> bytes:
         return self._read(path, _LONGEST_NOTE)
 
     def _read(self, path: str, limit: int) -> bytes:
-        with self._open(path, buffering=0) as file:
-            length = os.fstat(file.fileno()).st_size
-            if length > limit:
-                raise DamageError(f"{path} is longer than it can be.")
-            return file.read(length)
-
-    def _open(self, path: str, buffering: int = 1 << 16) -> BinaryIO:
-        try:
-            # Without O_NONBLOCK, a pipe in a file's place would be waited on for ever.
-            descriptor = os.open(f"{self._path}/{path}", os.O_RDONLY | os.O_NONBLOCK)
-        except OSError as error:
-            if error.errno in _ABSENT:
-                raise DamageError(f"{path} is missing.") from None
-            raise
-        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-            os.close(descriptor)
-            raise DamageError(f"{path} is not a regular file.")
-        return open(descriptor, "rb", buffering)
-
-
-def _is_locked(folder: int) -> bool:
-    try:
-        fcntl.flock(folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        fcntl.flock(folder, fcntl.LOCK_UN)
-    except OSError as error:
-        # Some file systems have no locks.
-        return isinstance(error, BlockingIOError)
-    return False
+        with self.files.open(path, 0, limit) as file:
+            return file.read(os.fstat(file.fileno()).st_size)
 
 
 def _hash_tile(level: int, n: int, size: int) -> Tile:

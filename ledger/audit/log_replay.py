@@ -11,22 +11,18 @@ from struct import iter_unpack
 from typing import IO
 
 from ledger.audit.audited_paths import Audit
-from ledger.audit.contents import Contents, LogContents, body_of, bound_rows
+from ledger.audit.contents import Contents, LogContents, bound_rows
 from ledger.audit.results import AuditAnswer, AuditFailure, AuditOutcome, Replay
 from ledger.audit.run_index import IndexedRun
-from ledger.audit.run_replay import Tally, replay_part, replay_runs, unfoldable
+from ledger.audit.run_replay import Tally, replay_own_run, replay_part, replay_runs
 from ledger.audit.source import Kind, Reader, read
 from ledger.audit.verification import NOT_REPLAYED
 from ledger.audit.workers import Shared
 from ledger.errors import InputError
-from ledger.log.entry import KEY_TYPES, LOG_RUN, TARGET_TYPES
+from ledger.log.entry import LOG_RUN
 from ledger.progress import Progress
-from ledger.store.bodies import body_from
 from projections import versions
-from projections.events.catalogue import NewerRelease
-from projections.events.encoding import BadBody
 from projections.merkle import HASH_SIZE
-from projections.ruleset import Refused
 
 NOT_PASSES = "That the agent did well: an adverse verdict reproduces too. `report` shows what they say."
 
@@ -58,6 +54,8 @@ def replay_audit(audit: Audit, strict: bool = False, progress: Progress | None =
         raise InputError(
             "This export has no bodies, so it cannot be replayed. `verify` can check its entries."
         )
+    if audit.spread:
+        return _summed_up(audit, *audit.spread.replay(progress), strict)
     total, done = Tally(), 0
     with closing(_Digest(contents)) as digest:
         for tally, events in _tallies(audit, contents):
@@ -76,7 +74,9 @@ def _tallies(audit: Audit, contents: Contents) -> Iterator[tuple[Tally, int]]:
         with contents.reading() as rows:
             yield replay_runs(rows, list(contents.runs())), audit.verification.events
         return
-    yield _own_run(contents)
+    own = contents.index.run(LOG_RUN)
+    assert own
+    yield replay_own_run(contents.rows(own)), len(own.indexes)
     workers, size = audit.workers, contents.signed.size
     seconds = size * _SECONDS_PER_EVENT + contents.log.body_bytes * _SECONDS_PER_BYTE
     # A short log that is one run is one task, so there is nothing to share out.
@@ -125,20 +125,6 @@ def _replay_batch(shared: Shared, batch: _Batch) -> Tally:
             return replay_part(rows, batch.runs[0], batch.part.start, batch.part.stop)
 
     return read(shared.source, work)
-
-
-def _own_run(contents: LogContents) -> tuple[Tally, int]:
-    """It has no verdicts, but nothing in it may go unread."""
-    tally, events = Tally(), 0
-    for row in contents.rows(contents.index.run(LOG_RUN)):
-        events += 1
-        try:
-            body_from(row.type, body_of(row))
-            if row.type not in KEY_TYPES | TARGET_TYPES:
-                raise Refused("it does not belong in the log's own run")
-        except (BadBody, NewerRelease, Refused) as error:
-            tally.differ(unfoldable(row, error))
-    return tally, events
 
 
 class _Digest:

@@ -1,6 +1,7 @@
 """Makes proofs and bundles. Each is checked as a stranger would check it before it is handed over."""
 
 from base64 import b64encode
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -10,7 +11,7 @@ from ledger.audit.excerpt import check_excerpt
 from ledger.audit.source import Fault, Reader
 from ledger.errors import LimitError
 from ledger.log.manifest import Manifest
-from ledger.log.note import NoteSigner
+from ledger.log.note import TIMESTAMP, NoteSigner
 from ledger.log.tlog_proof import TlogProof
 from ledger.store.tables import Row
 from projections import merkle
@@ -30,7 +31,7 @@ class Prover:
         # The body of entry 0 holds the key under which names are looked up.
         (event,) = self._events([index], bodies=index > 0 and erasure is None)
         event.setdefault("body", None)
-        document = self._document(PROOF, index, event)
+        document = self._document(PROOF, [index], event)
         if erasure is not None:
             (document["erasure"],) = self._events([erasure], bodies=False)
         check_excerpt(parts_of(document))
@@ -38,7 +39,7 @@ class Prover:
 
     def bundle(self, indexes: Sequence[int], signer: NoteSigner | None = None) -> Document:
         """Of one whole run. It has a manifest if there is a signer."""
-        document = self._document(BUNDLE, indexes[-1], {"events": self._events(indexes, bodies=True)})
+        document = self._document(BUNDLE, indexes, {"events": self._events(indexes, bodies=True)})
         excerpt = check_excerpt(parts_of(document), quick=True)
         if signer:
             last = merkle.leaf_hash(excerpt.parts.events[-1].entry)
@@ -46,12 +47,12 @@ class Prover:
             document["manifest"] = signer.sign(manifest.text()).decode()
         return document
 
-    def _document(self, layout: str, last: int, members: Document) -> Document:
+    def _document(self, layout: str, shown: Sequence[int], members: Document) -> Document:
         return {
             "format": layout,
             "checkpoint": self._signed.data.decode(),
             "keys": self._events(self._keys, bodies=False),
-            "witnessed": [self._consistent(signed) for signed in _telling(self._witnessed, last)],
+            "witnessed": [self._consistent(signed) for signed in _telling(self._witnessed, shown)],
             **members,
         }
 
@@ -92,14 +93,18 @@ def too_large() -> LimitError:
     )
 
 
-def _telling(witnessed: Iterable[Signed], last: int) -> list[Signed]:
-    """For each witness: the latest checkpoint that it cosigned, and the earliest that covers entry `last`."""
-    latest: dict[tuple[str, bytes], Signed] = {}
-    earliest: dict[tuple[str, bytes], Signed] = {}
+def _telling(witnessed: Iterable[Signed], shown: Sequence[int]) -> list[Signed]:
+    """For each signer: the latest checkpoint that it signed, and the earliest that covers all that is shown.
+
+    For a timestamp authority, also the earliest that covers each event.
+    """
+    latest: dict[object, Signed] = {}
+    earliest: dict[object, Signed] = {}
     for signed in witnessed:
+        covered = bisect_left(shown, signed.size)
         for signature in signed.note.signatures:
             latest[signature.name, signature.key_id] = signed
-            if signed.size > last:
-                earliest.setdefault((signature.name, signature.key_id), signed)
+            if covered == len(shown) or (covered and signature.name == TIMESTAMP):
+                earliest.setdefault((signature.name, signature.key_id, covered), signed)
     chosen = {signed.size: signed for signed in (*earliest.values(), *latest.values())}
     return [chosen[size] for size in sorted(chosen)]

@@ -45,6 +45,26 @@ class Witnessed(AuditAnswer):
 
 
 @dataclass(frozen=True)
+class Existed:
+    """The audited entries from `first` to `last` existed by `time`, on this authority's word."""
+
+    first: int
+    last: int
+    time: str
+    authority: str
+
+
+@dataclass(frozen=True)
+class Timestamped(AuditAnswer):
+    # In log order, each with the earliest token that covers it.
+    existed: tuple[Existed, ...] = ()
+    # How many of the audited entries no token covers.
+    unstamped: int | None = None
+    # Tokens that lead to none of the roots: those of other authorities, or altered ones.
+    passed_over: int = 0
+
+
+@dataclass(frozen=True)
 class ProvedEvent:
     index: int
     time: str
@@ -98,6 +118,8 @@ class Verification:
     citation: object | None = None
     # None if there are none.
     decisions: Decisions | None = None
+    # Only when the roots of timestamp authorities were given.
+    timestamped: Timestamped | None = None
 
     def __bool__(self) -> bool:
         return self.ok

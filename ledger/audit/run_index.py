@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
+from typing import Protocol
 
 from ledger.audit.source import Fault
 from ledger.log.entry import LOG_RUN, NO_HASH, Entry
@@ -49,6 +50,24 @@ class Totals:
     left_over: int = 0
 
 
+class Runs(Protocol):
+    """What a check of the whole log tells and asks of its runs. `RunIndex` says what each means."""
+
+    def add(self, segments: Iterable[Segment]) -> None: ...
+
+    def obey(self, order: Entry) -> None: ...
+
+    def note_erasure(self, order: Entry) -> None: ...
+
+    def first_broken_link(self) -> tuple[Fault | None, int]: ...
+
+    def first_after_erasure(self) -> Fault | None: ...
+
+    def first_missing_body(self) -> Fault | None: ...
+
+    def totals(self, runs: int) -> Totals: ...
+
+
 class RunIndex:
     def __init__(self) -> None:
         # An empty name asks SQLite for a private file, which it makes only when its cache overflows.
@@ -77,13 +96,16 @@ class RunIndex:
         row = order.target, order.position
         self._database.execute("INSERT OR IGNORE INTO erased VALUES (?, ?)", row)
 
-    def first_broken_link(self) -> tuple[Fault | None, int]:
-        """The first entry that does not follow on from its run, and how many runs there are."""
+    def first_broken_link(self, *, midway: bool = False) -> tuple[Fault | None, int]:
+        """The first entry that does not follow on from its run, and how many runs there are.
+
+        `midway` says that the index began after the log did, so that a run may too.
+        """
         broken, runs, current, head = None, 0, None, _NO_HASH
         statement = "SELECT run, first, run_prev, last_leaf FROM segments ORDER BY run, first"
         for run, first, run_prev, last_leaf in self._database.execute(statement):
             if run != current:
-                current, head, runs = run, _NO_HASH, runs + 1
+                current, head, runs = run, run_prev if midway else _NO_HASH, runs + 1
             if run_prev != head and (broken is None or first < broken):
                 broken = first
             head = last_leaf

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import chain
@@ -12,6 +12,8 @@ from ledger.audit.results import Difference, Mismatch
 from ledger.audit.run_history import RunHistory
 from ledger.audit.run_index import IndexedRun
 from ledger.errors import LedgerError
+from ledger.log.entry import KEY_TYPES, TARGET_TYPES
+from ledger.store.bodies import body_from
 from projections.events.base import VERDICT, Verdict
 from projections.events.catalogue import NewerRelease
 from projections.events.encoding import BadBody, encode, unsalted
@@ -85,6 +87,19 @@ def replay_part(rows: Rows, run: IndexedRun, start: int, stop: int) -> Tally:
     except (BadBody, NewerRelease, Refused):
         return Tally(different=1)
     _replay(fold, rows.at(run.indexes[start:stop]), history, tally)
+    return tally
+
+
+def replay_own_run(rows: Iterable[VerifiedRow]) -> Tally:
+    """The log's own run has no verdicts, but nothing in it may go unread."""
+    tally = Tally()
+    for row in rows:
+        try:
+            body_from(row.type, body_of(row))
+            if row.type not in KEY_TYPES | TARGET_TYPES:
+                raise Refused("it does not belong in the log's own run")
+        except (BadBody, NewerRelease, Refused) as error:
+            tally.differ(unfoldable(row, error))
     return tally
 
 

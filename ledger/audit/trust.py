@@ -1,16 +1,20 @@
-"""What the auditor brings: a key, an earlier checkpoint, and witnesses. Bad ones are InputErrors."""
+"""What the auditor brings: a key, an earlier checkpoint, witnesses and roots. Bad ones are InputErrors."""
 
 import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ledger.audit.checkpoints import Signed
 from ledger.errors import InputError
 from ledger.files import StrPath, name_of, read_text
 from ledger.log.note import COSIGNATURE, ED25519, FormatError, OtherAlgorithm, VerifierKey
 from ledger.log.witness_keys import read_vkeys
+
+if TYPE_CHECKING:
+    from cryptography.x509 import Certificate
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Trust:
     witnesses: tuple[VerifierKey, ...] = ()
     quorum: int = 0
     reviewers: tuple[VerifierKey, ...] = ()
+    tsa_roots: tuple["Certificate", ...] = ()
 
 
 def trust_from(
@@ -28,6 +33,7 @@ def trust_from(
     witnesses: Iterable[StrPath] = (),
     quorum: int | None = None,
     reviewers: Iterable[StrPath] = (),
+    tsa_roots: Iterable[StrPath] = (),
 ) -> Trust:
     """Each key or checkpoint is the text itself, or a file that holds it."""
     # One key under two names is still one witness.
@@ -43,7 +49,14 @@ def trust_from(
         tuple(named.values()),
         quorum or len(named),
         tuple(key for each in listed(reviewers) for key in _keys(each, "--reviewer", ED25519)),
+        tuple(root for each in listed(tsa_roots) for root in _roots(each)),
     )
+
+
+def _roots(path: StrPath) -> list["Certificate"]:
+    from ledger.log.timestamp import read_roots
+
+    return read_roots(path)
 
 
 def listed(given: Iterable[StrPath] | StrPath) -> Iterable[StrPath]:

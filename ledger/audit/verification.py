@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ledger.audit import questions
 from ledger.audit.certificates import CertifiedErasure
 from ledger.audit.checkpoints import Signed
-from ledger.audit.dating import misdated
+from ledger.audit.dating import misdated, timestamped_answer
 from ledger.audit.decisions import TYPES, check_decisions, unestablished
 from ledger.audit.excerpt import Excerpt
 from ledger.audit.results import AuditAnswer, AuditFailure, AuditOutcome, Decisions, ProvedEvent, Verification
@@ -15,7 +15,7 @@ from ledger.audit.source import Fault, Kind
 from ledger.audit.trust import Trust
 from ledger.audit.whole_log import WholeLog
 from ledger.errors import DamageError
-from ledger.log.note import FormatError, VerifierKey
+from ledger.log.note import TIMESTAMP, FormatError, VerifierKey
 from projections.merkle import leaf_hash
 
 NOT_REPLAYED = "That the verdicts follow from the inputs. `replay` checks that."
@@ -83,11 +83,10 @@ def of_log(
             "That this is the latest copy: a log cut back to this size would pass. Only a newer checkpoint"
             " shows that, such as the one that a witness holds now."
         )
-    gaps += misdated(range(size), time_of, [*log.witnessed, log.signed], terms.trust.witnesses)
     intact = f"The entries ({size:,}), their bodies ({totals.bodies:,}), the tree and the checkpoint agree."
     decisions = check_decisions(log.decisions, leaf_of, terms.trust.reviewers)
     (gaps if terms.trust.reviewers else notes).extend(unestablished(decisions))
-    answered = _answered(kind, log, terms, named, root_at, range(size), intact, gaps, notes)
+    answered = _answered(kind, log, terms, named, root_at, range(size), time_of, intact, gaps, notes)
     return replace(answered, decisions=decisions, runs=totals.runs, erased=totals.erased_runs)
 
 
@@ -116,10 +115,11 @@ def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verif
     roots = {each.size: each.checkpoint.root for each in excerpt.witnessed}
     kind, indexes = Kind.BUNDLE if parts.is_bundle else Kind.PROOF, [e.position for e in excerpt.entries]
     times = {entry.position: entry.time for entry in excerpt.entries}
-    gaps += misdated(indexes, times.__getitem__, [*excerpt.witnessed, excerpt.signed], terms.trust.witnesses)
     decisions = _decisions_in(excerpt, terms)
     (gaps if terms.trust.reviewers else notes).extend(unestablished(decisions))
-    answered = _answered(kind, excerpt, terms, None, roots.get, indexes, intact, gaps, notes)
+    answered = _answered(
+        kind, excerpt, terms, None, roots.get, indexes, times.__getitem__, intact, gaps, notes
+    )
     answered = replace(answered, decisions=decisions)
     if parts.is_bundle:
         return replace(answered, run=first.run, runs=1, manifest=parts.manifest is not None)
@@ -163,6 +163,7 @@ def _answered(
     named: VerifierKey | None,
     root_at: Callable[[int], bytes | None],
     indexes: Sequence[int],
+    time_of: Callable[[int], str],
     intact: str,
     gaps: list[str],
     notes: list[str],
@@ -171,9 +172,16 @@ def _answered(
     trust, signed, chain = terms.trust, found.signed, found.chain
     signer = questions.signer_answer(chain, trust.key, named)
     extends = questions.extends_answer(trust.since, signed, chain, root_at)
-    witnessed = None
-    if trust.witnesses:
-        witnessed = questions.witnessed_answer(trust, [*found.witnessed, signed], indexes)
+    checkpoints = [*found.witnessed, signed]
+    witnessed = questions.witnessed_answer(trust, checkpoints, indexes) if trust.witnesses else None
+    stamped = timestamped_answer(trust, checkpoints, indexes) if trust.tsa_roots else None
+    gaps += misdated(indexes, time_of, checkpoints, trust.witnesses, stamped.existed if stamped else ())
+    if stamped is None and any(
+        line.name == TIMESTAMP for each in checkpoints for line in each.note.signatures
+    ):
+        notes.append("By when the entries existed: its timestamps were not checked (--tsa-root).")
+    if stamped and stamped.unstamped:
+        gaps.append(f"By when the latest entries existed: {stamped.unstamped:,} here have no timestamp.")
     if witnessed and witnessed.unwitnessed:
         gaps.append(
             f"That entries from {witnessed.size} on were not cut back or rewritten:"
@@ -187,7 +195,9 @@ def _answered(
         )
 
     problems = [
-        each.detail for each in (signer, extends, witnessed) if each and each.answer == AuditOutcome.NO
+        each.detail
+        for each in (signer, extends, witnessed, stamped)
+        if each and each.answer == AuditOutcome.NO
     ]
     if trust.since and extends.answer == AuditOutcome.UNCHECKED:
         problems.append(extends.detail)
@@ -209,4 +219,5 @@ def _answered(
         terms.quick,
         tuple(map(str, chain.keys)),
         len(indexes),
+        timestamped=stamped,
     )

@@ -13,7 +13,9 @@ from ledger.jsonwrite import public_fields
 
 PathArgument = Annotated[
     str | None,
-    typer.Argument(metavar="[PATH]", help="A ledger, an export, a bundle or a proof. Default: the ledger."),
+    typer.Argument(
+        metavar="[PATH]", help="A ledger, an export or its URL, a bundle or a proof. Default: the ledger."
+    ),
 ]
 KeyOption = Annotated[
     str | None,
@@ -36,12 +38,19 @@ ReviewerOption = Annotated[
     list[str] | None,
     typer.Option("--reviewer", metavar="VKEY|FILE", help="A reviewer whose signature you know. Repeatable."),
 ]
+TsaRootOption = Annotated[
+    list[str] | None,
+    typer.Option("--tsa-root", metavar="FILE", help="Require timestamps that lead to this root. Repeatable."),
+]
 JobsOption = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core.")]
+ClusterOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Have this Dask scheduler's workers do the work.")
+]
 
 R = TypeVar("R", Verification, Replay)
 
 _STYLES = {"yes": "good", "no": "bad", "unchecked": "note"}
-_DIFFERENCES_SHOWN = 10
+_DIFFERENCES_SHOWN = _TIMES_SHOWN = 10
 
 
 def _command(
@@ -58,7 +67,9 @@ def _command(
         witness: WitnessOption = None,
         quorum: QuorumOption = None,
         reviewer: ReviewerOption = None,
+        tsa_root: TsaRootOption = None,
         jobs: JobsOption = None,
+        cluster: ClusterOption = None,
         ledger: LedgerOption = None,
         as_json: JsonOption = False,
     ) -> None:
@@ -72,8 +83,10 @@ def _command(
                 witnesses=witness or (),
                 quorum=quorum,
                 reviewers=reviewer or (),
+                tsa_roots=tsa_root or (),
                 jobs=jobs,
                 progress=advance,
+                cluster=cluster,
             )
         (print_json if as_json else show)(result)
         raise typer.Exit(0 if result.ok else 1)
@@ -132,7 +145,13 @@ def _print_answers(result: Verification, passed: str, failure: AuditFailure | No
     _print_answer("Does it extend your checkpoint?", result.extends)
     if result.witnessed:
         _print_answer("Do your witnesses vouch for it?", result.witnessed)
+    if result.timestamped:
+        _print_answer("Is it timestamped?", result.timestamped)
     _print_answer("Do the verdicts reproduce?", result.reproduces)
+    if result.timestamped and (existed := result.timestamped.existed):
+        say(f"\nThe last {_TIMES_SHOWN} timestamps. --json lists all." if existed[_TIMES_SHOWN:] else "")
+        for each in existed[-_TIMES_SHOWN:]:
+            say(f"Entries {each.first} to {each.last} existed by {each.time} ({one_line(each.authority)}).")
     if result.decisions and result.decisions.established:
         say(f"\nSigned by your reviewers: {counted(result.decisions.established, 'decision')}.", "good")
 
@@ -159,7 +178,7 @@ verify = _command(
     print_verification,
     "Verifying",
     "Check that nothing was altered. It needs no private key, and changes nothing.",
-    "Also fail on no manifest, no bodies or unwitnessed entries.",
+    "Also fail on no manifest, no bodies, or entries unwitnessed or not timestamped.",
 )
 replay = _command(
     audits.replay,

@@ -18,7 +18,9 @@ _NO_MANIFEST = (
 
 
 def export(
-    folder: Annotated[str, typer.Argument(metavar="DIR", help="A new folder, or an earlier export.")],
+    folder: Annotated[
+        str, typer.Argument(metavar="DIR", help="A new folder, an earlier export, or s3://BUCKET/PREFIX.")
+    ],
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:

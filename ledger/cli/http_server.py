@@ -6,6 +6,7 @@ import math
 import os
 import signal
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +17,7 @@ from ledger.api.ledger import connection_of
 from ledger.cli.options import JsonOption, LedgerOption, for_recording
 from ledger.cli.output import print_result, warn
 from ledger.cli.source_options import AllowPrivate
+from ledger.cli.timestamp import OwnRootOption
 from ledger.errors import InputError
 from ledger.rules.rules_file import rules_text
 from ledger.sources.limits import CaptureLimits
@@ -52,10 +54,21 @@ def serve(
             metavar="URL", help="Post adverse verdicts here, signed with CLAIMLEDGER_WEBHOOK_SECRET."
         ),
     ] = None,
+    tsa: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="Have this authority timestamp the log. Repeatable."),
+    ] = None,
+    tsa_root: OwnRootOption = None,
+    witness: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL=VKEY", help="Have this witness cosign the log. Repeatable."),
+    ] = None,
+    every: Annotated[float, typer.Option(metavar="SECONDS", help="How often to ask each of those.")] = 3600,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Serve the ledger over HTTP, and print its address. Callers need a token from `token make`."""
+    from ledger.http.schedule import Schedule
     from ledger.http.server import Server, listen
     from ledger.http.service import Service, Settings
     from ledger.http.webhook import SECRET, Webhook
@@ -64,6 +77,11 @@ def serve(
         raise InputError("Give --no-fetch or --allow-private, not both.")
     if not 0 <= quiet <= patience < math.inf:
         raise InputError("Give --trace-quiet as 0 or more seconds, and --trace-patience as at least as many.")
+    witnesses = [(url, key) for url, _, key in (each.partition("=") for each in witness or ())]
+    if not all(key for _, key in witnesses):
+        raise InputError("Give --witness as its address, = and its vkey or a file that holds that.")
+    if not 0 < every < threading.TIMEOUT_MAX:
+        raise InputError("Give --every as a number of seconds over 0.")
     fetching = None if no_fetch else CaptureLimits(allow_private=allow_private or None)
     settings = Settings(
         max_bytes=max_bytes,
@@ -73,6 +91,7 @@ def serve(
         patience=patience,
         rules=None if rules is None else rules_text(Path(rules)),
         webhook=None if webhook is None else Webhook(webhook, os.environ.get(SECRET, "")),
+        schedule=Schedule(tsa or (), tsa_root, witnesses, every),
     )
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_Warnings()])
     # Uvicorn raises the signal again when it has finished the requests in hand.

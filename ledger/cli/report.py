@@ -4,7 +4,15 @@ from typing import Annotated
 
 import typer
 
-from ledger.cli.audits import JobsOption, KeyOption, QuorumOption, ReviewerOption, SinceOption, WitnessOption
+from ledger.cli.audits import (
+    JobsOption,
+    KeyOption,
+    QuorumOption,
+    ReviewerOption,
+    SinceOption,
+    TsaRootOption,
+    WitnessOption,
+)
 from ledger.cli.choices import DatesOption, FromOption, ToOption, WhereOption
 from ledger.cli.options import JsonOption, LedgerOption, ledger_path
 from ledger.cli.output import counted, one_line, print_json, progress, say, warn
@@ -39,6 +47,7 @@ def report(
     reviewer: ReviewerOption = None,
     witness: WitnessOption = None,
     quorum: QuorumOption = None,
+    tsa_root: TsaRootOption = None,
     jobs: JobsOption = None,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
@@ -65,6 +74,7 @@ def report(
             reviewers=reviewer or (),
             witnesses=witness or (),
             quorum=quorum,
+            tsa_roots=tsa_root or (),
             jobs=jobs,
             progress=advance,
         )

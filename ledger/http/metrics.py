@@ -1,13 +1,16 @@
 """What `/metrics` tells Prometheus. No label holds a run's name, or anything else that was recorded."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from ledger.api.ledger import Ledger, connection_of
 from ledger.errors import ConflictError
+from ledger.http.schedule import Voucher
 from projections.events.base import VERDICT
 from projections.events.standing import AnswerStanding, AnswerVerdict, CallAction, CallVerdict
 
@@ -17,7 +20,7 @@ _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10,
 class Metrics:
     """Counts are of the whole log, whoever wrote it, and are brought up to date when they are asked for."""
 
-    def __init__(self, log: Ledger) -> None:
+    def __init__(self, log: Ledger, vouchers: Sequence[Voucher] = ()) -> None:
         self._log, self._registry = log, CollectorRegistry()
         own: dict[str, Any] = {"namespace": "claimledger", "registry": self._registry}
         self._answers = Counter("answers", "Answers, by standing.", ["standing"], **own)
@@ -29,6 +32,12 @@ class Metrics:
             "commit_seconds", "This server's commits, waiting included.", buckets=_SECONDS, **own
         )
         connection_of(log).timed = commits.observe
+        labels = ["kind", "url"]
+        working = Gauge("voucher_working", "0 if it failed when last asked.", labels, **own)
+        answered = Gauge("voucher_success_timestamp_seconds", "When it last answered.", labels, **own)
+        for each in vouchers:
+            working.labels(each.kind, each.url).set_function(each.working)
+            answered.labels(each.kind, each.url).set_function(partial(getattr, each, "succeeded"))
         for standing in AnswerStanding:
             self._answers.labels(standing.value)
         self._counted = -1

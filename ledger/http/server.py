@@ -1,4 +1,4 @@
-"""Listening, and the work that no request asks for: settling traces, and posting to a webhook."""
+"""Listening, and the work that no request asks for: settling traces, the webhook and the schedule."""
 
 import socket
 import threading
@@ -56,6 +56,8 @@ class Server(uvicorn.Server):
         threads = [threading.Thread(target=self._settle, name="claimledger-settler")]
         if self._poster:
             threads.append(threading.Thread(target=self._poster.post_until, args=[self._service.stopping]))
+        pace = self._service.stopping, self._service.settings.schedule.seconds
+        threads += [threading.Thread(target=each.ask_until, args=pace) for each in self._service.vouchers]
         for thread in threads:
             thread.start()
         try:

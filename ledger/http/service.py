@@ -2,11 +2,12 @@
 
 import asyncio
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ledger.api.ledger import Ledger
 from ledger.http.metrics import Metrics
 from ledger.http.problems import ErrorCode, Refusal
+from ledger.http.schedule import Schedule, vouchers
 from ledger.http.tokens import Tokens
 from ledger.http.webhook import Webhook
 from ledger.sources.limits import CaptureLimits
@@ -27,13 +28,15 @@ class Settings:
     rules: str | None = None
     # Where adverse verdicts are posted.
     webhook: Webhook | None = None
+    schedule: Schedule = field(default_factory=Schedule)
 
 
 class Service:
     def __init__(self, log: Ledger, settings: Settings) -> None:
         self.log, self.settings = log, settings
         self.tokens = Tokens(log.path)
-        self.metrics = Metrics(log)
+        self.vouchers = vouchers(log, settings.schedule)
+        self.metrics = Metrics(log, self.vouchers)
         self.stopping = threading.Event()
         # A report audits the whole ledger, so they take turns.
         self.reporting = asyncio.Lock()

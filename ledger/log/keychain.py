@@ -27,8 +27,9 @@ def check_signature(note: bytes, key: VerifierKey) -> None:
 class KeyChain:
     def __init__(self) -> None:
         self.keys: list[VerifierKey] = []
-        # The index of the entry that names each key.
+        # The entry that names each key: its index, and its bytes.
         self.indexes: list[int] = []
+        self.entries: list[bytes] = []
         self._by_id: dict[bytes, set[VerifierKey]] = {}
 
     @property
@@ -43,6 +44,7 @@ class KeyChain:
         key = next_key(note, entry, self.latest)
         self.keys.append(key)
         self.indexes.append(entry.position)
+        self.entries.append(note)
         self._by_id.setdefault(key.id, set()).add(key)
 
     def in_force(self, size: int) -> VerifierKey:

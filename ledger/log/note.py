@@ -19,6 +19,8 @@ from ledger.errors import DamageError
 ED25519 = 0x01
 COSIGNATURE = 0x04
 MAX_SIGNATURES = 100
+# The name on a signature line that holds a timestamp. See `timestamp.py`.
+TIMESTAMP = "claimledger/rfc3161/v1"
 
 _NAME = re.compile(r"[^\s+\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 _CONTROL = re.compile(rb"[\x00-\x09\x0b-\x1f]")

@@ -13,6 +13,8 @@ TILES = "tile"
 ENTRIES = "tile/entries"
 BODIES = "bodies"
 WITNESSED = "witnessed"
+# The names in that folder, one a line, for readers who cannot list it.
+WITNESSED_LIST = "witnessed.txt"
 
 
 class Tile(NamedTuple):

@@ -1,14 +1,12 @@
 """The log's side of the witness protocol. A cosignature is checked before it is passed on."""
 
-import http.client
-import urllib.request
 from collections.abc import Callable
-from urllib.parse import urlsplit
 
 from ledger.errors import CheckFailedError, InputError, StorageError
 from ledger.log.checkpoint import parse_checkpoint
 from ledger.log.cosignature import cosigned_at
 from ledger.log.note import FormatError, Note, VerifierKey, parse_count
+from ledger.log.posting import check_address, post
 from ledger.log.witness_protocol import ADD_CHECKPOINT, MAX_MESSAGE, Reply, Submission
 
 # Each further attempt follows news that another process reached the witness first.
@@ -20,24 +18,16 @@ class WitnessRefusedError(CheckFailedError):
     """The witness has seen a history of the log that this one does not extend."""
 
 
+def check_witness_address(url: str) -> None:
+    check_address(url, "a witness's", "https://example.org/w1")
+
+
 class WitnessClient:
     def __init__(self, url: str, key: VerifierKey, timeout: float, *, rotated: bool = False) -> None:
-        try:
-            parts = urlsplit(url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            usable = False
-        if not usable or not url.isascii() or not url.isprintable() or set(url) & set(" ?#@"):
-            raise InputError(f"{url!r} is not a witness's address. Give one like https://example.org/w1.")
+        check_witness_address(url)
         self._url = url.rstrip("/").removesuffix(ADD_CHECKPOINT)
         self._key = key
         self._timeout, self._rotated = timeout, rotated
-        # With only these handlers, no redirect is followed and every status comes back as a response.
-        self._opener = urllib.request.OpenerDirector()
-        self._opener.add_handler(urllib.request.HTTPHandler())
-        self._opener.add_handler(urllib.request.HTTPSHandler())
-        if parts.hostname not in ("localhost", "127.0.0.1", "::1"):
-            self._opener.add_handler(urllib.request.ProxyHandler())
 
     def cosign(self, submission_from: Callable[[int], Submission]) -> tuple[bytes, bytes]:
         """Gives the checkpoint that was cosigned, and the witness's checked line for it.
@@ -72,14 +62,8 @@ class WitnessClient:
         raise StorageError(f"{self._url} gave another size on each of {_ATTEMPTS} attempts. Try again later.")
 
     def _post(self, body: bytes) -> Reply:
-        headers = {"Content-Type": "text/plain; charset=utf-8", "User-Agent": "claimledger"}
-        request = urllib.request.Request(self._url + ADD_CHECKPOINT, body, headers)
-        try:
-            with self._opener.open(request, timeout=self._timeout) as response:
-                return Reply(response.status, response.read(MAX_MESSAGE))
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            raise StorageError(f"The witness at {self._url} did not answer: {str(cause)[:200]}.") from None
+        url, who = self._url + ADD_CHECKPOINT, f"The witness at {self._url}"
+        return post(url, body, "text/plain; charset=utf-8", who=who, timeout=self._timeout, limit=MAX_MESSAGE)
 
     def _checked_line(self, checkpoint: bytes, lines: bytes) -> bytes:
         text = Note.parse(checkpoint).text

@@ -43,6 +43,12 @@ _WORDS = {
         "The witnesses that were named do not vouch for this log.",
         "",
     ),
+    "timestamped": (
+        "Is it timestamped?",
+        "An authority that the report's author named had signed that this log, or the start of it, existed.",
+        "The authorities that were named have not timestamped it.",
+        "",
+    ),
     "reproduces": (
         "Do the verdicts reproduce?",
         "Working them out again from the recorded inputs gave the same verdicts.",
@@ -53,14 +59,14 @@ _WORDS = {
 
 # The audit speaks to whoever ran it, and names the options that they could give.
 _REWORDED = {
-    r"No --\w+ was given\. ?| Give --key\.| \(--\w+\)| `replay` checks that\.": "",
+    r"No --\w+ was given\. ?| Give --key\.| \(--[\w-]+\)| `replay` checks that\.": "",
     # Printed here, the key would be the first that comes to hand, and checking against it shows nothing.
     r"It is signed by \S+\.$": "",
     # The page shows the verdicts, and counts the imports from its own signed bytes.
     rf"^{re.escape(NOT_PASSES)}|^That the imported runs .*": "",
     r"Times are the writer's own word": "Times and people's names are the operator's word",
     r"that you gave": "that the author gave",
-    r"\byour (?=checkpoint|\d+ witnesses)": "the author's ",
+    r"\byour (?=checkpoint|authorities|\d+ witnesses)": "the author's ",
     r"\bYour (?=checkpoint)": "The author's ",
 }
 

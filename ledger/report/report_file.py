@@ -51,17 +51,18 @@ def write_report(
     dates: str = Dates.EITHER,
     reviewers: Iterable[StrPath] = (),
     sample: tuple[int, str, int] | None = None,
+    tsa_roots: Iterable[StrPath] = (),
 ) -> Reported:
     """Replay the ledger, export or bundle at `path`, and write one HTML page to `file`.
 
     The whole of `path` is audited, as by `replay`. The page shows the `runs` named, or all, that have an
     event within the dates, which are days in UTC. Raises LimitError if they are too much for one page.
-    `file` can be "-", for standard output. `where` and `dates` are as in `Where`, and `reviewers` as for
-    `verify`. `sample` is the size, seed and checkpoint size of a sample of the chosen runs, whose result the
-    page then gives.
+    `file` can be "-", for standard output. `where` and `dates` are as in `Where`, and `reviewers` and
+    `tsa_roots` as for `verify`. `sample` is the size, seed and checkpoint size of a sample of the chosen
+    runs, whose result the page then gives.
     """
     selection = Selection.parse(runs, Where(where or {}, from_date, to_date, dates))
-    terms = Terms(trust_from(key, since, witnesses, quorum, reviewers))
+    terms = Terms(trust_from(key, since, witnesses, quorum, reviewers, tsa_roots))
     _check_destination(file, path)
     verifying, replaying = halves(progress)
 

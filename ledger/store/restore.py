@@ -47,6 +47,10 @@ def load_log(
             if directory.exists() or Tables(session).checkpoint() != note:
                 _fill(session, events, note, witnessed)
                 obey_later(session, later)
+            elif any((run := Views(session).run(order.target)) and run.erased is None for _, order in later):
+                raise ConflictError(
+                    "The database holds this log, with runs that were erased since. Load into an empty one."
+                )
             key = key_in_force(session)
         for name, data in files.items():
             write_atomically(directory.path / name, data)

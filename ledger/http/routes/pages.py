@@ -1,12 +1,12 @@
 """The health check, the metrics, the OpenAPI document, and the report for a browser."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse, Response
+from typing_extensions import TypedDict
 
 from ledger.audit.selection import Selection
 from ledger.explain.periods import Dates, Where
@@ -18,15 +18,19 @@ from ledger.report.served_pages import report_page
 router = APIRouter(tags=["Service"], route_class=LedgerRoute)
 
 
-@dataclass(frozen=True)
-class Health:
+class Health(TypedDict):
     ok: bool
+    # Only under a schedule: false while a timestamp authority or a witness fails.
+    vouched: NotRequired[bool]
 
 
 @router.get("/health", dependencies=EVERYONE)
 def health(visit: Visit) -> Health:
     """Say whether the ledger can be read. It tells nothing of what is in it."""
-    return Health(bool(visit.log.checkpoint()))
+    found = Health(ok=bool(visit.log.checkpoint()))
+    if vouchers := visit.request.app.state.service.vouchers:
+        found["vouched"] = all(each.working() for each in vouchers)
+    return found
 
 
 @router.get(

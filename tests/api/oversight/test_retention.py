@@ -144,3 +144,17 @@ def test_a_run_of_the_first_release_may_be_anothers_so_it_is_named_and_left(agai
         purge = log.erase_where({"subject": "bob"}, reason="Asked.")
         assert (purge.erased, purge.overlapping, purge.unlabelled) == ((bob,), (old,), 1)
         assert [run.id for run in log.runs() if run.erased] == [bob]
+
+
+def test_a_run_that_was_left_out_of_a_load_is_called_erased_and_never_comes_back(log):
+    log.export("old")
+    erased = log.erase_where({"subject": "c-18"}, reason="Asked.")
+    Path("c.json").write_text(json.dumps(erased.certificate))
+    with Ledger.load("old", "loaded", key=log.vkey, erasures=["c.json"]) as loaded:
+        (gone,) = [run for run in loaded.runs() if run.erased]
+        with pytest.raises(ConflictError, match="erased after this copy"):
+            loaded.prove(next(iter(loaded.events(gone.id))).index)
+    Ledger.load("old", "cut-off", key=log.vkey).close()
+    Path("cut-off/ledger.toml").unlink()
+    with pytest.raises(ConflictError, match="erased since"):
+        Ledger.load("old", "cut-off", key=log.vkey, erasures=["c.json"])
