@@ -3,8 +3,6 @@ from ledger.api.audits import verify as verify
 from ledger.api.cosignatures import Cosigned as Cosigned
 from ledger.api.cosignatures import Timestamp as Timestamp
 from ledger.api.disclosures import Bundled as Bundled
-from ledger.api.entailment.checks import Checked as Checked
-from ledger.api.entailment.checks import CheckedClaim as CheckedClaim
 from ledger.api.entailment.quotes import Quoted as Quoted
 from ledger.api.erasure import Erasure as Erasure
 from ledger.api.evidence.citations import Dataset as Dataset
@@ -66,6 +64,8 @@ from ledger.explain.accounts import Account as Account
 from ledger.explain.claim_records import Deviation as Deviation
 from ledger.explain.claim_records import Resolution as Resolution
 from ledger.explain.claim_records import SourcedClaim as SourcedClaim
+from ledger.explain.entailment.checked import Checked as Checked
+from ledger.explain.entailment.checked import CheckedClaim as CheckedClaim
 from ledger.explain.periods import Where as Where
 from ledger.explain.sampling import Sample as Sample
 from ledger.log.note import Signer as Signer

@@ -1,4 +1,4 @@
-"""Handing a run or one event to an outsider. None of it changes the ledger."""
+"""Handing a run, an answer or one event to an outsider. None of it changes the ledger."""
 
 import os
 import sys
@@ -20,6 +20,8 @@ from ledger.store.head import key_entries, key_in_force
 from ledger.store.history import entry_of, listed_row
 from ledger.store.tables import Session, Tables
 from ledger.store.views import Views
+from projections.events.conversation import ResultServed
+from projections.events.standing import AnswerServed, AnswerVerdict
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,29 @@ def prove(connection: Connection, index: int) -> dict[str, Any]:
             raise ConflictError(
                 f"Run {run.id} was erased after this copy of the log ends. {ERASED_SINCE} proves that."
             )
-        return _prover(session).proof(index, run.erased if run else None)
+        return prover(session).proof(index, run.erased if run else None)
 
     return connection.read(work)
+
+
+def extract(connection: Connection, index: int, path: StrPath | None) -> dict[str, Any]:
+    from ledger.audit.extract import cited_by
+
+    event = records.event(connection, index)
+    if event.erased:
+        raise ConflictError(f"Run {event.run} was erased.")
+    answer = event.body.of if isinstance(event.body, AnswerVerdict) else index
+    if not isinstance(served := records.event(connection, answer).body, AnswerServed):
+        raise InputError(f"Event {index} is a {event.type}. Give the index of an answer, from `verdicts`.")
+    verdict = records.event(connection, answer + 1).body
+    if not isinstance(verdict, AnswerVerdict):
+        raise DamageError(f"Answer {answer} has no verdict. Run replay.")
+    cited = (records.event(connection, each) for each in cited_by(served, verdict))
+    results = [each.index for each in cited if (each.run, each.type) == (event.run, ResultServed.TYPE)]
+    document = connection.read(lambda session: prover(session).extract([*results, answer, answer + 1]))
+    if path is not None:
+        write_disclosure(connection, path, document_bytes(document))
+    return document
 
 
 def bundle(connection: Connection, run: str) -> tuple[dict[str, Any], VerifierKey]:
@@ -65,7 +87,7 @@ def bundle(connection: Connection, run: str) -> tuple[dict[str, Any], VerifierKe
         indexes = Views(session).indexes(row)
         if indexes[-1:] != [row.last]:
             raise DamageError("The read models do not match the log. Run verify, then rebuild.")
-        return _prover(session).bundle(indexes, connection.keyring.signer_at_hand(key)), key
+        return prover(session).bundle(indexes, connection.keyring.signer_at_hand(key)), key
 
     return connection.read(work)
 
@@ -86,7 +108,7 @@ def write_disclosure(connection: Connection, path: StrPath, data: bytes) -> None
         write_output(Path(path), data)
 
 
-def _prover(session: Session) -> Prover:
+def prover(session: Session) -> Prover:
     tables = Tables(session)
     with blaming("A stored checkpoint"):
         signed = Signed.parse(tables.checkpoint() or b"")

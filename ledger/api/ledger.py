@@ -321,13 +321,22 @@ class Ledger:
         """The run in which a source was captured."""
         return Run(citations.journal_of_source(self._connection, capture))
 
-    def cite(self, capture: ledger.Capture | str, block: int, path: StrPath | None = None) -> dict[str, Any]:
-        """The proof that one block was in a signed capture, which discloses no other block.
+    def cite(
+        self,
+        capture: ledger.Capture | str,
+        block: int,
+        path: StrPath | None = None,
+        *,
+        claim: str | bool = True,
+        headings: bool = True,
+    ) -> dict[str, Any]:
+        """The proof that one block was in a signed capture. It is written to `path`, if one is given.
 
-        It is written to `path`, if one is given. Unless the ledger is read-only, the citing is recorded, so
-        that a later capture reports whether the block has changed.
+        It also discloses the latest claim that the block decided, or the `claim` with this text or id, and
+        the first row of a cited row's table. False leaves either out. Unless the ledger is read-only, the
+        citing is recorded, so that a later capture reports whether the block has changed.
         """
-        return citations.cite(self._connection, capture, block, path)
+        return citations.cite(self._connection, capture, block, path, claim, headings)
 
     def dataset(
         self,
@@ -362,6 +371,13 @@ class Ledger:
         return disclosures.prove(
             self._connection, event if isinstance(event, int) else self.event(event).index
         )
+
+    def extract(self, answer: int, path: StrPath | None = None) -> dict[str, Any]:
+        """The answer at this index, with its verdict and the results that it cites, and no more of its run.
+
+        It can be verified, but not replayed. It is written to `path`, if one is given.
+        """
+        return disclosures.extract(self._connection, answer, path)
 
     def cosign(self, url: str, witness: StrPath, *, timeout: float = 30) -> ledger.Cosigned:
         """Have the witness at `url` cosign the latest checkpoint, and keep its cosignature with the log.

@@ -8,7 +8,6 @@ from ledger.api.gate import DOUBTED, Gate, gate
 from ledger.audit import rejudging
 from ledger.audit.audited_paths import Audit, audited
 from ledger.audit.selection import Selection
-from ledger.audit.source import Kind
 from ledger.audit.trust import trust_from
 from ledger.audit.verification import Terms
 from ledger.errors import InputError
@@ -67,7 +66,7 @@ def rejudge(
 
     def use(audit: Audit) -> Rejudged:
         contents, tally = audit.verified(), rejudging.Tally()
-        if audit.verification.kind in (Kind.PROOF, Kind.CERTIFICATE) or not contents.has_bodies:
+        if not (audit.verification.kind and audit.verification.kind.has_whole_runs and contents.has_bodies):
             raise InputError(
                 "Judging again needs whole runs. Give a ledger, an export with bodies, or a bundle."
             )

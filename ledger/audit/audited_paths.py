@@ -9,18 +9,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from ledger.audit.certificates import erased_since, erasures_in
-from ledger.audit.contents import Contents, ExcerptContents, LogContents
-from ledger.audit.documents import BUNDLE, CERTIFICATE, PROOF, Document, parts_of, read_document
-from ledger.audit.excerpt import Excerpt, check_excerpt
+from ledger.audit.audited_files import audit_file, require_key
+from ledger.audit.certificates import erased_since
+from ledger.audit.contents import Contents, LogContents
 from ledger.audit.export_files import files_at, is_remote
 from ledger.audit.export_source import ExportSource
 from ledger.audit.ledger_source import LedgerSource, check_seen
 from ledger.audit.results import Verification
 from ledger.audit.run_index import RunIndex
-from ledger.audit.source import Fault, Kind, Reader, Source, read
+from ledger.audit.source import Fault, Reader, Source, read
 from ledger.audit.stretches import scanning_with
-from ledger.audit.verification import Terms, damaged, of_certificate, of_excerpt, of_log
+from ledger.audit.verification import Terms, damaged, of_log
 from ledger.audit.whole_log import WholeLog, check_log, root_at
 from ledger.audit.workers import Shared, Workers
 from ledger.errors import DamageError, InputError, NotFoundError, StorageError
@@ -78,7 +77,7 @@ def audited(
     if not (os.path.isdir(path) or is_remote(path)) or path == "-":
         if cluster is not None and os.path.lexists(path):
             raise InputError("--cluster is for a ledger or an export. Check one file without it.")
-        return use(_audit_file(path, terms))
+        return use(Audit(*audit_file(path, terms)))
     last_failure, reread = None, reread and cluster is None
     for _ in range(_ATTEMPTS):
         with _scratch_space(), ExitStack() as stack:
@@ -121,16 +120,8 @@ def source_at(path: StrPath, terms: Terms, cache: str | None = None) -> Source:
         raise NotFoundError(
             f"{name_of(path)} is not a ledger or an export: it has no ledger.toml and no checkpoint."
         )
-    _require_key(path, terms)
+    require_key(path, terms)
     return ExportSource(files)
-
-
-def _require_key(path: StrPath, terms: Terms) -> None:
-    if terms.trust.key is None:
-        raise InputError(
-            f"{name_of(path)} is not a ledger's own folder, so --key is needed. Give the log's vkey, which"
-            " you should get from its operator by another route."
-        )
 
 
 def _checkpoint(source: Source) -> bytes | None:
@@ -214,41 +205,3 @@ def _time_of(source: Source, log: WholeLog, index: int) -> str:
 
 def _leaf_of(source: Source, log: WholeLog, index: int) -> bytes:
     return read(source, lambda reader: reader.node(0, index, log.signed.size))
-
-
-def _audit_file(path: StrPath, terms: Terms) -> Audit:
-    if path != "-" and not os.path.lexists(path):
-        raise NotFoundError(
-            f"There is nothing at {name_of(path)}. Give a ledger, an export, a bundle or a proof."
-        )
-    kind, checkpoint = None, None
-    try:
-        document = read_document(path)
-        _require_key(path, terms)
-        named = document.get("format")
-        if named == CERTIFICATE:
-            kind = Kind.CERTIFICATE
-            erasures = erasures_in(document)
-            verification = of_certificate(erasures, terms)
-            return Audit(
-                verification, ExcerptContents(erasures[0].excerpt, document) if verification.ok else None
-            )
-        kind = Kind.BUNDLE if named == BUNDLE else Kind.PROOF if named == PROOF else None
-        parts = parts_of(document)
-        checkpoint = parts.checkpoint
-        excerpt = check_excerpt(parts, terms.quick)
-        verification = of_excerpt(excerpt, terms, _citation(document, excerpt))
-    except DamageError as error:
-        return Audit(damaged(kind, checkpoint, error, terms))
-    return Audit(verification, ExcerptContents(excerpt, document) if verification.ok else None)
-
-
-def _citation(document: Document, excerpt: Excerpt) -> object | None:
-    if "citation" not in document:
-        return None
-    from ledger.audit.citation import check_citation
-
-    body = excerpt.parts.events[0].body
-    if body is None or excerpt.entries[0].type != "source.captured":
-        raise DamageError("The citation's event is not the capture of a source.")
-    return check_citation(document["citation"], body)

@@ -18,6 +18,7 @@ from ledger.audit.documents import (
 )
 from ledger.audit.excerpt import Excerpt, check_excerpt
 from ledger.audit.export_files import Files
+from ledger.audit.source import Kind
 from ledger.errors import DamageError, InputError
 from ledger.files import StrPath, name_of
 from ledger.log.keychain import KeyChain
@@ -52,7 +53,7 @@ def erasures_in(document: Document) -> list[CertifiedErasure]:
     for number, proof in enumerate(proofs):
         parts = parts_of(proof if isinstance(proof, dict) else {})
         excerpt, problem = check_excerpt(parts), f"proofs[{number}] is not that of an erasure"
-        if parts.is_bundle or excerpt.entries[0].type != RunErased.TYPE:
+        if parts.kind is not Kind.PROOF or excerpt.entries[0].type != RunErased.TYPE:
             raise DamageError(f"{problem}.")
         order = sound_body(RunErased.TYPE, parts.events[0].body, problem)
         assert isinstance(order, RunErased)

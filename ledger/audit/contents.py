@@ -7,21 +7,22 @@ audit derived, and its body to its entry.
 import os
 from array import array
 from binascii import a2b_base64
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple, Protocol
 
 from ledger.audit.documents import Document
 from ledger.audit.excerpt import Excerpt
 from ledger.audit.proofs import Prover
+from ledger.audit.report_record import Record
 from ledger.audit.run_index import IndexedRun, RunIndex
 from ledger.audit.source import Fault, Reader, read
 from ledger.audit.whole_log import WholeLog, root_at
 from ledger.audit.workers import Shared
 from ledger.errors import ConflictError, InputError, NotFoundError
-from ledger.log.entry import LOG_RUN
+from ledger.log.entry import LOG_RUN, parse_entry
 from ledger.log.note import NoteSigner
 from ledger.store.bodies import body_from
 from projections.events.base import Body, Event
@@ -148,35 +149,44 @@ class LogContents:
 
 
 class ExcerptContents:
-    """Of a bundle or a proof. It is all in memory, where it cannot change."""
+    """Of one file. It is all in memory, where it cannot change."""
 
-    def __init__(self, excerpt: Excerpt, document: Document) -> None:
-        self.excerpt, self._document = excerpt, document
+    def __init__(self, excerpt: Excerpt, documents: list[Document], record: Record | None = None) -> None:
+        """A report has a `record`, and a document for each run. Any other file is its own one document."""
+        self.excerpt, self.documents, self.record = excerpt, documents, record
         self.signed, self.witnessed = excerpt.signed, excerpt.witnessed
-        self._rows = [
-            VerifiedRow(entry.position, event.entry, event.body, entry.run, entry.time, entry.type)
+        self.has_bodies = excerpt.parts.events[0].body is not None
+        self._rows = {
+            entry.position: VerifiedRow(
+                entry.position, event.entry, event.body, entry.run, entry.time, entry.type
+            )
             for entry, event in zip(excerpt.entries, excerpt.parts.events, strict=True)
-        ]
-        self._run = IndexedRun(self._rows[0].run, array("q", [row.position for row in self._rows]))
-        self.has_bodies = self._rows[0].body is not None
+        }
+        self._runs: dict[str, IndexedRun] = {}
+        for row in self.rows():
+            self._runs.setdefault(row.run, IndexedRun(row.run, array("q"))).indexes.append(row.position)
 
     def key_events(self) -> list[bytes]:
         return [event.entry for event in self.excerpt.parts.keys]
 
     def rows(self, run: IndexedRun | None = None) -> Iterator[VerifiedRow]:
-        return iter(self._rows)
+        return self.at(run.indexes if run else sorted(self._rows))
 
     def at(self, indexes: Sequence[int]) -> Iterator[VerifiedRow]:
-        return (self._rows[bisect_left(self._run.indexes, index)] for index in indexes)
+        return map(self._rows.__getitem__, indexes)
 
     def runs(self) -> Iterator[IndexedRun]:
-        return iter([self._run] if self.excerpt.parts.is_bundle else [])
+        return iter(self._runs.values() if self.excerpt.parts.kind.has_whole_runs else ())
 
     def bundle(self, run: str, signer: NoteSigner | None = None) -> Document:
         """A bundle gives itself, with whatever manifest it has."""
-        if run != self._run.id or not self.excerpt.parts.is_bundle:
+        if not self.excerpt.parts.kind.has_whole_runs or run not in self._runs:
             raise NotFoundError(f"This file does not hold the whole of run {run}.")
-        return self._document
+        return self._bundles[run]
+
+    @cached_property
+    def _bundles(self) -> dict[str, Document]:
+        return {parse_entry(each["events"][0]["entry"].encode()).run: each for each in self.documents}
 
     def reading(self) -> AbstractContextManager[Rows]:
         return nullcontext(self)

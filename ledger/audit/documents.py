@@ -1,4 +1,4 @@
-"""The JSON of a proof and of a bundle, read strictly. Nothing is verified here."""
+"""The JSON of a proof, a bundle and an extract, read strictly. Nothing is verified here."""
 
 import json
 import re
@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeAlias
 
+from ledger.audit.source import Kind
 from ledger.errors import DamageError, InputError
 from ledger.files import StrPath, name_of, read_bytes
 
 PROOF = "claimledger/proof/v1"
 BUNDLE = "claimledger/bundle/v1"
+EXTRACT = "claimledger/extract/v1"
 CERTIFICATE = "claimledger/erasure-certificate/v1"
+KINDS = {PROOF: Kind.PROOF, BUNDLE: Kind.BUNDLE, EXTRACT: Kind.EXTRACT, CERTIFICATE: Kind.CERTIFICATE}
 MAX_DOCUMENT = 1 << 30
 
 # A proof or a bundle, as `json` reads and writes it.
@@ -19,7 +22,7 @@ Document: TypeAlias = dict[str, Any]
 
 _SHARED = {"format", "checkpoint", "keys", "witnessed"}
 _EVENT = {"entry", "body", "proof"}
-_OURS = re.compile(r"claimledger\\?/(?:proof|bundle|event)\\?/v1")
+_OURS = re.compile(r"claimledger\\?/(?:proof|bundle|extract|event)\\?/v1")
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{,]', re.DOTALL)
 
 
@@ -32,11 +35,12 @@ class Proved:
 
 @dataclass(frozen=True)
 class Parts:
-    is_bundle: bool
+    kind: Kind
     checkpoint: bytes
     keys: list[Proved]
     # Each checkpoint with its consistency proof.
     witnessed: list[tuple[bytes, list[bytes]]]
+    # In a proof, its own event comes first, and then those of a citation's claim.
     events: list[Proved]
     manifest: bytes | None
     erasure: Proved | None
@@ -61,11 +65,11 @@ def parse_document(data: bytes, name: str) -> Document:
             raise DamageError(f"The file is not well-formed JSON: {error}.") from None
         document = None
     named = document.get("format") if isinstance(document, dict) else None
-    if isinstance(named, str) and re.fullmatch("claimledger/(proof|bundle)/v([2-9]|[1-9][0-9]{1,5})", named):
-        raise InputError(f"{name} is in the format {named}, which needs a newer release of claimledger.")
-    if named not in (PROOF, BUNDLE, CERTIFICATE) and not (
-        isinstance(document, dict) and len(_SHARED & set(document)) > 2
+    if isinstance(named, str) and re.fullmatch(
+        "claimledger/(proof|bundle|extract)/v([2-9]|[1-9][0-9]{1,5})", named
     ):
+        raise InputError(f"{name} is in the format {named}, which needs a newer release of claimledger.")
+    if named not in tuple(KINDS) and not (isinstance(document, dict) and len(_SHARED & set(document)) > 2):
         raise InputError(
             f"{name} is not a proof or a bundle. Give the folder of a ledger or of an export, or a file"
             " that `bundle` or `prove` wrote."
@@ -75,18 +79,23 @@ def parse_document(data: bytes, name: str) -> Document:
 
 
 def parts_of(document: Document) -> Parts:
-    is_bundle = document.get("format") == BUNDLE
-    if is_bundle:
-        _members(document, "The bundle", _SHARED | {"events"}, {"manifest"})
+    named = document.get("format")
+    if named in (BUNDLE, EXTRACT):
+        optional = {"manifest"} if named == BUNDLE else set()
+        _members(document, f"The {KINDS[named]}", _SHARED | {"events"}, optional)
         events = [_proved(each, place, _EVENT) for place, each in _listed(document["events"], "events")]
-    elif document.get("format") == PROOF:
-        _members(document, "The proof", _SHARED | _EVENT, {"erasure", "citation"})
+    elif named == PROOF:
+        optional = {"erasure", "citation", "claim"} if "citation" in document else {"erasure"}
+        _members(document, "The proof", _SHARED | _EVENT, optional)
         events = [_proved({name: document[name] for name in _EVENT}, "The proof", _EVENT)]
+        events += [
+            _proved(each, place, _EVENT) for place, each in _listed(document.get("claim", []), "claim")
+        ]
     else:
         raise DamageError(f'The file\'s "format" is neither {PROOF} nor {BUNDLE}.')
     manifest = document.get("manifest")
     return Parts(
-        is_bundle,
+        KINDS[named],
         _bytes(document["checkpoint"], "checkpoint"),
         [_proved(each, place, _EVENT - {"body"}) for place, each in _listed(document["keys"], "keys")],
         [_witnessed(each, place) for place, each in _listed(document["witnessed"], "witnessed")],

@@ -1,14 +1,15 @@
-"""Checks that a proof or a bundle agrees with itself: each event is in the log that its checkpoint signs."""
+"""Checks that a file of events agrees with itself: each is in the log that its checkpoint signs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import TypeVar
 
 from ledger.audit.checkpoints import Signed, blaming
 from ledger.audit.documents import Parts, Proved
 from ledger.audit.scan import BACKWARDS, BROKEN_CHAIN, WRONG_BODY, check_own_body
-from ledger.audit.source import Fault
+from ledger.audit.source import Fault, Kind
 from ledger.errors import DamageError
 from ledger.log.checkpoint import Checkpoint
 from ledger.log.entry import LOG_RUN, NO_HASH, Entry, parse_entry
@@ -16,7 +17,11 @@ from ledger.log.keychain import KeyChain, check_signature
 from ledger.log.manifest import Manifest, parse_manifest
 from ledger.log.note import FormatError, parse_base64
 from ledger.log.tlog_proof import TlogProof
+from ledger.store.bodies import sound_body
 from projections import merkle
+from projections.events.base import Body
+
+B = TypeVar("B", bound=Body)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Excerpt:
     entries: list[Entry]
     # The index of the `run.erased` that accounts for a proof's missing body.
     erased: int | None
+    # Whether something signed says that each run ends here.
+    ended: bool = False
 
 
 def check_excerpt(parts: Parts, quick: bool = False) -> Excerpt:
@@ -48,21 +55,22 @@ def check_excerpt(parts: Parts, quick: bool = False) -> Excerpt:
         signed.check(chain)
 
     entries: list[Entry] = []
-    last = NO_HASH
+    last, is_proof = NO_HASH, parts.kind is Kind.PROOF
     for number, proved in enumerate(parts.events):
-        with _included(proved, signed, f"events[{number}]" if parts.is_bundle else "The event") as entry:
+        with _included(proved, signed, "The event" if is_proof else f"events[{number}]") as entry:
             _check_event(proved, entry, chain, quick)
-            if parts.is_bundle:
-                _check_sequel(proved, entry, entries[-1] if entries else None, last)
+            if not is_proof:
+                _check_sequel(proved, entry, entries[-1] if entries else None, last, parts.kind)
         entries.append(entry)
         last = merkle.leaf_hash(proved.entry)
 
-    erased = None if parts.is_bundle else _erasure(parts, entries[0], signed, chain)
+    erased = _erasure(parts, entries[0], signed, chain) if is_proof else None
     if parts.manifest is not None:
         _check_manifest(
             parts.manifest, Manifest(signed.checkpoint, entries[0].run, len(entries), last), chain
         )
-    return Excerpt(signed, chain, _witnessed(parts, signed.checkpoint, chain), parts, entries, erased)
+    witnessed = _witnessed(parts, signed.checkpoint, chain)
+    return Excerpt(signed, chain, witnessed, parts, entries, erased, parts.manifest is not None)
 
 
 @contextmanager
@@ -98,14 +106,14 @@ def _check_event(proved: Proved, entry: Entry, chain: KeyChain, quick: bool) -> 
         check_own_body(entry, proved.body)
 
 
-def _check_sequel(proved: Proved, entry: Entry, before: Entry | None, leaf: bytes) -> None:
+def _check_sequel(proved: Proved, entry: Entry, before: Entry | None, leaf: bytes, kind: Kind) -> None:
     if proved.body is None:
         raise FormatError("its body is missing")
     if entry.run == LOG_RUN or (before and entry.run != before.run):
-        raise FormatError("it is not of the bundle's run")
+        raise FormatError(f"it is not of the {kind}'s run")
     if before and entry.position <= before.position:
         raise FormatError("it is repeated or out of order")
-    if entry.run_prev != leaf:
+    if entry.run_prev != leaf and kind is Kind.BUNDLE:
         raise FormatError("the event of its run that comes before it is missing or out of order")
     if before and entry.time < before.time:
         raise FormatError(BACKWARDS)
@@ -154,3 +162,13 @@ def _witnessed(parts: Parts, latest: Checkpoint, chain: KeyChain) -> list[Signed
                 raise FormatError("its proof does not show that the log extends it")
         witnessed.append(signed)
     return witnessed
+
+
+def body_in(excerpt: Excerpt, number: int, model: type[B], problem: str) -> B:
+    """The body of the excerpt's `number`-th event, which must be of this model. Raises DamageError."""
+    entry, stored = excerpt.entries[number], excerpt.parts.events[number].body
+    if entry.type != model.TYPE or stored is None or entry.run != excerpt.entries[0].run:
+        raise Fault(entry.position, problem)
+    if not isinstance(body := sound_body(entry.type, stored, f"Entry {entry.position}"), model):
+        raise Fault(entry.position, problem)
+    return body

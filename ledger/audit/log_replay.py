@@ -14,7 +14,7 @@ from ledger.audit.audited_paths import Audit
 from ledger.audit.contents import Contents, LogContents, bound_rows
 from ledger.audit.results import AuditAnswer, AuditFailure, AuditOutcome, Replay
 from ledger.audit.run_index import IndexedRun
-from ledger.audit.run_replay import Tally, replay_own_run, replay_part, replay_runs
+from ledger.audit.run_replay import Tally, in_log_order, replay_own_run, replay_part, replay_runs
 from ledger.audit.source import Kind, Reader, read
 from ledger.audit.verification import NOT_REPLAYED
 from ledger.audit.workers import Shared
@@ -48,8 +48,11 @@ def replay_audit(audit: Audit, strict: bool = False, progress: Progress | None =
     verification, contents = audit.verification, audit.contents
     if contents is None:
         return Replay(False, False, verification, failure=verification.failure)
-    if verification.kind in (Kind.PROOF, Kind.CERTIFICATE):
-        raise InputError("A proof holds one event, and replay needs a whole run. Ask for the run's bundle.")
+    if verification.kind and not verification.kind.has_whole_runs:
+        holds = (
+            "An extract holds one answer" if verification.kind is Kind.EXTRACT else "A proof holds one event"
+        )
+        raise InputError(f"{holds}, and replay needs a whole run. Ask for the run's bundle.")
     if not contents.has_bodies:
         raise InputError(
             "This export has no bodies, so it cannot be replayed. `verify` can check its entries."
@@ -138,7 +141,7 @@ class _Digest:
 
     def add(self, hashes: bytearray) -> None:
         if self._file is None:
-            self._hash.update(hashes)
+            self._hash.update(in_log_order(hashes))
             return
         descriptor = self._file.fileno()
         for index, digest in iter_unpack(f">Q{HASH_SIZE}s", hashes):
@@ -170,7 +173,7 @@ def _summed_up(audit: Audit, total: Tally, digest: str, strict: bool) -> Replay:
             ("runs are erased", verification.erased),
         )
         if count
-    ] + ["the bundle has no manifest"] * (verification.manifest is False)
+    ] + [f"the {verification.kind} has no manifest"] * (verification.manifest is False)
 
     notes = [note for note in verification.not_established if note != NOT_REPLAYED]
     if total.verdicts:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from ledger.audit.checkpoints import Signed
-from ledger.audit.documents import BUNDLE, MAX_DOCUMENT, PROOF, Document, parts_of
+from ledger.audit.documents import BUNDLE, EXTRACT, MAX_DOCUMENT, PROOF, Document, parts_of
 from ledger.audit.excerpt import check_excerpt
 from ledger.audit.source import Fault, Reader
 from ledger.errors import LimitError
@@ -35,6 +35,23 @@ class Prover:
         if erasure is not None:
             (document["erasure"],) = self._events([erasure], bodies=False)
         check_excerpt(parts_of(document))
+        return document
+
+    def citation(self, capture: int, claim: Sequence[int], cited: Document) -> Document:
+        """`claim` are the indexes of the events that give the claim, and `cited` is the `citation` member."""
+        from ledger.audit.citation import check_citation
+
+        event, *others = (self._events([index], bodies=True)[0] for index in (capture, *claim))
+        members = event | {"citation": cited} | ({"claim": others} if others else {})
+        document = self._document(PROOF, sorted((capture, *claim)), members)
+        check_citation(cited, check_excerpt(parts_of(document)))
+        return document
+
+    def extract(self, indexes: Sequence[int]) -> Document:
+        from ledger.audit.extract import check_extract
+
+        document = self._document(EXTRACT, indexes, {"events": self._events(indexes, bodies=True)})
+        check_extract(check_excerpt(parts_of(document)))
         return document
 
     def bundle(self, indexes: Sequence[int], signer: NoteSigner | None = None) -> Document:

@@ -120,6 +120,8 @@ class Verification:
     decisions: Decisions | None = None
     # Only when the roots of timestamp authorities were given.
     timestamped: Timestamped | None = None
+    # Of an extract: an `ExtractedAnswer`.
+    answer: object | None = None
 
     def __bool__(self) -> bool:
         return self.ok

@@ -23,6 +23,7 @@ from projections.ruleset import Refused
 
 DIFFERENCES_KEPT = 100
 _SHOWN = 4000
+_HASHED = 8 + 32
 _EVENTS_AHEAD = 8192
 _BYTES_AHEAD = 16 << 20
 
@@ -54,6 +55,15 @@ class Tally:
         if len(self.differences) > DIFFERENCES_KEPT:
             self.differences.sort(key=lambda difference: difference.index)
             del self.differences[DIFFERENCES_KEPT:]
+
+
+def each_hashed(hashes: bytes | bytearray) -> Iterator[bytes]:
+    """The items of `Tally.hashes`."""
+    return (bytes(hashes[at : at + _HASHED]) for at in range(0, len(hashes), _HASHED))
+
+
+def in_log_order(hashes: bytes | bytearray) -> bytes:
+    return b"".join(sorted(each_hashed(hashes)))
 
 
 def replay_runs(rows: Rows, runs: Sequence[IndexedRun]) -> Tally:

@@ -21,6 +21,12 @@ class Kind(StrEnum):
     BUNDLE = "bundle"
     PROOF = "proof"
     CERTIFICATE = "certificate"
+    EXTRACT = "extract"
+    REPORT = "report"
+
+    @property
+    def has_whole_runs(self) -> bool:
+        return self not in (Kind.PROOF, Kind.CERTIFICATE, Kind.EXTRACT)
 
 
 class Fault(DamageError):

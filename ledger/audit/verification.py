@@ -19,6 +19,7 @@ from ledger.log.note import TIMESTAMP, FormatError, VerifierKey
 from projections.merkle import leaf_hash
 
 NOT_REPLAYED = "That the verdicts follow from the inputs. `replay` checks that."
+_NO_WHOLE_RUN = "That the verdict follows from the inputs. Replay needs the whole run: ask for its bundle."
 _OTHER_EVENTS = "Anything about the log's other events, or about what became of this one's run."
 _ALWAYS = "That what was recorded is true, or is all that happened. Times are the writer's own word."
 
@@ -90,21 +91,26 @@ def of_log(
     return replace(answered, decisions=decisions, runs=totals.runs, erased=totals.erased_runs)
 
 
-def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verification:
-    first, parts = excerpt.entries[0], excerpt.parts
-    body, gaps, notes = parts.events[0].body, [], []
-    if not parts.is_bundle:
-        intact = f"Entry {first.position} ({first.type}) is in the log of {excerpt.signed.size:,} entries."
+def of_excerpt(excerpt: Excerpt, terms: Terms) -> Verification:
+    first, kind, size = excerpt.entries[0], excerpt.parts.kind, excerpt.signed.size
+    body, count, runs = excerpt.parts.events[0].body, len(excerpt.entries), {e.run for e in excerpt.entries}
+    gaps, notes = [], []
+    if kind is Kind.PROOF:
+        intact = f"Entry {first.position} ({first.type}) is in the log of {size:,} entries."
         notes.append(_OTHER_EVENTS)
         if body is None:
             why = f"its run was erased by entry {excerpt.erased}" if excerpt.erased else "it is private"
             gaps.append(f"The event's content: {why}.")
+    elif kind is Kind.EXTRACT:
+        intact = f"An answer, its verdict and results that it cites ({count - 2:,}) are in the log."
+        notes.append("Anything about the rest of the run, such as the question, or a later answer.")
     else:
-        intact = (
-            f"The events ({len(excerpt.entries):,}) are in the log, and are run {first.run} from its start."
+        which = (
+            f"run {first.run} from its start" if len(runs) == 1 else f"{len(runs):,} runs from their start"
         )
-        if parts.manifest is None:
-            gaps.append("That the run ends here: the bundle has no manifest, so its end is not vouched for.")
+        intact = f"The events ({count:,}) are in the log, and are {which}."
+        if not excerpt.ended:
+            gaps.append(f"That the run ends here: the {kind} has no manifest, so its end is not vouched for.")
         else:
             notes.append(
                 "That the run ends here. The operator has signed only that it did at this checkpoint,"
@@ -113,7 +119,7 @@ def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verif
     if terms.trust.since is None and not terms.trust.witnesses:
         notes.append("That others are shown the same log. A witness (--witness) shows that.")
     roots = {each.size: each.checkpoint.root for each in excerpt.witnessed}
-    kind, indexes = Kind.BUNDLE if parts.is_bundle else Kind.PROOF, [e.position for e in excerpt.entries]
+    indexes = sorted(entry.position for entry in excerpt.entries)
     times = {entry.position: entry.time for entry in excerpt.entries}
     decisions = _decisions_in(excerpt, terms)
     (gaps if terms.trust.reviewers else notes).extend(unestablished(decisions))
@@ -121,16 +127,18 @@ def of_excerpt(excerpt: Excerpt, terms: Terms, citation: object | None) -> Verif
         kind, excerpt, terms, None, roots.get, indexes, times.__getitem__, intact, gaps, notes
     )
     answered = replace(answered, decisions=decisions)
-    if parts.is_bundle:
-        return replace(answered, run=first.run, runs=1, manifest=parts.manifest is not None)
+    if kind.has_whole_runs:
+        return replace(
+            answered, run=first.run if len(runs) == 1 else None, runs=len(runs), manifest=excerpt.ended
+        )
     # What a file says is shown only once it is known who said it.
     event = ProvedEvent(first.position, first.time, first.type, None if body is None else body.decode())
-    shown = replace(answered, event=event, citation=citation) if answered.ok else answered
+    shown = replace(answered, event=event) if answered.ok and kind is Kind.PROOF else answered
     return replace(shown, run=first.run, erased=int(excerpt.erased is not None))
 
 
 def of_certificate(erasures: Sequence[CertifiedErasure], terms: Terms) -> Verification:
-    each = [of_excerpt(erasure.excerpt, terms, None) for erasure in erasures]
+    each = [of_excerpt(erasure.excerpt, terms) for erasure in erasures]
     shown = next((one for one in each if not one.ok), each[-1])
     runs = {erasure.order.target for erasure in erasures}
     intact = AuditAnswer(AuditOutcome.YES, f"The log has signed that it erased these runs ({len(runs):,}).")
@@ -152,7 +160,7 @@ def _decisions_in(excerpt: Excerpt, terms: Terms) -> Decisions | None:
         if entry.type in TYPES and event.body
     ]
     # A bundle holds all that its run's decisions can be about.
-    missing = b"" if excerpt.parts.is_bundle else None
+    missing = b"" if excerpt.parts.kind.has_whole_runs else None
     return check_decisions(stored, lambda index: leaves.get(index, missing), terms.trust.reviewers)
 
 
@@ -215,7 +223,7 @@ def _answered(
         AuditAnswer(AuditOutcome.UNCHECKED, "They were not replayed."),
         witnessed,
         AuditFailure(None, problems[0]) if problems else None,
-        (*gaps, *notes, NOT_REPLAYED, _ALWAYS),
+        (*gaps, *notes, _NO_WHOLE_RUN if kind is Kind.EXTRACT else NOT_REPLAYED, _ALWAYS),
         terms.quick,
         tuple(map(str, chain.keys)),
         len(indexes),

@@ -13,9 +13,7 @@ from ledger.jsonwrite import public_fields
 
 PathArgument = Annotated[
     str | None,
-    typer.Argument(
-        metavar="[PATH]", help="A ledger, an export or its URL, a bundle or a proof. Default: the ledger."
-    ),
+    typer.Argument(metavar="[PATH]", help="A ledger, an export or its URL, or a file. Default: the ledger."),
 ]
 KeyOption = Annotated[
     str | None,
@@ -100,9 +98,12 @@ def print_verification(result: Verification) -> None:
     if result.event:
         say(f"\nEvent {result.event.index}, {result.event.type}, recorded at {result.event.time}")
         if result.citation is not None:
-            _print_citation(result.citation)
+            _print_fields(result.citation)
         elif result.event.body:
             say(f"  {one_line(result.event.body, 2000)}")
+    if result.answer is not None:
+        say("\nThe answer. Its standing is as signed, and was not replayed.")
+        _print_fields(result.answer)
     _print_limits(result)
 
 
@@ -160,9 +161,10 @@ def _print_answer(question: str, answer: AuditAnswer) -> None:
     say(f"{question:<33} {answer.answer:<10} {one_line(answer.detail)}", _STYLES[answer.answer])
 
 
-def _print_citation(citation: object) -> None:
-    for name, value in public_fields(citation).items():
-        if value is not None:
+def _print_fields(shown: object) -> None:
+    for name, value in public_fields(shown).items():
+        if value not in (None, ()):
+            value = ", ".join(map(str, value)) if isinstance(value, tuple) else value
             say(f"  {name.replace('_', ' ')}: {one_line(str(value))}")
 
 

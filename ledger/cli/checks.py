@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from ledger.api.entailment.checks import Checked
 from ledger.cli.options import JsonOption, LedgerOption, for_writing, text_argument
 from ledger.cli.output import counted, one_line, print_json, print_table, say
 from ledger.errors import InputError
 from ledger.explain import findings
+from ledger.explain.entailment.checked import Checked
 from ledger.files import name_of, read_text
 from ledger.jsonwrite import json_text
 from projections.events.quotes import QuoteOutcome

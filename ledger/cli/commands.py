@@ -55,6 +55,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Operate": {
         "export": ("disclosures:export", "Write the log as static files."),
         "bundle": ("disclosures:bundle", "Write one run, with its proofs, to a file."),
+        "extract": ("disclosures:extract", "Write one answer, its verdict and its results to a file."),
         "prove": ("disclosures:prove", "Write the proof of one event."),
         "checkpoint": ("upkeep:checkpoint", "Print the latest signed checkpoint."),
         "key": ("keys:app", "Show, rotate or protect the signing key."),

@@ -1,4 +1,4 @@
-"""`export`, `bundle` and `prove`."""
+"""`export`, `bundle`, `extract` and `prove`."""
 
 import sys
 from typing import Annotated
@@ -46,6 +46,22 @@ def bundle(
     if file != "-":
         done = f"Wrote the run's {counted(bundled.events, 'event')} to {file}."
         print_result(as_json, bundled, done, _KEY, bundled.vkey)
+
+
+def extract(
+    answer: Annotated[
+        int, typer.Argument(metavar="INDEX", help="The index of an answer, or of its verdict.")
+    ],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Where to write it, or - for standard output.")],
+    ledger: LedgerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write one answer, with its verdict and the results that it cites. It can be verified, not replayed."""
+    with for_reading(ledger) as log:
+        results, vkey = len(log.extract(answer, file)["events"]) - 2, log.vkey
+    if file != "-":
+        done = f"Wrote the answer, its verdict and the whole of {counted(results, 'result')} to {file}."
+        print_result(as_json, {"path": file, "results": results, "vkey": vkey}, done, _KEY, vkey)
 
 
 def prove(

@@ -25,7 +25,7 @@ def report(
     file: Annotated[str, typer.Argument(metavar="FILE", help="The page to write, such as report.html.")],
     path: Annotated[
         str | None,
-        typer.Argument(metavar="[PATH]", help="A ledger, an export or a bundle. Default: the ledger."),
+        typer.Argument(metavar="[PATH]", help="What `verify` takes. Default: the ledger."),
     ] = None,
     key: KeyOption = None,
     since: SinceOption = None,
@@ -87,6 +87,8 @@ def report(
     elif failure:
         say(failure, "bad")
         say(f"Wrote {one_line(file)}, which says so.")
+    elif (kind := result.replay.verification.kind) and not kind.has_whole_runs:
+        say(f"Wrote {one_line(file)}, which shows the {kind} and says that it was not replayed.", "good")
     else:
         say(
             f"Wrote {one_line(file)}: {counted(result.runs, 'run')}, {counted(result.events, 'event')}.",

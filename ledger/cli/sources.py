@@ -154,18 +154,27 @@ def cite(
     source: CaptureId,
     block: Annotated[int, typer.Argument(metavar="BLOCK", help="Its number, from find, attest or show.")],
     file: Annotated[str, typer.Argument(metavar="[FILE]", help="Default: standard output.")] = "-",
+    claim: Annotated[
+        str | None, typer.Option(metavar="TEXT|ID", help="The claim to show. Default: the block's latest.")
+    ] = None,
+    alone: Annotated[bool, typer.Option("--alone", help="Show no claim, and no headings.")] = False,
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the proof that one block was in a signed capture. It discloses no other block."""
+    """Write the proof that one block was in a signed capture, with the claim and a table's headings."""
     with for_writing(ledger) as log:
-        cited, vkey = log.cite(source, block, file)["citation"], log.vkey
+        citation, vkey = log.cite(source, block, file, claim=claim or not alone, headings=not alone), log.vkey
+    cited = citation["citation"]
     if file == "-":
         return
     if as_json:
         print_json({"path": file, "capture": source, "block": block, "text": cited["text"], "vkey": vkey})
     else:
         say(f"Cited in {file}: {one_line(cited['text'], 200)}")
+        if "headings" in cited:
+            say(f"With its table's first row: {one_line(cited['headings']['text'], 200)}")
+        if "claim" in citation:
+            say("With the claim that it decided. --alone leaves that out.")
         say(f"Anyone can check it with: claimledger verify {file} --key {vkey}")
 
 

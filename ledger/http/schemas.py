@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from typing_extensions import TypedDict
 
-from ledger.api.entailment import checks
 from ledger.api.evidence import results
+from ledger.explain.entailment import checked
 from ledger.explain.entailment.decimals import Bounds
 from ledger.explain.entailment.remedies import Remedy
 from ledger.explain.entailment.worlds import ResultWorld
@@ -56,7 +56,7 @@ class Search(TypedDict):
 
 
 # Results that give their own JSON form, and a type of that form.
-_WRITTEN_AS: dict[Any, Any] = {checks.Checked: Checked, results.Search: Search}
+_WRITTEN_AS: dict[Any, Any] = {checked.Checked: Checked, results.Search: Search}
 _ANY_BODY = {"type": "object", "description": "An event's body. docs/schemas/ has the schema of each type."}
 
 

@@ -17,6 +17,7 @@ class Assets(NamedTuple):
 
 REPORT = Assets("main.js", ("page.css", "marks.css", "overview.css", "run.css", "print.css"), "'none'")
 DESK = Assets("desk.js", (*REPORT.styles, "desk.css"), "'self'")
+VERIFIER = Assets("verifier.js", (*REPORT.styles, "verifier.css"), "'none'")
 
 # The modules keep to these two forms, which is what lets them be joined without a bundler.
 _IMPORT = re.compile(r'^import (\{[\w\s,]+\}) from "\./([\w-]+\.js)";$', re.MULTILINE)
@@ -57,6 +58,15 @@ def policy(page: Assets = REPORT) -> str:
         f"default-src 'none'; script-src '{_digest(script(page))}'; style-src '{_digest(style(page))}';"
         f" connect-src {page.reaches}; form-action {page.reaches}; base-uri 'none';"
         " require-trusted-types-for 'script'; trusted-types 'none'"
+    )
+
+
+def verifier_policy() -> str:
+    """Its worker and the worker's modules are at data: addresses. Nothing can be fetched."""
+    scripts = f"'{_digest(script(VERIFIER))}' data: 'wasm-unsafe-eval'"
+    return (
+        f"default-src 'none'; script-src {scripts}; worker-src data:; style-src '{_digest(style(VERIFIER))}';"
+        " form-action 'none'; base-uri 'none'"
     )
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ledger.api.entailment.checks import describe_check
 from ledger.audit.contents import VerifiedRow, readable
 from ledger.errors import DamageError
 from ledger.explain import claim_sentences, reasons
 from ledger.explain.accounts import Account, accounts
+from ledger.explain.entailment.checked import describe_check
 from projections.entailment.v1 import submitted_claims
 from projections.events.base import Body
 from projections.events.claims import ClaimsJudged, ClaimsSubmitted
@@ -32,8 +32,11 @@ class Commentary:
     # Accounts repeat themselves, so each names its statements by their places here.
     statements: dict[tuple[str, str, tuple[int, ...]], int] = field(default_factory=dict)
 
-    def add(self, rows: Sequence[VerifiedRow]) -> None:
-        """Take one run. What cannot be read gets no remark: replay has reported it."""
+    def add(self, rows: Sequence[VerifiedRow], *, whole: bool = True) -> None:
+        """Take one run. What cannot be read gets no remark: replay has reported it.
+
+        Unless it is `whole` it gets no account, which would say that nothing else was asked or done.
+        """
         events = list(readable(rows))
         bodies = {event.index: event.body for event in events}
         results = {
@@ -45,7 +48,7 @@ class Commentary:
             if isinstance(verdict, Checked | ClaimsJudged | StatusGiven):
                 with suppress(DamageError, ValueError):
                     self.on[verdict.of] = _remarks(verdict, bodies, results)
-        for account in accounts(events):
+        for account in accounts(events) if whole else ():
             self.on.setdefault(account.index, {}).update(line=account.line, account=self._account(account))
 
     def _account(self, account: Account) -> _Remarks:

@@ -14,7 +14,7 @@ from functools import cache
 from ledger.audit.audited_paths import Audit
 from ledger.audit.contents import Contents, ExcerptContents, LogContents, VerifiedRow
 from ledger.audit.run_index import IndexedRun
-from ledger.audit.source import Reader, read
+from ledger.audit.source import Kind, Reader, read
 from ledger.log.entry import LOG_RUN, TARGET_TYPES, parse_entry
 from ledger.log.note import NoteSigner
 from ledger.log.tlog_proof import TlogProof
@@ -37,6 +37,16 @@ class DisclosedRun:
 
 
 @dataclass(frozen=True)
+class Part:
+    """Says that the one run is not whole, since the page was made from a proof, a citation or an extract."""
+
+    kind: Kind
+    # The index of a proof's own event, and a citation's member.
+    event: int
+    citation: object
+
+
+@dataclass(frozen=True)
 class Disclosure:
     checkpoint: str
     has_bodies: bool
@@ -47,6 +57,7 @@ class Disclosure:
     runs: list[DisclosedRun]
     witnessed: list[object]
     hashes: list[str]
+    part: Part | None = None
 
 
 class Room:
@@ -73,6 +84,8 @@ class Room:
 
 def disclose(audit: Audit, runs: Sequence[Sequence[VerifiedRow]], signer: NoteSigner | None) -> Disclosure:
     contents = audit.verified()
+    if isinstance(contents, ExcerptContents) and not contents.excerpt.parts.kind.has_whole_runs:
+        return _disclose_part(audit, contents)
     keys, orders = contents.key_events(), list(_orders(contents, {rows[0].run for rows in runs}))
     witnessed: dict[str, tuple[int, object]] = {}
     disclosed = []
@@ -98,6 +111,22 @@ def disclose(audit: Audit, runs: Sequence[Sequence[VerifiedRow]], signer: NoteSi
     )
 
 
+def _disclose_part(audit: Audit, contents: ExcerptContents) -> Disclosure:
+    parts, (document,) = contents.excerpt.parts, contents.documents
+    erasure = [parts.erasure] if parts.erasure else []
+    shown = sorted(parse_entry(each.entry).position for each in (*parts.keys, *parts.events, *erasure))
+    return Disclosure(
+        contents.signed.data.decode(),
+        contents.has_bodies,
+        [key.decode() for key in contents.key_events()],
+        [(each.entry.decode(), None) for each in erasure],
+        [DisclosedRun(list(map(pair, contents.rows())), None, tuple(range(len(parts.witnessed))))],
+        document["witnessed"],
+        [b64encode(each).decode() for each in _hashes(audit, shown)],
+        Part(parts.kind, contents.excerpt.entries[0].position, document.get("citation")),
+    )
+
+
 def pair(row: VerifiedRow) -> _Pair:
     # A body that is not UTF-8 fails replay. It then fails in the page too, since its hash will not match.
     return row.entry.decode(), None if row.body is None else row.body.decode(errors="replace")
@@ -115,7 +144,7 @@ def _hashes(audit: Audit, shown: Sequence[int]) -> list[bytes]:
     size = contents.signed.size
     if isinstance(contents, ExcerptContents):
         parts = contents.excerpt.parts
-        proofs = (TlogProof.parse(each.proof) for each in (*parts.keys, *parts.events))
+        proofs = (TlogProof.parse(each.proof) for each in (*parts.keys, *parts.events, parts.erasure) if each)
         return list(gaps(shown, size, {proof.index: proof.path for proof in proofs}.__getitem__))
 
     def work(reader: Reader) -> list[bytes]:

@@ -1,6 +1,7 @@
 """The audit's questions and answers, in words for someone who has never used the command line."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ledger.audit.log_replay import NOT_PASSES
@@ -70,6 +71,15 @@ _REWORDED = {
     r"\bYour (?=checkpoint)": "The author's ",
 }
 
+_IN_THE_VERIFIER = {
+    r"No --since was given": "You gave none",
+    r"were not checked \(--tsa-root\)": "are checked only by `claimledger verify --tsa-root`",
+    r" \(--\w+\)| `replay` checks that\.": "",
+    r"^--\w+: (that is .*? key)\..*": r"One key is in the wrong place: \1.",
+    r"^--since is": "What you pasted is",
+    r"Give the folder of a ledger.*": "Give a bundle, a proof, a citation, an extract or a report.",
+}
+
 
 def for_reader(text: str) -> str:
     for pattern, replacement in _REWORDED.items():
@@ -77,14 +87,19 @@ def for_reader(text: str) -> str:
     return text
 
 
-def questions(verification: Verification) -> list[Question]:
+def for_auditor(text: str) -> str:
+    """For one who has run the audit in the verifier page, which has fields where a command has options."""
+    for pattern, replacement in _IN_THE_VERIFIER.items():
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def questions(verification: Verification, worded: Callable[[str], str] = for_reader) -> list[Question]:
     asked = []
     for name, (text, *meanings) in _WORDS.items():
         given: AuditAnswer | None = getattr(verification, name)
         if given is not None:
             meaning = meanings[("yes", "no", "unchecked").index(given.answer)]
             stopped = given.answer == "unchecked" and not verification.keys
-            asked.append(
-                Question(name, text, given.answer, "" if stopped else meaning, for_reader(given.detail))
-            )
+            asked.append(Question(name, text, given.answer, "" if stopped else meaning, worded(given.detail)))
     return asked

@@ -11,7 +11,6 @@ from ledger.audit.audited_paths import Audit, audited
 from ledger.audit.contents import VerifiedRow
 from ledger.audit.results import Replay
 from ledger.audit.selection import Selection
-from ledger.audit.source import Kind
 from ledger.audit.trust import trust_from
 from ledger.audit.verification import Terms
 from ledger.errors import InputError, LimitError, NotFoundError, StorageError
@@ -19,7 +18,7 @@ from ledger.explain.periods import Dates, Where
 from ledger.files import StrPath, write_output
 from ledger.progress import Progress, halves
 from ledger.report import disclosure
-from ledger.report.page import render, replayed
+from ledger.report.page import is_part, render, replayed, rows_of_part
 from ledger.report.samples import sample_of
 
 
@@ -55,6 +54,8 @@ def write_report(
 ) -> Reported:
     """Replay the ledger, export or bundle at `path`, and write one HTML page to `file`.
 
+    A proof, a citation or an extract is only verified, and its page says that it was not replayed.
+
     The whole of `path` is audited, as by `replay`. The page shows the `runs` named, or all, that have an
     event within the dates, which are days in UTC. Raises LimitError if they are too much for one page.
     `file` can be "-", for standard output. `where` and `dates` are as in `Where`, and `reviewers` and
@@ -67,11 +68,11 @@ def write_report(
     verifying, replaying = halves(progress)
 
     def use(audit: Audit) -> tuple[str, Reported]:
-        if audit.verification.kind in (Kind.PROOF, Kind.CERTIFICATE):
+        if is_part(audit) and (selection != Selection() or sample):
             raise InputError(
-                "A proof holds one event, and a report shows whole runs. Ask for the run's bundle."
+                f"This {audit.verification.kind} holds no whole run, so there are none to choose."
             )
-        shown = _shown(audit, selection)
+        shown = shown_runs(audit, selection)
         replay = replayed(audit, replaying)
         drawn = sample_of(audit.contents, shown, *sample) if sample and audit.contents else None
         result = Reported(replay.ok, os.fspath(file), len(shown), sum(map(len, shown)), replay)
@@ -82,9 +83,11 @@ def write_report(
     return result
 
 
-def _shown(audit: Audit, selection: Selection) -> list[list[VerifiedRow]]:
+def shown_runs(audit: Audit, selection: Selection) -> list[list[VerifiedRow]]:
     if audit.contents is None:
         return []
+    if is_part(audit):
+        return rows_of_part(audit)
     chosen, room = selection.of(audit.contents), disclosure.Room(audit.contents)
     if not chosen and selection != Selection():
         raise NotFoundError(

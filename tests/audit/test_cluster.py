@@ -112,11 +112,11 @@ def test_a_stretch_that_is_read_again_must_be_the_one_that_was_verified(large, t
         def progress(done, total):
             if doomed and done / total > 0.49:
                 forgery.write("export", "export")
+                shutil.copy(folder / "export/checkpoint", "export")
                 doomed.pop().kill()
                 started.add_worker()
 
-        first = Path("export/checkpoint").read_bytes()
-        result = replay("export", key, first, cluster=started.address, progress=progress)
+        result = replay("export", key, cluster=started.address, progress=progress)
         assert result.failure.message == "The log changed after it was verified."
 
 

@@ -22,8 +22,8 @@ ALLOWED = {
     "reviewer": "approve decline review_claim withdraw_findings resolve_claim review",
     "custodian": "gather erase",
     "writer reviewer": "verify_claims label",
-    "reviewer auditor": "runs summary events explain event verdicts prove bundle report search sample stats"
-    " judge_again desk desk_next desk_item desk_run",
+    "reviewer auditor": "runs summary events explain event verdicts prove extract bundle report search"
+    " sample stats judge_again desk desk_next desk_item desk_run",
     "writer reviewer auditor": "waiting decision source list_claims show_claim",
     "writer reviewer auditor custodian": "key checkpoint tile openapi metrics",
     "writer reviewer auditor custodian stranger": "health",

@@ -11,6 +11,7 @@ from ledger.api.connection import Connection
 from ledger.api.content import as_text
 from ledger.api.disclosures import Bundled
 from ledger.api.evidence import captures
+from ledger.api.evidence.citation_context import claim_on, heading_row
 from ledger.api.evidence.results import Capture
 from ledger.api.journal import Journal
 from ledger.audit.citation import citation_member
@@ -60,14 +61,28 @@ def journal_of_source(connection: Connection, capture: Capture | str) -> Journal
     return Journal.existing(connection, records.run_row(connection, event.run))
 
 
-def cite(connection: Connection, capture: Capture | str, block: int, path: StrPath | None) -> dict[str, Any]:
+def cite(
+    connection: Connection,
+    capture: Capture | str,
+    block: int,
+    path: StrPath | None,
+    claim: str | bool = True,
+    headings: bool = True,
+) -> dict[str, Any]:
     journal = journal_of_source(connection, capture)
     handle, recorded = captures.earlier(journal, capture)
     if type(block) is not int or not 0 <= block < handle.count:
         raise NotFoundError(
             f"Capture {handle.id} has no block {block!r}. It has {handle.count:,}, counted from 0."
         )
-    citation = disclosures.prove(connection, handle.index) | {"citation": citation_member(recorded, block)}
+    member, captured = citation_member(recorded, block), records.event(connection, handle.index).body
+    assert isinstance(captured, SourceCaptured)
+    if headings and (above := heading_row(recorded.blocks, block, captured.extractor or "")) is not None:
+        member["headings"] = citation_member(recorded, above)
+    held = journal.read(lambda history: claim_on(history, handle.index, captured, block, claim))
+    citation = connection.read(
+        lambda session: disclosures.prover(session).citation(handle.index, held, member)
+    )
     if path is not None:
         disclosures.check_destination(connection, path)
     if not connection.read_only:

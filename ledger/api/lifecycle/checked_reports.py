@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -45,10 +45,14 @@ def write_checked(
     folder, written = file.with_name(f"{file.stem}-citations"), list[str]()
 
     @cache
-    def cite(capture: str, block: int) -> Row:
+    def cite(claim: str, capture: str, block: int) -> Row:
         folder.mkdir(exist_ok=True)
-        citation = folder / f"{capture}-{block}.json"
-        citations.cite(connection, capture, block, citation)
+        citation = folder / f"{numbers[claim]}-{capture}-{block}.json"
+        try:
+            citations.cite(connection, capture, block, citation, claim)
+        except NotFoundError:
+            # The claim was corrected, or checked against a copy. Any other claim would mislead.
+            citations.cite(connection, capture, block, citation, False)
         written.append(os.fspath(citation))
         relative = f"{folder.name}/{citation.name}"
         return Row("Citation file", relative, quote(os.fsencode(relative)))
@@ -60,7 +64,7 @@ def write_checked(
     title = f"{report.name}, edition {len(found)}, as checked at event {records.size(connection) - 1}"
     notes: dict[tuple[int, str], list[Note]] = {}
     for each in dict.fromkeys(report.claims):
-        note = claim_note(numbers[each.claim], recorded.claims[each.claim], each, cite)
+        note = claim_note(numbers[each.claim], recorded.claims[each.claim], each, partial(cite, each.claim))
         notes.setdefault((each.line, each.statement), []).append(note)
     for lacking in dict.fromkeys(report.unchecked):
         notes.setdefault((lacking.line, lacking.text), []).append(unchecked_note(lacking))

@@ -135,7 +135,7 @@ class Spread:
             if progress:
                 progress(self._size * done // len(tallies), self._size)
         parts = regrouped(self._submit, hashes, range(tasks.shares_of(self._size)))
-        for part in self._ahead(self._submit(tasks.in_log_order, part) for part in parts):
+        for part in self._ahead(self._submit(tasks.digest_part, part) for part in parts):
             digest.update(part.result())
         return total, digest.hexdigest()
 

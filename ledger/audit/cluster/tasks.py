@@ -19,7 +19,7 @@ import projections
 from ledger import audit, log
 from ledger.audit.contents import VerifiedRow
 from ledger.audit.run_index import RunIndex, Segment, Totals
-from ledger.audit.run_replay import Tally, replay_own_run, replay_runs
+from ledger.audit.run_replay import Tally, each_hashed, in_log_order, replay_own_run, replay_runs
 from ledger.audit.scan import Scanned, Stretch, scan
 from ledger.audit.source import Fault, Kind, Reader, Source
 from ledger.audit.workers import Shared
@@ -27,11 +27,9 @@ from ledger.errors import DamageError, InputError
 from ledger.log.entry import LOG_RUN
 from ledger.store import bodies
 from ledger.store.tables import Row
-from projections.merkle import HASH_SIZE
 
 # About how many events a share has, and how many indexes a part of the digest spans.
 SHARE = 16_384
-_HASHED = 8 + HASH_SIZE
 
 # Bytes on their way to the share, or the part of the digest, that has this number.
 Parcel = tuple[int, bytes]
@@ -111,17 +109,13 @@ def fold_share(expected: str, parcels: list[Parcel], erasures: bytes) -> tuple[T
         if own := index.run(LOG_RUN):
             tally.add(replay_own_run(rows.at(own.indexes)))
     parts = defaultdict[int, bytearray](bytearray)
-    for hashed in _each_hashed(tally.hashes):
+    for hashed in each_hashed(tally.hashes):
         parts[int.from_bytes(hashed[:8]) // SHARE] += hashed
     return replace(tally, hashes=bytearray()), [(part, bytes(hashes)) for part, hashes in parts.items()]
 
 
-def in_log_order(parcels: list[Parcel]) -> bytes:
-    return b"".join(sorted(hashed for _, hashes in parcels for hashed in _each_hashed(hashes)))
-
-
-def _each_hashed(hashes: bytes | bytearray) -> Iterator[bytes]:
-    return (bytes(hashes[at : at + _HASHED]) for at in range(0, len(hashes), _HASHED))
+def digest_part(parcels: list[Parcel]) -> bytes:
+    return in_log_order(b"".join(hashes for _, hashes in parcels))
 
 
 def _check_code(expected: str) -> None:

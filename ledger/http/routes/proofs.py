@@ -47,6 +47,13 @@ class Proof(_Document, ProvedEvent):
 
     erasure: NotRequired[ProvedEntry]
     citation: NotRequired[dict[str, Any]]
+    claim: NotRequired[list[ProvedEvent]]
+
+
+class Extract(_Document):
+    """Save it to a file for `claimledger verify`."""
+
+    events: list[ProvedEvent]
 
 
 class Bundle(_Document):
@@ -60,6 +67,12 @@ class Bundle(_Document):
 def prove(visit: Visit, event: EventName) -> Proof:
     """Give the proof of one event."""
     return cast(Proof, visit.log.prove(index_or_receipt(event)))
+
+
+@router.get("/v1/events/{event}/extract", dependencies=READERS)
+def extract(visit: Visit, event: EventName) -> Extract:
+    """Give one answer with its verdict and the results that it cites, and no more of its run."""
+    return cast(Extract, visit.log.extract(visit.log.event(index_or_receipt(event)).index))
 
 
 @router.get("/v1/runs/{run}/bundle", dependencies=READERS)

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter
 from pydantic import Field, StrictBool
 
-from ledger.api.entailment.checks import Checked
 from ledger.api.entailment.quotes import Quoted
 from ledger.api.receipts import Receipt
 from ledger.errors import InputError
+from ledger.explain.entailment.checked import Checked
 from ledger.http.access import WRITERS
 from ledger.http.bodies import Index, MaybeVerbatim, RequestBody, ScopedBody, Verbatim
 from ledger.http.endpoints import LedgerRoute, RunName, Visit

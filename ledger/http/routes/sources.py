@@ -81,12 +81,14 @@ def attest(visit: Visit, capture: CaptureId, body: AttestRequest) -> Attestation
 
 class CiteRequest(RequestBody):
     block: Index
+    claim: str | bool = True
+    headings: bool = True
 
 
 @router.post("/v1/sources/{capture}/cite", dependencies=WRITERS)
 def cite(visit: Visit, capture: CaptureId, body: CiteRequest) -> Proof:
-    """Give the proof that one block was in a signed capture. It discloses no other block."""
-    return cast(Proof, visit.log.cite(capture, body.block))
+    """Give the proof that one block was in a signed capture, with the claim and a table's headings."""
+    return cast(Proof, visit.log.cite(capture, body.block, claim=body.claim, headings=body.headings))
 
 
 def _decoded(text: str) -> bytes:

@@ -1,6 +1,7 @@
 // What the browser checks, with WebCrypto: the steps of "What a verifier checks" in docs/proof-files.md.
 
 import { fromBase64, sha256, toBase64, utf8 } from "./bytes.js";
+import { citationHolds } from "./citation.js";
 import { parseKey, signedBy, textOf } from "./notes.js";
 import { buildTree } from "./tree.js";
 
@@ -95,7 +96,7 @@ async function checkEvent(record, event, key, blame) {
 async function checkRun(record, run, key, blame) {
   let last = NO_HASH;
   for (const event of run.events) {
-    if (event.run !== run.id || event.run === LOG_RUN || event.runPrev !== last) {
+    if (event.run !== run.id || event.run === LOG_RUN || (event.runPrev !== last && !run.part)) {
       blame(event, "The event before it in its run is missing or out of order.");
     }
     if (event.stored === null && record.hasBodies && !(run.erasure?.index > event.index)) {
@@ -106,6 +107,9 @@ async function checkRun(record, run, key, blame) {
   }
   if (run.orders[run.orders.indexOf(run.erasure) - 1]?.type === "hold.placed") {
     blame(run.erasure, "It erases a run that was on hold.");
+  }
+  if (run.part?.citation && !(await citationHolds(run))) {
+    blame(run.byIndex.get(run.part.event), "The cited passage is not in the source that was signed.");
   }
   if (run.manifest === null) return;
   const { origin, size, root } = record.checkpoint;

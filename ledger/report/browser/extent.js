@@ -17,6 +17,7 @@ function cutCount(record) {
 
 // For the line under the title.
 export function extentLine(record) {
+  if (record.part) return " They are only part of a run, and were not replayed.";
   const [leftOut, cut] = [entriesLeftOut(record), cutCount(record)];
   return [
     leftOut > 0 && ` The page leaves out ${counted(leftOut, "event")} of the log`,
@@ -35,7 +36,7 @@ export function openPoints(record) {
       `That imported material (in ${ofRuns(imported)}) was unaltered until its import, when it was signed.`,
     leftOut > 0 &&
       `What is in the ${counted(leftOut, "event")} that this page leaves out, such as other runs or a hold.`,
-    cut > 0 && `That each run is shown to its end. For ${ofRuns(cut)}, no signature here says so.`,
+    cut > 0 && !record.part && `That each run is shown to its end. For ${ofRuns(cut)}, no signature here says so.`,
   ]
     .filter(Boolean)
     .map((point) => el("li", point));
@@ -43,6 +44,7 @@ export function openPoints(record) {
 
 // For the foot of a run, once the browser's checks have passed.
 export function ending(record, run) {
+  if (record.part) return el("p.ending.fine", "The rest of the run, before and after, was left out.");
   if (mayBeCut(record, run)) {
     const why = " Nothing signed in this page says that the run ends here. A report of all runs would show it.";
     return el("p.ending", el("span.badge.warn", "End not confirmed"), why);

@@ -10,12 +10,15 @@ export function readRecord(text) {
   const runs = given.runs.map(({ events, manifest, witnessed }) => ({
     ...readRun(events, ordersOn),
     manifest,
+    part: given.part ?? null,
     witnessed: witnessed.map((place) => given.witnessed[place]),
   }));
   const keys = given.keys.map((entry) => readEvent([entry, null]));
   return {
     checkpoint: parseCheckpoint(given.checkpoint),
     hasBodies: given.has_bodies,
+    // Set if the one run is not whole. A citation's has the block.
+    part: given.part ?? null,
     gaps: given.hashes,
     keys,
     orders,

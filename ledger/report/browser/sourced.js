@@ -1,5 +1,6 @@
 // How sources, and the claims that cite them, are shown. An address is text here, and never a link.
 
+import { citedPassage } from "./citation.js";
 import { counted, el, eventLink, facts, recorded, worded } from "./dom.js";
 import { attribution } from "./reviews.js";
 import { textBlock } from "./values.js";
@@ -144,7 +145,7 @@ function imported({ event, body, verdict, view: { run } }) {
 export const SOURCED = {
   "statement.submitted": ({ event, body, view }) => ({
     title: ["Claim submitted by ", recorded(body.submitted_by)],
-    badges: !laterStatus(view.run, event) && badge("status", "unverified"),
+    badges: !laterStatus(view.run, event) && !view.run.part && badge("status", "unverified"),
     content: [
       prose(body.statement),
       facts([["Cites", address(body.source_url)]]),
@@ -177,18 +178,21 @@ export const SOURCED = {
     content: blocks.length > 0 && textBlock(blocks.map((block) => block.text).join("\n\n"), "blockquote"),
     minor: true,
   }),
-  "source.captured": ({ body }) => ({
+  "source.captured": ({ event, body, view: { run } }) => ({
     title: [`Source ${body.failure ? "not " : ""}captured: `, address(body.url ?? body.name ?? body.via)],
     badges: body.failure
       ? el("span.badge.warn", plainly(body.failure))
       : !body.complete && el("span.badge.idle", "Only in part"),
-    content: facts([
-      ["Read from", body.via !== "url" && `A supplied ${body.via}. Nothing was fetched.`],
-      ["Ended at", body.final_url !== body.url && address(body.final_url)],
-      ["Lost", body.losses?.map(plainly).join(", ")],
-      ["Error", prose(body.error)],
-    ]),
-    minor: true,
+    content: [
+      facts([
+        ["Read from", body.via !== "url" && `A supplied ${body.via}. Nothing was fetched.`],
+        ["Ended at", body.final_url !== body.url && address(body.final_url)],
+        ["Lost", body.losses?.map(plainly).join(", ")],
+        ["Error", prose(body.error)],
+      ]),
+      run.part?.citation && run.part.event === event.index && citedPassage(run.part.citation),
+    ],
+    minor: !run.part,
   }),
   "source.searched": ({ body, verdict, view }) => ({
     title: ["Searched ", eventLink(view.run, body.capture, "a source")],

@@ -59,9 +59,9 @@ export function commonest(counts) {
 }
 
 export function summarise(run, differences) {
-  const opened = run.events[0].body;
+  const opened = run.events[0].type === "run.opened" ? run.events[0].body : null;
   const summary = {
-    name: opened?.name == null ? `Run ${run.id.slice(0, 8)}` : String(opened.name),
+    name: opened?.name == null ? `${run.part ? "Part of run" : "Run"} ${run.id.slice(0, 8)}` : String(opened.name),
     answers: [],
     standings: new Map(),
     // The standings of sub-agents' answers, which are not among those above.

@@ -32,7 +32,7 @@ export class Timeline {
     const [first, last] = [run.events[0], run.events.at(-1)].map((event) => minuteOf(event.time));
     fill(
       this.root,
-      el("nav.screen", nav ?? el("a", { href: "#runs" }, "← All runs")),
+      !run.part && el("nav.screen", nav ?? el("a", { href: "#runs" }, "← All runs")),
       this.heading,
       el(
         "p.lead",
@@ -44,7 +44,7 @@ export class Timeline {
       this.marks,
       el(
         "div.run",
-        el("aside", this.flags(), this.echoes(), record && this.proof),
+        el("aside", this.flags(), this.echoes(), record && !run.part && this.proof),
         el("div", this.earlier, this.list, this.later, this.end),
       ),
     );
@@ -137,8 +137,9 @@ export class Timeline {
       .map((each) =>
         el("li", eventLink(this.run, each.index, label(each)), " ", el("span.when", `event ${each.index}`)),
       );
+    const within = this.run.part ? "this part" : "this run";
     const none =
-      this.run.events[0].stored === null ? "Its verdicts cannot be read." : "Nothing in this run is flagged.";
+      this.run.events[0].stored === null ? "Its verdicts cannot be read." : `Nothing in ${within} is flagged.`;
     return el(
       "div.card",
       el("h3", "Flagged"),

@@ -116,7 +116,7 @@ function origin(view, finding) {
 
 function excerpt(view, source) {
   const event = view.run.byIndex.get(source.event);
-  if (!event?.body) return null;
+  if (!event?.body) return view.run.part && el("p.fine", `It is in event ${source.event}, which was left out.`);
   const { tool, role, by } = event.body;
   const whose =
     tool != null

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from ledger import DamageError, InputError, Ledger, LimitError, NotFoundError
-from ledger.api.entailment.checks import describe_check
+from ledger.explain.entailment.checked import describe_check
 from ledger.explain.entailment.remedies import _BY_CAUSE
 from ledger.jsonwrite import json_text
 from projections.events.claims import Cause
