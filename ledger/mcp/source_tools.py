@@ -43,8 +43,9 @@ wording, figures and negation. Give one short statement. For a paraphrase, use s
 blocks."""
 
 _CITE = """\
-Make the proof that one block was in a signed capture. Anyone can check it offline, and it discloses no \
-other block. It is written to a file, whose "path" is given, or is returned as "citation"."""
+Make the proof that one block was in a signed capture, which anyone can check offline. It also shows the \
+latest claim that the block decided, and a table's first row. It is written to a file, whose "path" is \
+given, or is returned as "citation"."""
 
 _DATASET = """\
 Capture several sources in a new run, and write that run as one bundle that anyone can verify. Success \

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from scripts.benchmark import releases
-from scripts.benchmark.trial import Figures, seconds
+from scripts.benchmark.trial import Figures, require, seconds
 
 AUDITED = 100_000
 
@@ -267,10 +267,24 @@ def scale() -> None:
             row(f"{options.largest:,} events, {layout}: {name}", f"{many[name]:.2f} ms", beside)
 
 
-PARTS = {
-    part.__name__: part
-    for part in (appending, auditing, importing, judging, stalls, long_run, desk, starting, postgres, scale)
-}
+def cluster() -> None:
+    made, export = folder(), os.path.join(folder(), "export")
+    ours("grow", made, None, options.largest, options.runs[-1], 10)
+    subprocess.run(
+        [sys.executable, "-m", "ledger", "export", export, "--ledger", made], check=True, capture_output=True
+    )
+    replay = partial(ours, "replay_export", export, os.path.join(made, "log.vkey"))
+    got = in_turn(local=partial(replay, 0), one=partial(replay, 1), two=partial(replay, 2))
+    require(len({each["digest"] for each in got.values()}) == 1, "the digests differ")
+    for name, label in (("local", "this machine"), ("one", "one worker"), ("two", "two workers")):
+        memory = f"largest process {got[name]['megabytes']:.0f} MB, the command {got[name]['client']:.0f} MB"
+        row(f"Replay of {options.largest:,} events: {label}", f"{got[name]['seconds']:.1f} s", memory)
+    row("  two workers' speed over one's", f"{ratio(got['one'], got['two'], 'seconds'):.2f} times")
+    row("  two workers' time over this machine's", f"{ratio(got['two'], got['local'], 'seconds'):.2f} times")
+
+
+_ON_ONE_MACHINE = appending, auditing, importing, judging, stalls, long_run, desk, starting, postgres, scale
+PARTS = {part.__name__: part for part in (*_ON_ONE_MACHINE, cluster)}
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="part", help=f"any of {', '.join(PARTS)} (default: all)")
@@ -280,7 +294,7 @@ parser.add_argument("--folder", default=".", help="where to write: the disk that
 parser.add_argument("--transcripts", metavar="FILE", help="a file for the importing part")
 parser.add_argument("--answers", metavar="FOLDER", help="conversations in JSON Lines for the judging part")
 parser.add_argument("--database", metavar="URL", help="a PostgreSQL database for the postgres part")
-parser.add_argument("--largest", type=int, default=1_000_000, help="events in the scale part")
+parser.add_argument("--largest", type=int, default=1_000_000, help="events in the scale and cluster parts")
 parser.add_argument(
     "--runs", type=int, nargs="+", default=[1, 10_000], help="interleaved runs in the scale part"
 )

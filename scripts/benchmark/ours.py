@@ -2,11 +2,15 @@
 
 import json
 import os
+import resource
 import shutil
 import statistics
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from nacl.bindings import crypto_sign_open
@@ -111,6 +115,20 @@ def replay(folder: str) -> Figures:
         return {"rate": log.size / spent, "seconds": spent}
 
 
+def replay_export(export: str, key: str, workers: int) -> Figures:
+    """On this machine's cores, or on a cluster of this many workers. Starting those is not timed."""
+    from scripts.benchmark.cluster import cluster
+
+    found = []
+    with TemporaryDirectory(dir=Path(export).parent) as scratch, ExitStack() as stack:
+        address = stack.enter_context(cluster(Path(scratch), workers)).address if workers else None
+        spent = seconds(lambda: found.append(ledger.replay(export, key, cluster=address)))
+        client = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    require(found[0].ok and found[0].identical, "the log did not replay")
+    # A float holds this much of the digest exactly.
+    return {"seconds": spent, "digest": int((found[0].digest or "")[:13], 16), "client": client}
+
+
 def export(folder: str) -> Figures:
     with Ledger.open(folder, read_only=True) as log:
         rate = log.size / seconds(lambda: log.export(f"{folder}-export"))
@@ -208,6 +226,7 @@ if __name__ == "__main__":
         verify,
         replay,
         export,
+        replay_export,
         latencies,
         turns,
         desk,

@@ -73,7 +73,8 @@ def test_the_export_loads_and_goes_out_as_the_same_bytes(expected):
 
     with Ledger.load("export", "loaded", key=expected["key"]) as log:
         log.export("again")
-    assert files("again") == files("export")
+    # An export of 1.0 has no list of its witnessed checkpoints.
+    assert files("again") == {Path("witnessed.txt"): b"%d\n" % expected["size"]} | files("export")
 
 
 def test_the_erased_run_stays_erased(expected):

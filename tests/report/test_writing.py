@@ -118,9 +118,8 @@ def test_a_report_never_replaces_evidence(cli, log, sample):
     ):
         assert cli("report", file).code == 2
     assert Path("bundle.json").read_bytes() == kept and cli("verify").code == 0
-    assert (
-        "Ask for the run's bundle" in cli("report", "r.html", sample.path("proof"), "--key", sample.vkey).err
-    )
+    chosen = cli("report", "r.html", sample.path("proof"), "--key", sample.vkey, "--run", "bundled")
+    assert (chosen.code, "holds no whole run" in chosen.err) == (2, True)
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_EVENTS", 100), ("MAX_BYTES", 2000)])
