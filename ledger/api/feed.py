@@ -15,7 +15,6 @@ from ledger.errors import InputError
 from ledger.explain.periods import Where
 from ledger.store.feed import LogMapper, LogRecorder, LogSubscription
 from ledger.store.history import EventRecord
-from ledger.store.tracked_view import APPLICATION
 from ledger.store.views import RunRow
 from projections.events import catalogue
 from projections.events.base import VERDICT, Verdict
@@ -62,7 +61,7 @@ class LedgerApplication(Application[str]):
     events are EventRecords, its topics their types, and a notification's id is the event's index plus one.
     """
 
-    name = APPLICATION
+    name = "claimledger"
     log_section_size = 1000
 
     def construct_factory(self, env: Environment) -> InfrastructureFactory:

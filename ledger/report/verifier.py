@@ -80,7 +80,7 @@ def _outcome(audit: Audit, replay: Replay) -> dict[str, str]:
         return _said("verified", "note", "Verified, and not replayed.", why)
     same = f"Your key signed it. {replay.identical:,} of {replay.verdicts:,} verdicts came out the same here."
     if replay.complete:
-        return _said("replayed", "good", "Replayed.", same)
+        return _said("replayed", "good", "Replayed.", f"{same} That does not say that they were favourable.")
     return _said("replayed", "note", "Replayed, but not completely.", f"{same} See what was not established.")
 
 
