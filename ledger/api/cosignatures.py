@@ -1,5 +1,6 @@
 """Having the log's checkpoint cosigned by a witness, or timestamped."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -49,8 +50,12 @@ def timestamp(connection: Connection, url: str, tsa_root: StrPath | None, timeou
     checkpoint = _submission(connection, 0).checkpoint
     parsed, _ = parse_checkpoint(checkpoint)
     line = request_timestamp(url, parsed.text(), roots, timeout)
+
+    def is_sound(earlier: Signature) -> bool:
+        return not roots or Token.parse(earlier.value, parsed.text()).is_from(roots)
+
     with store.writing() as session:
-        note, kept = _keep(Tables(session), checkpoint, line)
+        note, kept = _keep(Tables(session), checkpoint, line, is_sound)
     token = Token.parse(kept.value, parsed.text())
     return Timestamp(token.authority, parsed.size, f"{token.by:%Y-%m-%dT%H:%M:%SZ}", note.decode())
 
@@ -84,8 +89,10 @@ def _submission(connection: Connection, old_size: int) -> Submission:
     return Submission(old_size, tuple(proof), note)
 
 
-def _keep(tables: Tables, checkpoint: bytes, line: bytes) -> tuple[bytes, Signature]:
-    """Add a line to those of its size. Of two from one signer the first stays, as it says more."""
+def _keep(
+    tables: Tables, checkpoint: bytes, line: bytes, is_sound: Callable[[Signature], bool] = bool
+) -> tuple[bytes, Signature]:
+    """Add a line to those of its size. Of two from one signer, the first stays if it is sound."""
     parsed, submitted = parse_checkpoint(checkpoint)
     kept = tables.witnessed_at(parsed.size) or checkpoint
     note, (new,) = Note.parse(kept), Note.parse(submitted.text + b"\n" + line).signatures
@@ -93,7 +100,9 @@ def _keep(tables: Tables, checkpoint: bytes, line: bytes) -> tuple[bytes, Signat
         raise DamageError(f"The ledger holds another witnessed checkpoint of size {parsed.size}. Run verify.")
     for earlier in note.signatures:
         if (earlier.name, earlier.key_id) == (new.name, new.key_id):
-            return kept, earlier
+            if is_sound(earlier):
+                return kept, earlier
+            kept = kept.replace(earlier.line(), b"")
     if len(note.signatures) >= MAX_SIGNATURES:
         raise LimitError(f"A checkpoint can carry at most {MAX_SIGNATURES} signatures.")
     tables.store_witnessed(parsed.size, kept + line)

@@ -35,6 +35,8 @@ class Monitored:
     # If the log forked or shrank. It is also saved beside the state.
     evidence: Evidence | None = None
     evidence_path: str | None = None
+    # False if the log is published without them, so that only entries were checked.
+    bodies: bool = True
 
     def __bool__(self) -> bool:
         return self.ok
@@ -72,7 +74,7 @@ def monitor(
         return Monitored(False, trusted.name, size, 0, failure)
     keys = [entry.decode() for entry in now.chain.entries]
     write_atomically(file, _json({"format": _FORMAT, "checkpoint": now.signed.data.decode(), "keys": keys}))
-    return Monitored(True, trusted.name, now.signed.size, now.signed.size - size)
+    return Monitored(True, trusted.name, now.signed.size, now.signed.size - size, bodies=source.has_bodies)
 
 
 def _looked(source: ExportSource, kept: Kept | None, progress: Progress) -> Kept:

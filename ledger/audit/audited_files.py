@@ -17,6 +17,7 @@ from ledger.files import StrPath, name_of, read_bytes
 NOT_THE_PAGE = (
     "That the report's page shows these events truly. Only the signed record within it was checked."
 )
+_UNPAIRED = "That the passage bears on the claim. Both are signed, but whoever cited it put them together."
 
 
 def require_key(path: StrPath, terms: Terms) -> None:
@@ -75,5 +76,6 @@ def _with_what_it_says(excerpt: Excerpt, document: Document, terms: Terms) -> Ve
         from ledger.audit.citation import check_citation
 
         citation = check_citation(document["citation"], excerpt)
-        return replace(verification, citation=citation if verification.ok else None)
+        limits = (_UNPAIRED,) * bool(citation.claim and not citation.finding) + verification.not_established
+        return replace(verification, citation=citation if verification.ok else None, not_established=limits)
     return verification

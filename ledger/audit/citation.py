@@ -24,7 +24,7 @@ class CitedBlock:
     name: str | None
     # Of a table's row: the row that heads the table, on the word of whoever cited it.
     headings: str | None = None
-    # The claim, and the signed finding on it where there is one. That was not recomputed.
+    # The claim, and the signed finding that ties it to this block. With none, only the citer paired them.
     claim: str | None = None
     finding: str | None = None
 
@@ -72,7 +72,8 @@ def _claim(excerpt: Excerpt, captured: SourceCaptured, number: int) -> tuple[str
         return None, None
     if len(others) == 1:
         submitted = body_in(excerpt, 1, StatementSubmitted, problem)
-        if submitted.source_url != captured.url:
+        # A copy that a person supplied has no address.
+        if captured.url not in (submitted.source_url, None):
             raise Fault(others[0].position, problem)
         return submitted.statement, None
     query, verdict = body_in(excerpt, 1, SourceQueried, problem), body_in(excerpt, 2, AttestVerdict, problem)

@@ -51,6 +51,8 @@ def check_growth(source: ExportSource, note: bytes, kept: Kept | None, progress:
     if kept:
         _check_extends(source, offered, kept)
         if offered.size == kept.signed.size:
+            with blaming("The checkpoint"):
+                offered.check(kept.chain)
             return kept
     # At least one old entry is read again, so that the first new one is seen to follow from it.
     start = (kept.signed.size - 1) // WIDTH * WIDTH if kept else 0

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import md5
 from typing import IO, Any, BinaryIO
+from urllib.parse import urlsplit
 
 from ledger.audit.export_files import too_long
 from ledger.errors import DamageError, InputError, MissingExtraError, StorageError
@@ -32,8 +33,14 @@ class _Forbidden(StorageError):
 
 def _opened(url: str) -> tuple[Any, str]:
     scheme, _, rest = url.partition("://")
-    if not rest.strip("/") or set(rest) & set("?#") or "@" in rest.partition("/")[0]:
-        raise InputError("An export's address has a host or a bucket, a path, and no password or query.")
+    try:
+        parts = urlsplit(url)
+        if not parts.hostname or parts.port == 0 or "@" in parts.netloc or set(rest) & set("?#"):
+            raise ValueError
+    except ValueError:
+        raise InputError(
+            "An export's address has a host or a bucket, a path, and no password or query."
+        ) from None
     options: dict[str, object] = {"use_listings_cache": False}
     if scheme.lower() != "s3":
         timeout = aiohttp.ClientTimeout(sock_connect=_SILENCE_SECONDS, sock_read=_SILENCE_SECONDS)
@@ -49,7 +56,7 @@ def _reaching(url: str) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise
-    except (OSError, aiohttp.ClientError, BotoCoreError, fsspec.FSTimeoutError) as error:
+    except (OSError, ValueError, aiohttp.ClientError, BotoCoreError, fsspec.FSTimeoutError) as error:
         forbidden = isinstance(error, PermissionError) or getattr(error, "status", None) in (401, 403)
         cause = f"status {error.status}" if isinstance(error, aiohttp.ClientResponseError) else error
         raise (_Forbidden if forbidden else StorageError)(

@@ -34,4 +34,6 @@ def monitor(
     else:
         entries = counted(result.size, "entry", "entries")
         say(f"{one_line(result.origin, 255)} has {entries}, of which {result.new:,} are new.", "good")
+        if not result.bodies:
+            say("No content was checked: its bodies are not published, or were refused.", "note")
     raise typer.Exit(0 if result.ok else 1)

@@ -119,7 +119,7 @@ class VerifierKey:
         return True
 
     def signature_line(self, signature: bytes) -> bytes:
-        return b"%b %b %b\n" % (_DASH, self.name.encode(), b64encode(self.id + signature))
+        return _line(self.name, self.id + signature)
 
     def _digest(self) -> bytes:
         return sha256(self.name.encode() + b"\n" + bytes([self.type]) + self.public).digest()
@@ -148,6 +148,9 @@ class Signature:
     name: str
     key_id: bytes
     value: bytes
+
+    def line(self) -> bytes:
+        return _line(self.name, self.key_id + self.value)
 
     def is_from(self, key: VerifierKey) -> bool:
         return self.name == key.name and self.key_id == key.id
@@ -179,6 +182,10 @@ class Note:
         if not all(key.verifies(self.text, signature.value) for signature in own):
             raise FormatError(f"the signature of {key.name}+{key.id.hex()} is wrong")
         return bool(own)
+
+
+def _line(name: str, signed: bytes) -> bytes:
+    return b"%b %b %b\n" % (_DASH, name.encode(), b64encode(signed))
 
 
 def _parse_signature(line: bytes) -> Signature:

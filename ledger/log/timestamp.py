@@ -6,7 +6,6 @@ the SHA-256 of its address. So tokens travel wherever cosignatures do, and a rea
 nothing of them passes them over.
 """
 
-from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from hashlib import sha256
 
 from ledger.errors import CheckFailedError, InputError, MissingExtraError, StorageError
 from ledger.files import StrPath, name_of, narrowed, read_bytes
-from ledger.log.note import TIMESTAMP, FormatError, Note
+from ledger.log.note import TIMESTAMP, FormatError, Note, Signature
 from ledger.log.posting import check_address, post
 
 try:
@@ -105,4 +104,4 @@ def request_timestamp(url: str, text: bytes, roots: Sequence[x509.Certificate], 
             raise FormatError("its signature does not lead to your --tsa-root")
     except FormatError as error:
         raise CheckFailedError(f"{who} gave no good timestamp: {error}. Nothing was stored.") from None
-    return f"— {TIMESTAMP} {b64encode(sha256(url.encode()).digest()[:4] + reply.body).decode()}\n".encode()
+    return Signature(TIMESTAMP, sha256(url.encode()).digest()[:4], reply.body).line()

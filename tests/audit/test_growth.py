@@ -110,3 +110,13 @@ def test_a_state_of_another_kind_is_left_alone_and_an_outage_is_not_a_fork(log, 
         monitor(site.url, log.vkey, state="notes.json")
     site.refusals = {"/": 502}
     assert cli("monitor", site.url, "--key", log.vkey).code == 3
+
+
+def test_a_look_that_finds_nothing_new_or_no_bodies_says_no_more_than_it_checked(log, site, cli):
+    file = Path("export/checkpoint")
+    note = file.read_bytes()
+    file.write_bytes(note[:-20] + (b"B" if note[-20:-19] == b"A" else b"A") + note[-19:])
+    assert cli("monitor", site.url, "--key", log.vkey).code == 1
+    grow(log, 1)
+    site.refusals = {"/bodies": 403}
+    assert "No content was checked" in cli("monitor", site.url, "--key", log.vkey).out

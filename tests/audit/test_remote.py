@@ -74,8 +74,9 @@ def test_a_server_that_fails_is_not_taken_for_a_damaged_log(log, cli):
             log.export(site.url)
     with pytest.raises(StorageError, match="could not be reached"):
         verify(f"http://127.0.0.1:{free_ports(1)[0]}", log.vkey)
-    with pytest.raises(InputError, match="no password or query"):
-        verify("http://me:secret@127.0.0.1/", log.vkey)
+    for mistyped in ("http://me:secret@127.0.0.1/", "http://127.0.0.1:99999/", "http://[127.0.0.1/", "s3://"):
+        with pytest.raises(InputError, match="no password or query"):
+            verify(mistyped, log.vkey)
 
 
 def test_a_file_that_is_too_long_is_not_fetched_to_its_end(log):

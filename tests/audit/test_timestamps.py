@@ -142,6 +142,16 @@ def test_a_bad_reply_is_refused_and_nothing_is_kept(log, tsa):
     assert verify(log.path, tsa_roots=tsa.root).timestamped.passed_over == 0
 
 
+def test_a_checked_token_replaces_one_that_was_kept_unchecked_and_is_bad(log, tsa):
+    tsa.spoil = lambda reply: reply[:-1] + bytes([reply[-1] ^ 1])
+    log.timestamp(tsa.url)
+    assert not verify(log.path, tsa_roots=tsa.root).ok
+    tsa.spoil = bytes
+    log.timestamp(tsa.url, tsa_root=tsa.root)
+    result = verify(log.path, tsa_roots=tsa.root)
+    assert (result.ok, result.timestamped.passed_over) == (True, 0)
+
+
 def until(holds):
     deadline = time.monotonic() + 60
     while not holds():

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from ledger import ConflictError, InputError, NotFoundError, rejudge, replay, verify, write_report
+from projections.events.evidence import capture_id
 from tests.report.pages import altered
 from tests.support.http_service import served
 
@@ -135,6 +136,19 @@ def test_a_citation_shows_the_claim_that_its_block_decided(log, cli):
         "not of a claim about the cited block"
         in verify(saved(harbour | {"claim": [query, verdict]}), log.vkey).failure.message
     )
+
+
+def test_a_sourced_claim_is_shown_as_the_citers_pairing_until_it_is_corrected(log):
+    Path("copy.txt").write_text("Freight revenue rose 12% in 2024.")
+    claim = log.claims.submit("Freight revenue rose 21% in 2024.", "http://127.0.0.1/freight", by="desk")
+    log.claims.verify(claim.id, copy="copy.txt")
+    (capture,) = (event for event in log.events("claims") if event.type == "source.captured")
+    source = capture_id(capture.run, capture.index)
+    result = verify(saved(log.cite(source, 0)), log.vkey)
+    assert (result.citation.claim, result.citation.finding) == ("Freight revenue rose 21% in 2024.", None)
+    assert "whoever cited it put them together" in result.not_established[0]
+    log.claims.resolve(claim.id, "corrected", by="Ana", rationale="A slip.", statement="It rose 12%.")
+    assert "claim" not in log.cite(source, 0)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """What goes with a cited block so that it can be understood: its table's headings, and the claim."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ledger.errors import NotFoundError
 from ledger.store.history import StoredHistory
@@ -43,7 +43,7 @@ def claim_on(
     history: StoredHistory, index: int, captured: SourceCaptured, block: int, wanted: str | bool
 ) -> tuple[int, ...]:
     """The events that give the latest claim which this block decided, or the latest that is `wanted`."""
-    found = [] if wanted is False else list(_claims(history, index, captured, block))
+    found = [] if wanted is False else _claims(history, index, captured, block)
     if isinstance(wanted, str) and not (found := [each for each in found if wanted in each[0]]):
         raise NotFoundError(f"No such claim was decided by block {block}. Run `source attest` with it first.")
     return found[-1][1] if found else ()
@@ -51,8 +51,9 @@ def claim_on(
 
 def _claims(
     history: StoredHistory, index: int, captured: SourceCaptured, block: int
-) -> Iterator[tuple[tuple[str, ...], tuple[int, ...]]]:
+) -> list[tuple[tuple[str, ...], tuple[int, ...]]]:
     """Each with the names that it goes by."""
+    found: list[tuple[tuple[str, ...], tuple[int, ...]]] = []
     asked: dict[int, str] = {}
     submitted: dict[str, tuple[int, str]] = {}
     for event in history.events(_TYPES):
@@ -60,14 +61,16 @@ def _claims(
         if isinstance(body, SourceQueried) and body.capture == index:
             asked[event.index] = body.claim
         elif isinstance(body, AttestVerdict) and body.of in asked and body.block == block:
-            yield (asked[body.of],), (body.of, event.index)
-        elif isinstance(body, StatementSubmitted) and body.source_url == captured.url:
+            found.append(((asked[body.of],), (body.of, event.index)))
+        elif isinstance(body, StatementSubmitted) and captured.url in (body.source_url, None):
             submitted[body.claim] = event.index, body.statement
         elif isinstance(body, StatementResolved) and body.corrected_statement:
-            # What is assessed from here on is not the wording that was submitted.
-            submitted.pop(body.claim, None)
+            # The wording that was submitted is no longer the claim.
+            withdrawn, _ = submitted.pop(body.claim, (None, ""))
+            found = [each for each in found if each[1] != (withdrawn,)]
         elif isinstance(body, StatusGiven) and body.source == index and body.claim in submitted:
             excerpts = (body.support, *(each.excerpt for each in body.deviations))
             if any(each and each.block == block for each in excerpts):
                 at, statement = submitted[body.claim]
-                yield (body.claim, statement), (at,)
+                found.append(((body.claim, statement), (at,)))
+    return found

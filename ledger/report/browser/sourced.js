@@ -149,6 +149,8 @@ export const SOURCED = {
     content: [
       prose(body.statement),
       facts([["Cites", address(body.source_url)]]),
+      view.run.part?.citation &&
+        el("p.fine", "Whoever made this citation put the claim beside the passage. No verdict here ties them."),
       laterStatus(view.run, event),
     ],
   }),
