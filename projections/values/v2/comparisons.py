@@ -66,6 +66,20 @@ class Comparisons:
         )
         return next(filter(None, (_rare(family, size, step) for family in families)), None)
 
+    def is_of_other_rows(self, mention: Mention) -> bool:
+        """Whether it is given as the gap between two things, and is that between two others."""
+        number = mention.query.number
+        if number is None or not mention.compares or mention.query.percent:
+            return False
+        size, found = Fraction(number.size), False
+        for column, terms in self._terms.items():
+            if len(sides := self._sides(mention, column)) == 2:
+                if abs(sides[0].size - sides[1].size) == size:
+                    return False
+                sizes = {term.size for term in terms.values()}
+                found = found or any(each + size in sizes for each in sizes)
+        return found
+
     def _across(self, mention: Mention, said: Cue, columns: list[str]) -> Iterator[Result]:
         """From one field of several rows."""
         percent = mention.query.percent
@@ -123,6 +137,10 @@ class Comparisons:
                     yield a.size - b.size, f"{a.label} - {b.label}"
             if percent or not own:
                 continue
+            yearly = mention.query.money and mention.statement.stems & vocabulary.YEARLY
+            for cell, term in terms.items() if yearly else ():
+                for many in filter(None, map(vocabulary.TIMES_A_YEAR.get, parts(cell.field))):
+                    yield many * term.size, f"{many} * {term.label}"
             if Cue.TOTAL in said and len(own) > 1:
                 yield added(own)
             times = [term for cell, term in terms.items() if _counts(cell) and term.size > 1]

@@ -213,6 +213,8 @@ class Judgement:
 
     def _may_follow(self, at: int, binding: Binding) -> bool:
         """Whether arithmetic may explain it. A value that is another thing's needs a word that says so."""
+        if at < MOST_SEARCHES and self._comparisons.is_of_other_rows(self._mentions[at]):
+            return False
         if not binding.against:
             return True
         worked_out = cues(self.answer.text, self._mentions[at].value, "") & (Cue.WORKED_OUT | Cue.PAYMENT)
@@ -258,11 +260,15 @@ class Judgement:
         for deed in actions.deeds(
             self.answer, self._past.calls, [each.source for each in self._evidence.near]
         ):
+            said = found.get(deed.start)
+            if deed.call and said and said.holds and said.source and said.source.event >= deed.call.event:
+                # The call's own result, or a later one, says that it is not so.
+                continue
             if deed.call:
                 ruling = Ruling(
                     ValueStatus.QUOTED, Place(event=deed.call.event, start=0, end=len(deed.call.text))
                 )
-            elif deed.start in found and not deed.own:
+            elif said and not deed.own:
                 continue
             else:
                 ruling = Ruling(ValueStatus.UNSUPPORTED)

@@ -1,5 +1,6 @@
 """One value of an answer, as it is looked for in a document."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
@@ -22,6 +23,9 @@ from projections.values.v2.documents import Document, Spot
 # From so many steps of its last place a size may be cut short, and "about" allows one part in so many.
 _CUT_FROM = 100
 _ABOUT = 6
+# These state a limit. It may be given as a round figure, and yet one of 300 is not "up to 400".
+_LIMIT = re.compile(r"\b(?:up to|at least|at most) [ *_~]*+\Z", re.ASCII | re.IGNORECASE)
+_NEAR_A_LIMIT = 20
 
 
 class Match(NamedTuple):
@@ -39,6 +43,7 @@ class Query:
         self.percent = bool(self.number and self.number.unit == PERCENT)
         self.keys = list(dict.fromkeys((*value.needs(), *(form.key() for form in signed_forms(text, value)))))
         self._about = bool(self.number and step_of(text, value, self.number)[1])
+        self._limit = _LIMIT.search(text, max(0, value.start - 16), value.start) is not None
         self.ranges = rounding_ranges(text, value)
         if self.number and self.number.unit == BYTES and self.number.size >= _CUT_FROM * self.number.step:
             # A file's size is as often cut short as rounded.
@@ -86,9 +91,13 @@ class Query:
 
     def _is_close(self, unrounded: Decimal | None) -> bool:
         """Zeros hold places after "about", and yet 15 is not about 20."""
-        if unrounded is None or self.number is None or not self._about:
+        if unrounded is None or self.number is None or not (self._about or self._limit):
             return True
         gap = EXACT.subtract(unrounded, self.number.size).copy_abs()
+        if self._limit:
+            is_round = self.number.written().size.as_tuple().digits[-1] == 0
+            near = is_round and EXACT.multiply(gap, _NEAR_A_LIMIT) <= self.number.size
+            return gap < self.number.step or near
         return gap <= self.number.step or EXACT.multiply(gap, _ABOUT) <= self.number.size
 
     def _in_its_currency(self, spot: Spot) -> bool:

@@ -26,6 +26,7 @@ _FOIL = re.compile(
 _FROM = re.compile(r"\b(?:from|between) \Z", re.ASCII | re.IGNORECASE)
 _UNTIL = re.compile(r" ?- ?| (?:and|to|through|until) ")
 _DATED = re.compile("|".join((r"\b(?:19|20)[0-9]{2}\b", *vocabulary.MONTHS)), re.ASCII | re.IGNORECASE)
+_OPENS_FIGURES = re.compile(r"(?: [a-z]++)?[ *_]*+[:(][^()\n]{1,40}? (?:against|vs|versus)\b")
 _OPENS_REMARK = re.compile(r"[ *_]*+\(")
 # How many sentences back a subject is looked for, and how many items round one that names nothing.
 _RECALL = 3
@@ -160,7 +161,9 @@ class Scene:
         names = [name for name in others if name.bits & known and not self._is_foil(statement, name)]
         if (ends := self._period(statement, names)) and not (names := [n for n in names if n not in ends]):
             return [0]
-        if names and span[0] in self._paired:
+        if self._is_former(statement, span):
+            return [0]
+        if names and (span[0] in self._paired or self._sums_up(statement, names, span)):
             # The two numbers of "A against B, 3-1" may each be either's.
             return [name.bits for name in names]
         starts = {name.start for name in others}
@@ -191,6 +194,25 @@ class Scene:
         text = self.answer.text
         return text.startswith(",", name.end) and bool(
             _FOIL.search(text, max(statement.start, name.start - 24), name.start)
+        )
+
+    def _is_former(self, statement: Statement, span: Span) -> bool:
+        """Whether it is what a figure changed from, which need not be the named row's."""
+        text = self.answer.text
+        return (
+            not statement.stems.isdisjoint(vocabulary.CHANGE)
+            and text.endswith(" from ", 0, span[0])
+            and text.startswith(" to ", span[1])
+        )
+
+    def _sums_up(self, statement: Statement, names: list[Name], span: Span) -> bool:
+        """Whether it is in the figures after a comparison: "A is dearer than B: $31 against $27"."""
+        text, last = self.answer.text, names[-1]
+        return (
+            len(names) > 1
+            and last.end <= span[0]
+            and bool(_OPENS_FIGURES.match(text, last.end))
+            and bool(_FOIL.search(text, max(statement.start, last.start - 24), last.start))
         )
 
     def _period(self, statement: Statement, names: list[Name]) -> tuple[Name, ...]:

@@ -20,6 +20,13 @@ _GIVEN_AS = re.compile(rf"[ *_\"]*+[-:|=({BREAK}][ *_\"]*+")
 BEING = frozenset(stems("is are was were been be remains remain status state as"))
 _COPULAS = frozenset(stems("is are isn aren was were"))
 _ANSWERS = vocabulary.TRUE | vocabulary.FALSE | {"none", "not"}
+_SOUGHT = re.compile(rf"(?:{vocabulary.SOUGHT})(?: (?:the|an?|your))?[ *_]++\Z", re.ASCII | re.IGNORECASE)
+_SWITCHED_OFF = re.compile(
+    r"[ *_]++(?:is|are|was|were)(?: still| now| currently)?(?: turned| switched)? off\b(?!-)"
+)
+_YET_TO_BE = re.compile(
+    r"\b(?:i|we)(?: will|'ll)\b|\b(?:for|in|on) (?:the|your|this) new\b", re.ASCII | re.IGNORECASE
+)
 _SUBJECTS = frozenset(stems("it they there we you which"))
 
 
@@ -97,7 +104,8 @@ def _flag(scene: Scene, statement: Statement, first: int, last: int, columns: li
         or statement.stems & (vocabulary.UNKNOWN | vocabulary.REPORTING)
     ):
         return None
-    if _is_in_a_name(scene, statement, first, last):
+    before = statement.answer[statement.start : span[0]]
+    if _is_in_a_name(scene, statement, first, last) or _SOUGHT.search(before[-60:]):
         return None
     found = [scene.rows(column, statement, span) for column in columns]
     cells = [cell for rows in found for cell in rows.cells]
@@ -106,6 +114,9 @@ def _flag(scene: Scene, statement: Statement, first: int, last: int, columns: li
     said = _said(statement, first, last)
     if agreeing := [cell for cell in cells if _truth(cell) is said]:
         return State(*span, agreeing[0], True)
+    # What is planned, or only named, need not be as it is on record.
+    if _YET_TO_BE.search(before) or (said and not _is_said_to_hold(statement, first, last)):
+        return None
     # A field that says nothing leaves room for what the result's prose says.
     if all(_truth(cell) is None for cell in cells):
         phrase = statement.answer[span[0] : span[1]].lower()
@@ -113,6 +124,26 @@ def _flag(scene: Scene, statement: Statement, first: int, last: int, columns: li
         if any(phrase in text.lower() for text in prose):
             return None
     return State(*span, cells[0], False)
+
+
+def _is_said_to_hold(statement: Statement, first: int, last: int) -> bool:
+    before, after = (
+        [word.stem for word in part] for part in (statement.words[:first], statement.words[last:])
+    )
+    if before and before[-1] in vocabulary.UNHELD:
+        return False
+    listed = statement.single or (statement.items and len(before) + len(after) <= _LONGEST)
+    # Its own words may say so, as those of "is refundable" and "breakfast included" do.
+    held = vocabulary.HELD - {"on"}
+    return bool(
+        listed
+        or not vocabulary.HOLDING.isdisjoint([*before, statement.words[first].stem])
+        or not held.isdisjoint([statement.words[last - 1].stem, *after[:1]])
+        or any(
+            verb in _COPULAS and not vocabulary.HELD.isdisjoint(after[at + 1 : at + 3])
+            for at, verb in enumerate(after)
+        )
+    )
 
 
 def _is_in_a_name(scene: Scene, statement: Statement, first: int, last: int) -> bool:
@@ -135,6 +166,8 @@ def _said(statement: Statement, first: int, last: int) -> bool:
     after = [word.stem for word in words[last : last + 8]]
     if after and after[0] in _ANSWERS and _GIVEN_AS.fullmatch(text, words[last - 1].end, words[last].start):
         return after[0] in vocabulary.TRUE
+    if _SWITCHED_OFF.match(text, words[last - 1].end):
+        return False
     for at, stem in enumerate(after):
         if stem in vocabulary.TURNS | vocabulary.AFFIRMING | _SUBJECTS:
             break

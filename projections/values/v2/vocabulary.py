@@ -48,6 +48,11 @@ GAP_AFTER = (
     r"(?:more|fewer|less|higher|lower|above|below|ahead|behind|cheaper|longer|shorter|[a-z]+er than)\b"
     r"(?! than [$€£]?[0-9])"
 )
+# With one of these, the first figure of "from 5 to 7" is an earlier row's.
+CHANGE = stem_set(
+    "rose risen rise fell fallen fall grew grown dropped climbed jumped slipped increased decreased declined"
+    " improved doubled halved"
+)
 
 # --- Spellings
 
@@ -62,6 +67,7 @@ EVERYDAY = (
     r"(?:52|fifty-two)[- ]weeks?|24[- ]?h(?:ours?|r)?(?= (?:change|high|low|volume|clock|format|time\b))"
     r"|(?:(?<=mid.)|(?<=low.)|(?<=high.)|(?<=upper.)|(?<=lower.))[1-9]0s"
     r"|web3|(?:720|1080|1440)p|(?:one|two|three)-(?:way|stop|time)"
+    r"|(?:k-12|http/(?:1\.[01]|[23])|(?<=vitamin )[a-k][0-9]{1,2})(?![-./]?\w)"
 )
 
 # --- Fields
@@ -116,17 +122,37 @@ FALSE = frozenset(("false", "no"))
 NULL = frozenset(("null", "none", "nil"))
 # They open or end the name of a yes-or-no field without adding to it.
 FLAG_PREFIXES = stem_set("is has have was can allow allows accepts offers supports")
-FLAG_SUFFIXES = stem_set("flag enabled allowed available included accepted supported")
+FLAG_SUFFIXES = stem_set("flag enabled allowed available included accepted supported required")
 # Fields of a protocol, and words too common to stand for a field.
 NO_FLAGS = FUNCTION | stem_set(
     "error success successful ok result data value meta annotation content type next previous default id name"
     " status required note message description text title"
 )
 IDIOMS = frozenset(("a lot",))
-NEGATIONS = stem_set("no not t never without lack lacks lacking neither nor non none cannot absence")
+NEGATIONS = stem_set(
+    "no not t never without lack lacks lacking neither nor non none cannot absence exclude excluding"
+)
 # After the thing that they deny: "backups are disabled".
 DENIALS = stem_set("unavailable disabled lacking absent missing prohibited")
+# Before the name of a yes-or-no field, these make it something to get, change or ask about.
+SOUGHT = (
+    r"(?:\b(?:to|can|may|will|'ll|by|for|before|after|about) |\A\W*+|[,:;] )"
+    r"(?:get|add|buy|purchas|enabl|disabl|activat|remov|select|choos|request|book|set|turn|switch|sign|opt)"
+    r"(?:e|t?ing)?(?: (?:up|on|off|in|out))?(?: (?:for|to|of))?"
+    r"|\b(?:recommend|suggest|advise|consider)(?: [a-z]++ing(?: up| on| off)?)?"
+    r"|\b(?:ask|asked|asking|question|questions) (?:about|for)|\b(?:regarding|as for)"
+)
 AFFIRMING = stem_set("offer offering provide has have accept allow feature")
+# With one of these before it, or one of the next after it, a field is said to hold and is not merely named.
+HOLDING = AFFIRMING | stem_set(
+    "is are was were been being remains s with include including providing having accepting allowing"
+    " featuring boast come get take serve support require find option amenity"
+)
+HELD = stem_set(
+    "available included on enabled allowed offered provided accepted required supported welcome yes true"
+)
+# Just before its name, these make it a verb or a condition.
+UNHELD = stem_set("to can may when where it")
 # The statement says that the record is silent.
 UNKNOWN = stem_set(
     "information info unknown unspecified unclear specified specify mentioned mention listed stated indicated"
@@ -138,7 +164,7 @@ UNDER_WAY = stem_set(
 )
 # It excludes only what has stopped.
 LIVE = stem_set("active")
-SENT = stem_set("shipped dispatched")
+SENT = stem_set("shipped dispatched transit")
 DONE = stem_set(
     "delivered completed complete finished resolved closed paid settled approved succeeded successful success"
     " passed merged fulfilled done"
@@ -164,6 +190,9 @@ PERIODS = {
     "quarter": (3,),
     "year": (12, 52, 365),
 }
+YEARLY = stem_set("year yearly annual annually")
+# How many times a year a field with this word in its name falls due.
+TIMES_A_YEAR = {"month": 12, "monthly": 12, "week": 52, "weekly": 52}
 
 # --- Deeds
 

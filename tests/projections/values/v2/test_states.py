@@ -1,0 +1,49 @@
+import pytest
+
+from tests.support.conversation import served
+
+ACCOUNT = {"account": "LN-55120", "autopay": False, "paper_bills": True}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Autopay is off.",
+        "You can turn on autopay in settings.",
+        "Setting up autopay avoids late fees.",
+        "To get autopay, call us.",
+        "I recommend autopay.",
+        "Autopay saves time.",
+        "Fees are waived only when autopay begins.",
+        "The plan excludes autopay.",
+        "You asked about autopay: your account does not have it.",
+        "I will open the second account without paper bills.",
+        "For the new account, no paper bills are sent.",
+    ],
+)
+def test_a_field_that_is_only_named_sought_or_planned_is_not_said_to_hold(answer):
+    assert served(ACCOUNT).flags(answer) == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "flag"),
+    [
+        ("Autopay is on.", "Autopay"),
+        ("You get autopay.", "autopay"),
+        ("Your settings:\n- Autopay\n- Paper bills", "Autopay"),
+        ("Autopay and paper bills are both enabled.", "Autopay"),
+        ("I recommend this account, which has autopay.", "autopay"),
+        ("Paper bills are switched off.", "Paper bills"),
+    ],
+)
+def test_a_field_that_is_said_to_hold_is_still_checked(answer, flag):
+    assert served(ACCOUNT).flags(answer) == [flag]
+
+
+def test_a_call_does_not_vouch_for_what_its_own_result_denies(log):
+    run = log.run("r")
+    events = [{"title": "Standup", "cancelled": False}, {"title": "Review", "cancelled": True}]
+    run.record("calendar", {}, events)
+    assert [each.status for each in run.answer("Standup has been cancelled.").values] == ["contradicted"]
+    run.record("cancel_event", {"title": "Standup"}, "ok")
+    assert [each.status for each in run.answer("Standup has been cancelled.").values] == ["quoted"]
