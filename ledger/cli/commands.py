@@ -11,10 +11,16 @@ from ledger.cli.options import JsonOption, LedgerOption
 
 # By topic: where each command's code is, and its line in `--help`.
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
-    "Record and check": {
+    "Everyday": {
         "demo": ("demo:demo", "Record a small agent, audit it, then catch a forgery."),
-        "init": ("upkeep:init", "Make a new ledger."),
         "import": ("imports:import_files", "Record transcripts or traces, and judge each answer."),
+        "verdicts": ("history:verdicts", "List the verdicts, as a table, JSON or CSV."),
+        "explain": ("answers:explain", "Give the account of a run's answers."),
+        "report": ("report:report", "Write one HTML page for an auditor."),
+        "replay": ("audits:replay", "Verify, then recompute every verdict."),
+    },
+    "Record and check": {
+        "init": ("upkeep:init", "Make a new ledger."),
         "message": ("records:message", "Record what the user or the system said."),
         "record": ("records:record", "Record a tool's result, and print its receipt."),
         "check": ("checks:check", "Check claims against a recorded result."),
@@ -37,10 +43,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Audit": {
         "runs": ("history:runs", "List the runs."),
         "show": ("history:show", "Show a run, an event or a receipt."),
-        "explain": ("answers:explain", "Give the account of a run's answers."),
-        "verdicts": ("history:verdicts", "List the verdicts, as a table, JSON or CSV."),
         "verify": ("audits:verify", "Check signatures, hashes and proofs."),
-        "replay": ("audits:replay", "Verify, then recompute every verdict."),
         "monitor": ("monitor:monitor", "Check what a published log has added since the last look."),
         "rejudge": ("rejudging:rejudge", "List the verdicts that today's rules, or others, would change."),
         "search": ("oversight:search", "Find runs by what was said in them."),
@@ -50,7 +53,6 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "sample": ("oversight:sample", "Draw answers to review, and give the error rate."),
         "stats": ("oversight:stats", "Compare rates by month or by model."),
         "gather": ("oversight:gather", "Gather one person's runs for an access request."),
-        "report": ("report:report", "Write one HTML page for an auditor."),
     },
     "Operate": {
         "export": ("disclosures:export", "Write the log as static files."),

@@ -1,5 +1,6 @@
 """A real PostgreSQL server of our own, on a free loopback port."""
 
+import gzip
 import os
 import pwd
 import shutil
@@ -73,3 +74,13 @@ class Server:
     def _run(self, program, *arguments):
         command = [programs() / program, "-D", "data", *arguments]
         subprocess.run(command, cwd=self.folder, check=True, capture_output=True, timeout=120, **self._user)
+
+
+def restore_dump(release, postgres):
+    """Puts a golden ledger's dump in that database, and its folder in ./ledger."""
+    dump = gzip.decompress((release / "postgres.sql.gz").read_bytes())
+    psql = [programs() / "psql", "--no-psqlrc", "--set", "ON_ERROR_STOP=1", postgres]
+    subprocess.run(psql, input=dump, check=True, capture_output=True)
+    shutil.copytree(release / "ledger", "ledger", ignore=shutil.ignore_patterns("ledger.db"))
+    with Path("ledger/ledger.toml").open("a") as settings:
+        settings.write(f'database = "{postgres}"\n')
