@@ -46,6 +46,7 @@ def test_an_export_on_a_website_gives_what_its_folder_gives(log, eager_workers, 
         assert rejudge(url, log.vkey) == rejudge("the export", log.vkey)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("tamper", tampers("export"), ids=str)
 def test_tampering_is_found_over_http_as_in_a_folder(sample, tmp_path, tamper):
     path, since = tamper.applied(sample, tmp_path), sample.since if tamper.since else None

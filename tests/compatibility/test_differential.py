@@ -4,6 +4,8 @@ import pytest
 
 from tests.compatibility.differential import GROUPS, differences, written
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.mark.parametrize("group", GROUPS)
 def test_what_the_first_release_writes_replays_identically(group, tmp_path, request):

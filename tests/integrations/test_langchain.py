@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+import pytest
 from langchain.agents import create_agent
 from langchain.tools import ToolRuntime, tool
 from langchain_core.documents import Document
@@ -11,6 +12,8 @@ from ledger.integrations.langchain import LedgerMiddleware
 from tests.support.frameworks import LangChain
 from tests.support.scripted_model import Calls
 from tests.support.transcripts import bodies
+
+pytestmark = pytest.mark.heavy
 
 BOTH = "The toll is $63.40, and a permit $17.25."
 

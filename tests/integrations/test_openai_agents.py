@@ -1,5 +1,6 @@
 import sys
 
+import pytest
 from agents import RunHooks, Runner, SQLiteSession
 from agents.mcp import MCPServerStdio
 
@@ -7,6 +8,8 @@ from ledger.integrations.openai_agents import standing
 from tests.support.frameworks import OpenAIAgents
 from tests.support.scripted_model import Calls
 from tests.support.transcripts import bodies
+
+pytestmark = pytest.mark.heavy
 
 BOTH = "The toll is $63.40, and a permit $17.25."
 DENY = {"policy": [{"tool": "toll", "then": "deny"}]}

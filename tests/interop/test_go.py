@@ -14,6 +14,8 @@ from ledger.store.tables import Tables
 from projections import merkle
 from projections.events.conversation import MessageRecorded
 
+pytestmark = pytest.mark.heavy
+
 DEBIAN_GOPATH = "/usr/share/gocode"
 
 
