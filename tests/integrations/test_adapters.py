@@ -16,7 +16,7 @@ from tests.support.frameworks import PROMPT, LangChain, OpenAIAgents, PydanticAI
 from tests.support.scripted_model import Calls
 from tests.support.transcripts import bodies
 
-pytestmark = pytest.mark.parametrize("framework", [LangChain, OpenAIAgents, PydanticAI])
+pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("framework", [LangChain, OpenAIAgents, PydanticAI])]
 
 ASKED, LOOK_UP = "What did B-2041 cost?", Calls("get_order", order="B-2041")
 RIGHT, WRONG = "It cost $84.50.", "It cost $91.00."
