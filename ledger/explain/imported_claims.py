@@ -1,4 +1,9 @@
-"""The record of a claim that came from a cogni-claims folder."""
+"""The record of a claim that came from a cogni-claims folder.
+
+An import keeps every key of the registry, `history/` and `sources/`, known or not. A cached source is kept
+only for export, and is never assessed. An export writes a record as it came, but for the fields that later
+moves changed.
+"""
 
 from ledger.explain.claim_records import Deviation, Move, Resolution, SourcedClaim
 from projections import exactjson

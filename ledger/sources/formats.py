@@ -1,4 +1,8 @@
-"""Tells what a source is, and hands it to its extractor."""
+"""Tells what a source is, and hands it to its extractor.
+
+The type is the one given or served, else that of the file's name, else what the content looks like. A block's
+place is an XPath in HTML, `page 3` in a PDF, and `line 12` in Markdown or text.
+"""
 
 import re
 from email.message import Message

@@ -1,4 +1,8 @@
-"""Does a source state this claim, and stand behind it?"""
+"""Does a source state this claim, and stand behind it?
+
+With a reservation the claim is `related`. Its basis is `cut_off` if the reason is in the same sentence, and
+`taken_back` if it is elsewhere. A sentence that is denied or corrected contradicts nothing.
+"""
 
 from bisect import bisect_right
 from typing import NamedTuple

@@ -1,4 +1,11 @@
-"""The built-in assessor of version 1, which now also asks whether the source stands behind its words."""
+"""The built-in assessor of version 1, which now also asks whether the source stands behind its words.
+
+An altered quotation of three or more words is a `misquotation`, `high`. So is another figure in a sentence
+with two thirds of the claim's words, but within 5% it is `low`. Another date there is `medium`:
+`data_staleness` if the claim has figures, else `misquotation`. A negation in a sentence with nine tenths of
+its words is a `source_contradiction`, `critical`. A plain reservation is a `selective_omission`: `high` if
+the source denies or corrects the words, else `medium`.
+"""
 
 from collections import Counter
 from functools import cache

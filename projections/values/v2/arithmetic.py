@@ -2,6 +2,10 @@
 
 Written arithmetic comes first, then version 1's short formulas among the nearest values, and last the longer
 ones, which are admitted only while together they would pass few values by chance.
+
+Sums must be exact, unless the answer says "about", rounds their operands, or gives three digits and a scale
+($231K). Ratios must hold to the precision written. Written arithmetic that is wrong is not derived in another
+way. A "difference" is never a sum, and a plain "total" subtracts only a deduction.
 """
 
 import re

@@ -2,6 +2,11 @@
 
 `"wait_minutes": 90` is an hour and a half, and 120 beside `"currency": "EUR"` is not $120. Answers get no
 such benefit: they say what they mean.
+
+The evidence also implies a scale or a unit by a key (`amount_cents`, `sales_bn`) or beside it ("in
+millions"), cents by `"currency": "usd"` in small letters, a moment by a Unix time, a length by an ISO 8601
+duration, and a hash by its first 7 to 12 characters. A number under a key such as `user_id` or `zip` supports
+no amount or measure.
 """
 
 import re

@@ -1,4 +1,9 @@
-"""The stages of judging an answer: find each value, bind it, derive what is left, then read the words."""
+"""The stages of judging an answer: find each value, bind it, derive what is left, then read the words.
+
+A value's source is the place that fits best: by the things named, then an exact value before a rounded one,
+then by the words beside it, and a result or the user before the system prompt. A question, a condition or an
+offer states no status and no small number.
+"""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
