@@ -1,4 +1,4 @@
-"""The program of docs/agent-loop.md, with the real `openai` client and a scripted server."""
+"""The program of docs/reference/agent-loop.md, with the real `openai` client and a scripted server."""
 
 import json
 import re
@@ -11,7 +11,7 @@ import pytest
 
 import ledger
 
-PAGE = Path(__file__).parent.parent / "docs/agent-loop.md"
+PAGE = Path(__file__).parent.parent / "docs/reference/agent-loop.md"
 
 
 def calling(arguments):

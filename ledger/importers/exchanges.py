@@ -1,4 +1,8 @@
-"""Logs of request and response bodies, in which each request repeats the history or points back to it."""
+"""Logs of request and response bodies, in which each request repeats the history or points back to it.
+
+Exchanges are joined by `previous_response_id`, by a conversation's or a session's id, or else by their
+history. A `previous_response_id` whose exchange is not in the files is a gap.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Gives each record of a file to its format, and passes what that finds to a `Gathering`."""
+"""Gives each record of a file to its format, and passes what that finds to a `Gathering`.
+
+Where broken records are passed over, a conversation is skipped whole and a span alone. If each message has a
+line of its own, a gap takes the broken one's place.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

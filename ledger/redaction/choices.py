@@ -11,7 +11,7 @@ from ledger.redaction.finders import Finder
 
 Choice: TypeAlias = str | Mapping[str, str] | re.Pattern[str] | Callable[[str], Iterable[tuple[int, int]]]
 
-# A file names only a function that its package offers for this, since a ledger may come from a stranger.
+# A file names only a function that its package offers for this, since a ledger may come from anyone.
 _ENTRY_POINTS = "claimledger.redactors"
 
 

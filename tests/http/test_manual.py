@@ -1,4 +1,4 @@
-"""The examples of docs/http.md that need a running server."""
+"""The examples of docs/reference/http.md that need a running server."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
 from tests.support.http_service import NAMES, served
 
-MANUAL = (Path(__file__).parents[2] / "docs/http.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/http.md").read_text(encoding="utf-8")
 
 
 def test_the_curl_examples_run(log):

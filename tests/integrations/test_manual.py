@@ -13,7 +13,7 @@ SETTINGS = (
 
 def test_the_examples_run(model):
     model.says(*[Calls("get_order", order="B-2041"), "It cost $84.50."] * 3)
-    page = (ROOT / "docs/frameworks.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guides/frameworks.md").read_text(encoding="utf-8")
     done = subprocess.run(
         [sys.executable, "-c", SETTINGS + "\n".join(code for _, _, code in BLOCK.findall(page))],
         env=os.environ

@@ -1,4 +1,8 @@
-"""The sessions of Google's Agent Development Kit, and the events that its runner and its server give."""
+"""The sessions of Google's Agent Development Kit, and the events that its runner and its server give.
+
+State that no event wrote is evidence. The instruction is not saved. An `AgentTool` leaves no mark in a
+session, and so passes for a tool.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

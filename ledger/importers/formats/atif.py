@@ -1,4 +1,7 @@
-"""Trajectories in Harbor's Agent Trajectory Interchange Format."""
+"""Trajectories in Harbor's Agent Trajectory Interchange Format.
+
+A sub-agent's file is found by its `trajectory_id` or `session_id`, and not by its path.
+"""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""ChatGPT's export. A conversation is a tree, in which each edit or regeneration leaves a branch behind."""
+"""ChatGPT's export. A conversation is a tree, in which each edit or regeneration leaves a branch behind.
+
+Only the open branch is recorded. Custom instructions and memories are evidence. Uploads, and the pages of
+most searches, are not exported, and are gaps.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""ShareGPT's records, as training sets keep them. A bare list of turns is read as any list of messages is."""
+"""ShareGPT's records, as training sets keep them. A bare list of turns is read as any list of messages is.
+
+Records with no id that repeat one another in a file are each a run, labelled `id` = `repeat 1` and so on.
+"""
 
 from collections.abc import Iterator
 

@@ -2,6 +2,9 @@
 
 A span with `like` has its attributes and events in `pieces`, as parts of the same text of an earlier span of
 its own run, so erasing the run still erases all of it.
+
+That text is a span's attributes, a NUL and its events. `pieces` is a JSON array of new texts, and of the
+[start, end] in code points of stretches of the earlier one.
 """
 
 import json

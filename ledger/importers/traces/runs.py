@@ -1,4 +1,10 @@
-"""Which run keeps a trace's spans, whether they come from a file or a few at a time. Each is stored once."""
+"""Which run keeps a trace's spans, whether they come from a file or a few at a time. Each is stored once.
+
+A live trace whose thread comes after its first span keeps a run of its own. One whose subject comes late, and
+is another's, goes on in another run unless it has been settled. Release 1.0 made a run of each trace: those
+stay, and a new trace that is imported with them goes on in the last. In files, a trace with no span of a
+model, a tool or an agent is skipped.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""Settling a run: working out the conversation that its stored spans show, and recording what it lacks."""
+"""Settling a run: working out the conversation that its stored spans show, and recording what it lacks.
+
+A span that comes after that settles the run again. An answer first seen then is judged on the whole run,
+later evidence included.
+"""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -2,6 +2,15 @@
 
 A model's span holds the whole history that the model was given, so it is the better witness: a tool's span
 is used for what no model's span shows.
+
+Of several choices the first is the answer, and answers that are repeated as history are not judged again. A
+result that a framework hands over as a user's message ("Observation: ...") is recorded as one, and the call's
+result is missing unless a tool's span has it.
+
+An agent that a tool runs has a scope named for the tool, and neither its prompt nor the tool's result is
+evidence. Where the tool's own code calls a model, the result is evidence unless it passes that model's answer
+on. A guardrail, an evaluator or a summariser has a scope too, and its output is not judged. Agents that no
+tool's span holds share the main conversation.
 """
 
 from collections import defaultdict

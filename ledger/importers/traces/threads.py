@@ -1,6 +1,8 @@
 """Which runs hold the traces of a thread. They are found by keyed hashes, which outlive an erasure.
 
 Traces are kin if they share a thread's id and do not differ in their subject.
+
+Each trace's own name, such as `trace-3e289017`, also finds the run of its thread.
 """
 
 from collections import Counter

@@ -1,4 +1,9 @@
-"""Claude Code's session logs, with the files of their sub-agents, and its output as `stream-json`."""
+"""Claude Code's session logs, with the files of their sub-agents, and its output as `stream-json`.
+
+The working directory, a logged system prompt, attached files and reminders are evidence. To-do lists and
+plans that are handed back are the model's words. A session whose first line follows a line of another session
+has a gap.
+"""
 
 from collections.abc import Iterator
 
