@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from scripts import command_reference
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -58,3 +60,8 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     listed = set(re.findall(r"\]\((docs/[\w/-]+\.md)", PAGES[0].read_text(encoding="utf-8")))
     assert listed == set(map(name_of, PAGES[1:]))
+
+
+def test_the_command_reference_is_up_to_date():
+    written = command_reference.FILE.read_text(encoding="utf-8")
+    assert written == command_reference.page(), "Run: python -m scripts.command_reference"

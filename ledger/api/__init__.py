@@ -1,1 +1,1 @@
-"""The public API. `ledger/__init__` names what is public; doors call nothing below this package."""
+"""The public API. `ledger/__init__` names what is public; the interfaces call nothing below this package."""

@@ -477,5 +477,5 @@ class Ledger:
 
 
 def connection_of(log: Ledger) -> Connection:
-    """For the other doors, which need a few things that are not public."""
+    """For the other interfaces, which need a few things that are not public."""
     return log._connection

@@ -401,5 +401,5 @@ class Run:
 
 
 def journal_of(run: Run) -> Journal:
-    """For the other doors, which need a few things that are not public."""
+    """For the other interfaces, which need a few things that are not public."""
     return run._journal

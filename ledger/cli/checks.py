@@ -33,7 +33,7 @@ def check(
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check claims against a recorded result. Exits 1 unless every claim is entailed.
+    """Check formula claims against a recorded result. Exits 1 unless every claim is entailed.
 
     A claim looks like {"op": "<=", "left": "summary.error_pct", "right": 3, "scope": "marginal"}.
     """

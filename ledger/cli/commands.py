@@ -23,7 +23,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "init": ("upkeep:init", "Make a new ledger."),
         "message": ("records:message", "Record what the user or the system said."),
         "record": ("records:record", "Record a tool's result, and print its receipt."),
-        "check": ("checks:check", "Check claims against a recorded result."),
+        "check": ("checks:check", "Check formula claims against a result."),
         "quote": ("checks:quote", "Check the values of one sentence against one result."),
         "declare": ("calls:declare", "Declare the rules that a run is held to."),
         "call": ("calls:call", "Ask whether a tool call may run."),

@@ -38,7 +38,7 @@ def bundle(
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write one run, with its proofs, to a file that a stranger can verify and replay."""
+    """Write one run, with its proofs, to a file that an outsider can verify and replay."""
     with for_reading(ledger) as log:
         bundled = log.bundle(run, file)
     if not bundled.manifest:
@@ -69,7 +69,7 @@ def prove(
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the proof of one event, as JSON. Save it to a file that a stranger can verify."""
+    """Print the proof of one event, as JSON. Save it to a file that an outsider can verify."""
     with for_reading(ledger) as log:
         proof = log.prove(index_or_receipt(event))
     sys.stdout.write(document_bytes(proof).decode())

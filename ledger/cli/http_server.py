@@ -35,7 +35,7 @@ def serve(
         bool, typer.Option("--public-tiles", help="Serve the checkpoint and the tiles without a token.")
     ] = False,
     max_bytes: Annotated[
-        int, typer.Option(min=1, max=1 << 30, metavar="N", help="The largest request body. Default: 96 MiB.")
+        int, typer.Option(min=1, max=1 << 30, metavar="N", help="The largest request body, in bytes.")
     ] = 96 << 20,
     no_fetch: Annotated[bool, typer.Option("--no-fetch", help="Refuse whatever would fetch a URL.")] = False,
     allow_private: AllowPrivate = False,

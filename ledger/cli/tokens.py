@@ -14,7 +14,10 @@ app = typer.Typer(help="Make, list and revoke tokens for `serve`.")
 @app.command()
 def make(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The agent or the person that will hold it.")],
-    role: Annotated[Role, typer.Option(help="A writer records, a reviewer decides, and an auditor reads.")],
+    role: Annotated[
+        Role,
+        typer.Option(help="A writer records, a reviewer decides, an auditor reads, and a custodian erases."),
+    ],
     ledger: LedgerOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -1,1 +1,1 @@
-"""The HTTP service: a door on the public API, for agents in any language."""
+"""The HTTP service: the public API for agents in any language."""

@@ -1,1 +1,1 @@
-"""The Model Context Protocol door: a server of the checks, and a proxy that records another server."""
+"""The Model Context Protocol: a server of the checks, and a proxy that records another server."""

@@ -1,4 +1,4 @@
-"""Citations and datasets that a stranger can check."""
+"""Citations and datasets that an outsider can check."""
 
 import os
 from collections.abc import Iterable
