@@ -102,4 +102,4 @@ def check_seen(seen: Checkpoint, held: Checkpoint, root_at: Callable[[int], byte
         )
     else:
         return
-    raise DamageError(f'{problem} See "Restoring" in docs/operations.md.')
+    raise DamageError(f'{problem} See "Restoring" in docs/reference/operations.md.')

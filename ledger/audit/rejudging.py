@@ -1,4 +1,8 @@
-"""Folds recorded inputs under today's rule versions, or other declared rules, and compares verdicts."""
+"""Folds recorded inputs under today's rule versions, or other declared rules, and compares verdicts.
+
+Under other rules, schemas are applied again. A decision on a call that would not have waited is counted and
+passed over, and a callback that was not run at the time is `unreachable`.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

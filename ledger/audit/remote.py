@@ -2,6 +2,9 @@
 
 Reading lists no folder, since a web server need not. Credentials and endpoints are those that fsspec and the
 AWS libraries find for themselves.
+
+So the narrower tiles that earlier exports left are not compared. A server that fails is a StorageError, and a
+file that it lacks is damage. One that refuses all of `bodies/` has an export without bodies.
 """
 
 import os

@@ -1,4 +1,7 @@
-"""One POST to a witness or a timestamp authority, at an address that the operator gave."""
+"""One POST to a witness or a timestamp authority, at an address that the operator gave.
+
+Redirects are not followed. HTTPS_PROXY, HTTP_PROXY and NO_PROXY apply, except to the loopback address.
+"""
 
 import http.client
 import urllib.request

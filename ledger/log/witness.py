@@ -2,6 +2,10 @@
 
 Its folder holds its private key, its vkey and a database. The vkey is written last, so a folder that has one
 is whole.
+
+It sees no entries, so it does not learn of a rotation. It keeps one state for each origin, whichever key
+signed, so a new key cannot begin another history. The old key can be dropped once a checkpoint after the
+rotation is cosigned.
 """
 
 import os

@@ -11,7 +11,7 @@ from ledger.log.witness_protocol import ADD_CHECKPOINT, MAX_MESSAGE, Reply, Subm
 
 # Each further attempt follows news that another process reached the witness first.
 _ATTEMPTS = 20
-_RESTORING = 'If it was restored from a backup, see "Restoring" in docs/operations.md.'
+_RESTORING = 'If it was restored from a backup, see "Restoring" in docs/reference/operations.md.'
 
 
 class WitnessRefusedError(CheckFailedError):

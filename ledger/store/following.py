@@ -1,6 +1,9 @@
 """Brings the search index or the queue up to date when it is wanted, so that no commit pays for either.
 
 Events are read and worked on without the write lock. Each batch then commits with its position.
+
+For a reader who cannot write, and on a ledger that release 1.0 may still write to, the search index is made
+in a temporary folder each time.
 """
 
 from collections.abc import Callable, Sequence

@@ -69,7 +69,7 @@ def load_head(
             raise DamageError(
                 f"The database has {checkpoint.size} entries and does not extend the checkpoint of"
                 f" {earlier.size} that this ledger has seen ({SEEN}). It looks restored from a backup, and"
-                ' signing now would fork the log. See "Restoring" in docs/operations.md.'
+                ' signing now would fork the log. See "Restoring" in docs/reference/operations.md.'
             )
     signer = known if known and known.key == key else keyring.signer_for(key)
     return Head(signer, frontier, leaf, entry_of(last).time, stored)

@@ -5,6 +5,9 @@ the table `checkpoint`, so it commits with the write that calls for it, and is i
 
 Release 1.0 looks for no mark, so the triggers stop it by two statements that only it uses. Each of its
 commits stores the checkpoint with an INSERT, and its rebuild starts with a DELETE from `tracking`.
+
+That refuses it recording, holds, erasure, rotation and rebuilding. It can still verify, export, read the
+events that it knows, and have a checkpoint cosigned.
 """
 
 import re

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = Path(__file__).parents[2] / "docs/independent-verification.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/independent-verification.md"
 PROGRAMS = ["openssl", "base64", "cat", "cut", "head", "od", "seq", "tail", "tr"]
 
 

@@ -160,7 +160,7 @@ def test_a_writer_needs_only_the_grants_that_the_manual_gives(postgres, postgres
     owner = urlsplit(postgres).username
     with Ledger.open("owned", create=True, database=postgres) as log:
         log.run("first").message("user", "The owner writes once.")
-    manual = (Path(__file__).parents[2] / "docs/operations.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/operations.md").read_text()
     grants = re.search(r"```sql\n(.*?)```", manual, re.DOTALL)[1]
     writer = f"{owner}_writer"
     postgres_server.admin(
