@@ -24,9 +24,9 @@ from ledger.api.lifecycle.review_queue import ReviewQueue as ReviewQueue
 from ledger.api.monitoring import Monitored as Monitored
 from ledger.api.monitoring import monitor as monitor
 from ledger.api.operations import KeyRecord as KeyRecord
-from ledger.api.oversight.rates import Group as Group
-from ledger.api.oversight.retention import Purge as Purge
-from ledger.api.oversight.search import Hit as Hit
+from ledger.api.oversight.rates import StatsGroup as StatsGroup
+from ledger.api.oversight.retention import ErasureReport as ErasureReport
+from ledger.api.oversight.search import SearchHit as SearchHit
 from ledger.api.oversight.twins import Twins as Twins
 from ledger.api.receipts import Receipt as Receipt
 from ledger.api.records import EventRecord as EventRecord

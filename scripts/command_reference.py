@@ -39,7 +39,7 @@ def _is_option(parameter: Any) -> bool:
 def _word(parameter: Any) -> str:
     if not _is_option(parameter):
         name: str = (parameter.metavar or parameter.name).upper().strip("[].")
-        return name + "..." * (parameter.nargs == -1)
+        return f"{name}..." if parameter.nargs == -1 else name
     return "/".join((parameter.opts[0], *parameter.secondary_opts))
 
 

@@ -1,6 +1,6 @@
 """Verify a claimledger export or bundle with nothing but `cryptography`. It shares no code with claimledger.
 
-Exit: 0 verified, 1 not verified, 2 bad usage. It does not recompute verdicts. See docs/format.md.
+Exit: 0 verified, 1 not verified, 2 bad usage. It does not recompute verdicts. See docs/reference/format.md.
 """
 
 import argparse

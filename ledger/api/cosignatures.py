@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from ledger.api.connection import Connection
-from ledger.errors import DamageError, LimitError
+from ledger.errors import DamageError, InputError, LimitError
 from ledger.files import StrPath
 from ledger.log.checkpoint import parse_checkpoint
 from ledger.log.cosignature import cosigned_at
@@ -42,6 +42,8 @@ class Timestamp:
 
 
 def timestamp(connection: Connection, url: str, tsa_root: StrPath | None, timeout: float) -> Timestamp:
+    if not timeout > 0:
+        raise InputError("The timeout must be a number of seconds above 0.")
     from ledger.log.timestamp import Token, read_roots, request_timestamp
 
     roots, store = [] if tsa_root is None else read_roots(tsa_root), connection.store()

@@ -16,7 +16,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 @dataclass(frozen=True)
 class GatedAnswer:
-    run: str
+    run_name: str
     # The index of the `answer.served`.
     index: int
     standing: AnswerStanding
@@ -30,6 +30,9 @@ class Gate:
     answers: tuple[GatedAnswer, ...]
     # What fails the gate besides any answer, such as that there was none.
     problems: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return self.passed
 
     @property
     def failed(self) -> tuple[GatedAnswer, ...]:
@@ -48,7 +51,7 @@ class Gate:
         suite = ElementTree.SubElement(root, "testsuite", totals)
         for answer in self.answers:
             case = ElementTree.SubElement(
-                suite, "testcase", classname=answer.run, name=f"answer {answer.index}"
+                suite, "testcase", classname=answer.run_name, name=f"answer {answer.index}"
             )
             if answer.faults:
                 failure = ElementTree.SubElement(case, "failure", type=answer.standing.value)

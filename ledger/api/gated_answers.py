@@ -30,7 +30,7 @@ def of_import(
         problems.append(f"Conversations that had been erased were not judged: {report.erased:,}.")
 
     def judged() -> Iterator[tuple[str, AnswerVerdict]]:
-        for run, answers in report.covered.items():
+        for run, answers in report._covered.items():
             yield from connection.read(partial(_verdicts, run, answers))
 
     return gate(judged(), fail_on, allow_unchecked, problems)

@@ -21,7 +21,7 @@ from ledger.api.receipts import Receipt, id_of
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.api.run import Run
 from ledger.errors import InputError
-from ledger.explain.periods import Where
+from ledger.explain.periods import Where, as_where
 from ledger.files import StrPath
 from ledger.log.note import Signer
 from ledger.progress import Progress
@@ -165,7 +165,7 @@ class Ledger:
     def runs(self, *, where: Chosen = None) -> Iterator[RunSummary]:
         """Every run, in the order opened, or those that have these labels or fit this `Where`."""
         return map(
-            partial(records.summary_of, self._connection), choice.chosen(self._connection, Where.of(where))
+            partial(records.summary_of, self._connection), choice.chosen(self._connection, as_where(where))
         )
 
     def summary(self, run: Run | str) -> RunSummary:
@@ -210,7 +210,7 @@ class Ledger:
         """
         wanted, row = outcomes.verdict_filter(outcome, adverse), None if run is None else self._row(run)
         if follow:
-            return feed.new_verdicts(self._connection, self.size, row, wanted, Where.of(where))
+            return feed.new_verdicts(self._connection, self.size, row, wanted, as_where(where))
         found = records.verdicts(self._connection, self._chosen(row, where), wanted)
         return (each for each in found if not (unreviewed and each.reviews))
 
@@ -228,6 +228,8 @@ class Ledger:
         allowed, if a value went unchecked. An import's answers count whether it recorded or only found them.
         """
         if isinstance(of, ledger.ImportReport):
+            if where:
+                raise InputError("An import's gate covers all of its files. Leave out `where`.")
             return gated_answers.of_import(self._connection, of, fail_on, allow_unchecked)
         row = None if of is None else self._row(of)
         return gated_answers.of_ledger(self._connection, self._chosen(row, where), fail_on, allow_unchecked)
@@ -239,9 +241,9 @@ class Ledger:
 
     # For auditors and reviewers
 
-    def search(self, text: str, *, where: Chosen = None) -> Iterator[ledger.Hit]:
+    def search(self, text: str, *, where: Chosen = None) -> Iterator[ledger.SearchHit]:
         """The runs that hold each word and "quoted phrase", whatever its case, accents or escapes."""
-        return search.search(self._connection, text, Where.of(where))
+        return search.search(self._connection, text, as_where(where))
 
     def review(
         self, verdict: int, outcome: str, *, by: str | ledger.Reviewer, note: str = ""
@@ -254,11 +256,11 @@ class Ledger:
 
     def sample(self, size: int, seed: str, *, at: int | None = None, where: Chosen = None) -> ledger.Sample:
         """Draw answers from the checkpoint of `at` entries, or the latest. Once reviewed, it has rates."""
-        return samples.sample(self._connection, size, seed, at, Where.of(where))
+        return samples.sample(self._connection, size, seed, at, as_where(where))
 
-    def stats(self, by: str, *, where: Chosen = None) -> list[ledger.Group]:
+    def stats(self, by: str = "month", *, where: Chosen = None) -> list[ledger.StatsGroup]:
         """The rate of flagged answers by "month", or by a label such as "model"."""
-        return rates.stats(self._connection, by, Where.of(where))
+        return rates.stats(self._connection, by, as_where(where))
 
     def twins(self, run: Run | str) -> ledger.Twins:
         """The other runs that hold its conversation. Holds and erasures reach those that are the same."""
@@ -327,16 +329,16 @@ class Ledger:
         block: int,
         path: StrPath | None = None,
         *,
-        claim: str | bool = True,
-        headings: bool = True,
+        claim: str | None = None,
+        alone: bool = False,
     ) -> dict[str, Any]:
         """The proof that one block was in a signed capture. It is written to `path`, if one is given.
 
         It also discloses the latest claim that the block decided, or the `claim` with this text or id, and
-        the first row of a cited row's table. False leaves either out. Unless the ledger is read-only, the
-        citing is recorded, so that a later capture reports whether the block has changed.
+        the first row of a cited row's table, unless the block is cited `alone`. Unless the ledger is
+        read-only, the citing is recorded, so that a later capture reports whether the block has changed.
         """
-        return citations.cite(self._connection, capture, block, path, claim, headings)
+        return citations.cite(self._connection, capture, block, path, claim or not alone, not alone)
 
     def dataset(
         self,
@@ -435,7 +437,7 @@ class Ledger:
     def erase_many(
         self, runs: Iterable[Run | str], reason: str, *, by: str | None = None, wait: float = 30.0
     ) -> list[ledger.Erasure]:
-        """Erase several runs, and rewrite the database only once. If one is held or unknown, none is."""
+        """Erase these runs and their twins, with one rewrite of the database. If one is held, none is."""
         if isinstance(runs, str):
             raise InputError("Give erase_many a list of runs. For one run, call erase.")
         return erasure.erase(self._connection, [self._row(run) for run in runs], reason, by, wait)
@@ -449,9 +451,9 @@ class Ledger:
         by: str | None = None,
         dry_run: bool = False,
         wait: float = 30.0,
-    ) -> ledger.Purge:
+    ) -> ledger.ErasureReport:
         """Erase the runs that fit `where` and ended over `older_than` days ago, unless they must stay."""
-        return retention.erase_where(self._connection, Where.of(where), older_than, reason, by, dry_run, wait)
+        return retention.erase_where(self._connection, as_where(where), older_than, reason, by, dry_run, wait)
 
     def certificate(self, erasures: Iterable[ledger.Erasure]) -> dict[str, Any] | None:
         """The signed record of these erasures, ready for `json.dump`. `verify` checks it."""
@@ -469,7 +471,7 @@ class Ledger:
         if only and not where:
             return [only]
         return (
-            row for row in choice.chosen(self._connection, Where.of(where)) if not only or row.id == only.id
+            row for row in choice.chosen(self._connection, as_where(where)) if not only or row.id == only.id
         )
 
     def _row(self, run: Run | str) -> RunRow:

@@ -10,7 +10,7 @@ from ledger.api import records
 from ledger.api.ledger import Ledger, connection_of
 from ledger.api.oversight import choice
 from ledger.api.oversight import search as searching
-from ledger.api.oversight.search import Hit
+from ledger.api.oversight.search import SearchHit
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.explain.periods import Where
 from ledger.store.history import listed_row
@@ -101,6 +101,6 @@ def verdicts(
     return connection.read(read)
 
 
-def search(log: Ledger, text: str, where: Where, after: int, limit: int) -> Page[Hit]:
+def search(log: Ledger, text: str, where: Where, after: int, limit: int) -> Page[SearchHit]:
     hits = list(islice(searching.search(connection_of(log), text, where, after), limit + 1))
-    return Page(hits[:limit], hits[limit - 1].opened if len(hits) > limit else None)
+    return Page(hits[:limit], hits[limit - 1].first_index if len(hits) > limit else None)

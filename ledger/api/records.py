@@ -63,14 +63,14 @@ class Review:
     # The key that it was signed with. A listing does not check it: `verify --reviewer` does.
     vkey: str | None
 
-    @classmethod
-    def of(cls, event: Event[Body]) -> "Review":
-        body = event.body
-        assert isinstance(body, ReviewRecorded)
-        key = named_key(body.signed or "")
-        return cls(
-            event.index, event.time, body.verdict, body.outcome, body.by, body.note, attribution(body), key
-        )
+
+def review_of(event: Event[Body]) -> Review:
+    body = event.body
+    assert isinstance(body, ReviewRecorded)
+    key = named_key(body.signed or "")
+    return Review(
+        event.index, event.time, body.verdict, body.outcome, body.by, body.note, attribution(body), key
+    )
 
 
 @dataclass(frozen=True)
@@ -219,7 +219,7 @@ def verdicts(
 def reviews_in(session: Session, run: RunRow) -> dict[int, tuple[Review, ...]]:
     """By the index of the verdict."""
     reviews: dict[int, tuple[Review, ...]] = {}
-    for review in map(Review.of, StoredHistory(run, lambda: session).events([ReviewRecorded.TYPE])):
+    for review in map(review_of, StoredHistory(run, lambda: session).events([ReviewRecorded.TYPE])):
         reviews[review.verdict] = (*reviews.get(review.verdict, ()), review)
     return reviews
 

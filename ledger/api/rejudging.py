@@ -11,7 +11,7 @@ from ledger.audit.selection import Selection
 from ledger.audit.trust import trust_from
 from ledger.audit.verification import Terms
 from ledger.errors import InputError
-from ledger.explain.periods import Where
+from ledger.explain.periods import Where, as_where
 from ledger.files import StrPath
 from ledger.progress import Progress, halves
 from ledger.rules.rules_file import rules_text
@@ -61,7 +61,7 @@ def rejudge(
     for those that were declared, and apply after the fact as on an import. A record that does not verify is a
     DamageError.
     """
-    declared, selection = None if rules is None else rules_text(rules), Selection.parse(runs, Where.of(where))
+    declared, selection = None if rules is None else rules_text(rules), Selection.parse(runs, as_where(where))
     verifying, judging = halves(progress)
 
     def use(audit: Audit) -> Rejudged:

@@ -29,8 +29,8 @@ class Reviewer:
     name: str
     signer: Signer | None = None
     # For a server: the note that the person signed elsewhere, and whether they came with their token.
-    signed: str | None = field(default=None, kw_only=True)
-    token: bool = field(default=False, kw_only=True)
+    _signed: str | None = field(default=None, kw_only=True)
+    _token: bool = field(default=False, kw_only=True)
 
     @classmethod
     def open(
@@ -62,7 +62,7 @@ def name_of(by: str | Reviewer) -> str:
 def attributed(journal: Journal, by: str | Reviewer, body: D) -> D:
     if not isinstance(by, Reviewer):
         return body
-    what, signed = decided(body), by.signed
+    what, signed = decided(body), by._signed
     if by.signer or signed:
         if any(journal.as_recorded(text) != text for text in map(text_of, what.fields[1:])):
             raise ConflictError(
@@ -78,7 +78,7 @@ def attributed(journal: Journal, by: str | Reviewer, body: D) -> D:
             raise ConflictError(
                 "That decision has been signed and recorded already. To repeat it, add a note."
             )
-    return body.model_copy(update={"signed": signed, "token": by.token})
+    return body.model_copy(update={"signed": signed, "token": by._token})
 
 
 def _holds(history: StoredHistory, event_type: str, signed: str) -> bool:

@@ -1,23 +1,11 @@
 """An extract: one answer with its verdict and the results that those cite, without the rest of the run."""
 
-from dataclasses import dataclass
-
 from ledger.audit.excerpt import Excerpt, body_in
+from ledger.audit.results import ExtractedAnswer
 from ledger.audit.source import Fault
 from ledger.errors import DamageError
 from projections.events.conversation import ResultServed, receipt_index
 from projections.events.standing import AnswerServed, AnswerVerdict
-
-
-@dataclass(frozen=True)
-class ExtractedAnswer:
-    index: int
-    text: str
-    # As signed. It was not recomputed.
-    standing: str
-    # The indexes of the results that are here, and of whatever else the verdict rests on.
-    results: tuple[int, ...]
-    left_out: tuple[int, ...]
 
 
 def cited_by(answer: AnswerServed, verdict: AnswerVerdict) -> list[int]:

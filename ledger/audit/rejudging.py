@@ -41,18 +41,18 @@ class Gist:
     # The checks that could not be made.
     unreachable: tuple[str, ...]
 
-    @classmethod
-    def of(cls, verdict: Verdict) -> "Gist":
-        reasons = [each.code for each in getattr(verdict, "reasons", ())]
-        reasons += [each.type for each in getattr(verdict, "deviations", ())]
-        values = (each.text for each in getattr(verdict, "values", ()) if each.status.flagged)
-        return cls(
-            str(verdict.outcome),
-            verdict.adverse,
-            tuple(sorted(map(str, set(reasons)))),
-            tuple(dict.fromkeys(values)),
-            tuple(map(str, getattr(verdict, "unreachable", ()))),
-        )
+
+def _gist_of(verdict: Verdict) -> Gist:
+    reasons = [each.code for each in getattr(verdict, "reasons", ())]
+    reasons += [each.type for each in getattr(verdict, "deviations", ())]
+    values = (each.text for each in getattr(verdict, "values", ()) if each.status.flagged)
+    return Gist(
+        str(verdict.outcome),
+        verdict.adverse,
+        tuple(sorted(map(str, set(reasons)))),
+        tuple(dict.fromkeys(values)),
+        tuple(map(str, getattr(verdict, "unreachable", ()))),
+    )
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def rejudge_run(rows: Iterable[VerifiedRow], rules: str | None, tally: Tally) ->
             tally.answers.append((opened.name, verdict))
         if (either := verdict or old) and not isinstance(event.body, RulesDeclared):
             tally.verdicts += 1
-            before, after = (Gist.of(each) if each else None for each in (old, verdict))
+            before, after = (_gist_of(each) if each else None for each in (old, verdict))
             # A verdict that appears or goes, and objects to nothing, is no news.
             if before != after and ((before and after) or either.adverse):
                 _count(tally, Change(event.index, fold.run, opened.name, either.kind, before, after), groups)

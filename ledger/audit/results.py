@@ -88,6 +88,17 @@ NOT_REACHED = AuditAnswer(AuditOutcome.UNCHECKED, "The audit stopped before this
 
 
 @dataclass(frozen=True)
+class ExtractedAnswer:
+    index: int
+    text: str
+    # As signed. It was not recomputed.
+    standing: str
+    # The indexes of the results that are here, and of whatever else the verdict rests on.
+    results: tuple[int, ...]
+    left_out: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Verification:
     ok: bool
     kind: Kind | None
@@ -120,8 +131,8 @@ class Verification:
     decisions: Decisions | None = None
     # Only when the roots of timestamp authorities were given.
     timestamped: Timestamped | None = None
-    # Of an extract: an `ExtractedAnswer`.
-    answer: object | None = None
+    # Of an extract.
+    answer: ExtractedAnswer | None = None
 
     def __bool__(self) -> bool:
         return self.ok

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from ledger.api.lifecycle.scores import model_hint
 from ledger.cli.output import ask, counted, one_line, say, warn
 from ledger.errors import ConflictError, InputError
 
@@ -134,7 +135,7 @@ def _show_claim(queue: "ReviewQueue", claim: "SourcedClaim", position: str) -> N
     _wrapped("Claim", claim.statement, "bold")
     say(f"  {'Source':<8}{one_line(claim.source_url)}")
     _wrapped("Notes", claim.verification_notes or "", "note" if claim.reservation else "dim")
-    _wrapped("Model", queue.hint(claim) or "", "note")
+    _wrapped("Model", model_hint(claim) or "", "note")
 
 
 def _show_passages(passages: Sequence["Excerpt"], first: int) -> None:

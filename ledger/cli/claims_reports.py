@@ -41,7 +41,7 @@ def report(
         return
     counts = ", ".join(f"{count:,} {status}" for status, count in done.statuses.items()) or "none"
     say(f"Wrote {one_line(done.path)} and {counted(len(done.citations), 'citation file')}.")
-    say(f"Claims: {counts}. Not checked: {counted(done.unchecked, 'passage')}.")
+    say(f"Claims: {counts}. Not checked: {counted(len(done.unchecked), 'passage')}.")
 
 
 def print_submitted(submitted: "SubmittedReport") -> None:

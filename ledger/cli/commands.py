@@ -28,7 +28,10 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "declare": ("calls:declare", "Declare the rules that a run is held to."),
         "call": ("calls:call", "Ask whether a tool call may run."),
         "answer": ("answers:answer", "Record an answer, and print its standing."),
-        "judge": ("opinions:judge", "File a second opinion on an answer, or ask a model for one."),
+        "judge-answer": (
+            "opinions:judge_answer",
+            "File a second opinion on an answer, or ask a model.",
+        ),
         "approve": ("calls:approve", "Approve, decline or answer what a run is waiting for."),
         "source": ("sources:app", "Capture sources, search them and cite them."),
         "claims": ("claims:app", "Submit, verify and resolve sourced claims."),

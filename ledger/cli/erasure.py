@@ -9,13 +9,13 @@ import typer
 
 from ledger.api.disclosures import check_destination, write_disclosure
 from ledger.api.ledger import Ledger, connection_of
-from ledger.api.oversight.retention import Purge
+from ledger.api.oversight.retention import ErasureReport
 from ledger.audit.documents import document_bytes
 from ledger.cli.choices import DatesOption, FromOption, ToOption, WhereOption
 from ledger.cli.options import JsonOption, LedgerOption, RunArgument, for_writing
 from ledger.cli.output import counted, one_line, print_json, print_result, print_table, say, warn
 from ledger.errors import InputError
-from ledger.explain.periods import Where
+from ledger.explain.periods import Where, labels_in
 
 Reason = Annotated[
     str, typer.Option(metavar="TEXT", help="Why. It is kept for good: leave personal data out.")
@@ -46,7 +46,7 @@ def erase(
     as_json: JsonOption = False,
 ) -> None:
     """Remove runs' content for good. The log still verifies, and replay counts those runs as erased."""
-    chosen = Where.parse(where or (), from_date, to_date, dates)
+    chosen = Where(labels_in(where or ()), from_date, to_date, dates)
     if bool(run) == bool(chosen or older_than is not None) or (run and dry_run):
         raise InputError(
             "Name the runs, or else choose them with --where, --older-than or dates, and any --dry-run."
@@ -60,7 +60,7 @@ def erase(
             check_destination(connection_of(log), certificate)
         plan = None if run else log.erase_where(chosen, older_than=older_than, dry_run=True)
         if plan and (dry_run or not plan.erased):
-            _print_purge(log, plan, as_json)
+            _print_purge(log, replace(plan, dry_run=dry_run), as_json)
             return
         runs = run or list(plan.erased if plan else ())
         _confirm(log, runs, yes)
@@ -69,7 +69,7 @@ def erase(
         if certificate and signed:
             write_disclosure(connection_of(log), certificate, document_bytes(signed))
         if not erased[0].physical:
-            warn('PostgreSQL keeps deleted bytes for a time. See "Erasing" in docs/operations.md.')
+            warn('PostgreSQL keeps deleted bytes for a time. See "Erasing" in docs/reference/operations.md.')
         if plan:
             _print_purge(log, replace(plan, dry_run=False, certificate=signed), as_json)
             return
@@ -91,7 +91,7 @@ def _confirm(log: Ledger, runs: list[str], yes: bool) -> None:
         raise InputError("Nothing was erased.")
 
 
-def _print_purge(log: Ledger, purge: Purge, as_json: bool) -> None:
+def _print_purge(log: Ledger, purge: ErasureReport, as_json: bool) -> None:
     _warn_of(purge.overlapping)
     if purge.unlabelled:
         warn(f"Runs that lack that label, which only `search` can find: {purge.unlabelled:,}.")

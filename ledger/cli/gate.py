@@ -50,7 +50,7 @@ def enforce(gate: "Gate", junit: Path | None) -> None:
         warn(f"The gate passed: {total}.")
         return
     for answer in failed[:_SHOWN]:
-        warn(f"{one_line(answer.run)}, event {answer.index}: {one_line(' '.join(answer.faults), 400)}")
+        warn(f"{one_line(answer.run_name)}, event {answer.index}: {one_line(' '.join(answer.faults), 400)}")
     if len(failed) > _SHOWN:
         warn(f"And {len(failed) - _SHOWN:,} more.")
     for problem in gate.problems:

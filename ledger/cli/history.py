@@ -28,7 +28,7 @@ from ledger.cli.output import (
 from ledger.errors import InputError, NotFoundError
 from ledger.explain import reasons
 from ledger.explain.decisions import ATTRIBUTED, DECISIONS, attribution
-from ledger.explain.periods import Where
+from ledger.explain.periods import parse_where
 from ledger.jsonwrite import json_text
 from projections.events.base import Verdict
 
@@ -63,7 +63,7 @@ def runs(
 ) -> None:
     """List the runs, in the order opened. ADVERSE counts the verdicts that a person should look at."""
     with for_reading(ledger) as log:
-        chosen = log.runs(where=Where.parse(where or (), from_date, to_date, dates))
+        chosen = log.runs(where=parse_where(where or (), from_date, to_date, dates))
         if as_json:
             print_json_list(chosen)
         else:
@@ -118,7 +118,7 @@ def verdicts(
     The gate covers every answer of the runs chosen, whatever --outcome, --adverse and --unreviewed leave out.
     """
     standings = barred(fail_on, allow_unchecked, junit)
-    among = Where.parse(where or (), from_date, to_date, dates)
+    among = parse_where(where or (), from_date, to_date, dates)
     if follow and (standings or as_csv or layout is Layout.CSV):
         raise InputError("--follow never ends, so it has no gate and no CSV. Use it alone, or with --json.")
     with for_reading(ledger) as log:

@@ -52,13 +52,13 @@ def import_files(
         report = log.import_files(
             *files, rules=rules, keep_going=keep_going, progress=tell, system=prompt, afresh=afresh
         )
-        gate = standings and log.gate(report, fail_on=standings, allow_unchecked=allow_unchecked)
+        gate = log.gate(report, fail_on=standings, allow_unchecked=allow_unchecked) if standings else None
     _print_remarks(report)
     if as_json:
         print_json(report)
     else:
         _print_report(report)
-    if gate:
+    if gate is not None:
         enforce(gate, junit)
 
 

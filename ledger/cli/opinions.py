@@ -1,4 +1,4 @@
-"""`judge`: a second opinion on an answer."""
+"""`judge-answer`: a second opinion on an answer."""
 
 import json
 from typing import Annotated
@@ -19,7 +19,7 @@ _VIEWS = {
 }
 
 
-def judge(
+def judge_answer(
     run: RunArgument,
     answer: Annotated[int, typer.Argument(metavar="ANSWER", help="The answer's index.")],
     by: Annotated[str | None, typer.Option(metavar="NAME", help="The model or detector.")] = None,
@@ -53,8 +53,7 @@ def judge(
             raise InputError("Name whose opinion it is with --by NAME, or ask a model with --model NAME.")
         else:
             marked = json.loads(checked_json(json_option(spans) or "[]", "--spans option")[0])
-            view = False if marked and passed is None else passed
-            opinion = found.judge_answer(answer, by=by, passed=view, spans=marked, note=note)
+            opinion = found.judge_answer(answer, by=by, passed=passed, spans=marked, note=note)
     (print_json if as_json else _print)(opinion)
     if not opinion.passed:
         raise typer.Exit(1)

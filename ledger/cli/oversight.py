@@ -18,7 +18,7 @@ from ledger.cli.output import (
     warn,
 )
 from ledger.explain.decisions import ATTRIBUTED
-from ledger.explain.periods import Where, labels_in
+from ledger.explain.periods import labels_in, parse_where
 
 _EVENTS_SHOWN = 5
 
@@ -55,7 +55,7 @@ def search(
     # The shell has taken the quotes off a phrase.
     query = " ".join(each if '"' in each else f'"{each}"' for each in text)
     with for_searching(ledger) as log:
-        hits = list(log.search(query, where=Where.parse(where or (), from_date, to_date, dates)))
+        hits = list(log.search(query, where=parse_where(where or (), from_date, to_date, dates)))
     if as_json:
         print_json_list(hits)
     elif hits:
@@ -118,7 +118,7 @@ def sample(
 ) -> None:
     """Draw answers to review, as anyone can again. Once they are reviewed, give the error rate."""
     with for_reading(ledger) as log:
-        drawn = log.sample(size, seed, at=at, where=Where.parse(where or (), from_date, to_date, dates))
+        drawn = log.sample(size, seed, at=at, where=parse_where(where or (), from_date, to_date, dates))
     if as_json:
         print_json(drawn)
         return
@@ -147,14 +147,21 @@ def stats(
 ) -> None:
     """Compare how often answers are flagged, with 95% intervals. For errors, use `sample`."""
     with for_reading(ledger) as log:
-        groups = log.stats(by, where=Where.parse(where or (), from_date, to_date, dates))
+        groups = log.stats(by, where=parse_where(where or (), from_date, to_date, dates))
     if as_json:
         print_json_list(groups)
         return
     print_table(
         (by.upper(), "RUNS", "ANSWERS", "FLAGGED", "NOT ASSESSED", "CONFIRMED", "FALSE ALARMS", "MISSED"),
         (
-            (g.name or "(none)", g.runs, g.answers, g.flagged or "", g.not_assessed, *g.reviews.values())
+            (
+                g.name or "(none)",
+                g.runs,
+                g.answers,
+                g.flagged or "",
+                g.not_assessed,
+                *g.review_counts.values(),
+            )
             for g in groups
         ),
     )

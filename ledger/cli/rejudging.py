@@ -12,7 +12,7 @@ from ledger.cli.choices import DatesOption, FromOption, ToOption, WhereOption
 from ledger.cli.gate import AllowUncheckedOption, FailOnOption, JunitOption, barred, enforce
 from ledger.cli.options import JsonOption, LedgerOption, ledger_path
 from ledger.cli.output import counted, one_line, print_json, print_table, progress, say
-from ledger.explain.periods import Where
+from ledger.explain.periods import parse_where
 
 
 def rejudge(
@@ -40,7 +40,7 @@ def rejudge(
     """List each verdict that today's rule versions, or other rules, would change. It writes nothing."""
     standings, chosen = (
         barred(fail_on, allow_unchecked, junit),
-        Where.parse(where or (), from_date, to_date, dates),
+        parse_where(where or (), from_date, to_date, dates),
     )
     with progress("Judging again") as advance:
         result = rejudging.rejudge(
@@ -58,7 +58,7 @@ def rejudge(
 
 def _print(result: rejudging.Rejudged) -> None:
     if result.changes:
-        rows = ((c.index, c.run_name, c.kind, _told(c.before), _told(c.after)) for c in result.changes)
+        rows = ((c.index, c.run_name, c.kind, *_both(c.before, c.after)) for c in result.changes)
         print_table(("EVENT", "RUN", "KIND", "RECORDED", "WOULD BE"), rows)
         say()
     for title, shifts in (("REASON", result.by_reason), ("FLAGS BY LABEL", result.by_label)):
@@ -79,8 +79,15 @@ def _print(result: rejudging.Rejudged) -> None:
         say(one_line(refusal, 400), "note")
 
 
-def _told(gist: Gist | None) -> str:
+def _both(before: Gist | None, after: Gist | None) -> tuple[str, str]:
+    """By their values, unless only their reasons differ."""
+    by_values = not (before and after and before.values == after.values)
+    return _told(before, by_values), _told(after, by_values)
+
+
+def _told(gist: Gist | None, by_values: bool) -> str:
     if gist is None:
         return "(none)"
-    why = ", ".join([*(gist.values or gist.reasons), *(f"{each} unreachable" for each in gist.unreachable)])
+    named = gist.values if by_values and gist.values else gist.reasons
+    why = ", ".join([*named, *(f"{each} unreachable" for each in gist.unreachable)])
     return one_line(f"{gist.outcome}: {why}" if why else gist.outcome, 60)

@@ -17,7 +17,7 @@ from ledger.cli.choices import DatesOption, FromOption, ToOption, WhereOption
 from ledger.cli.options import JsonOption, LedgerOption, ledger_path
 from ledger.cli.output import counted, one_line, print_json, progress, say, warn
 from ledger.errors import InputError
-from ledger.explain.periods import labels_in
+from ledger.explain.periods import parse_where
 from ledger.report.report_file import write_report
 
 
@@ -55,10 +55,6 @@ def report(
     """Replay, then write one HTML page that an auditor reads offline and that checks its own signatures."""
     if file == "-" and as_json:
         raise InputError("The page and --json cannot both go to standard output. Name a file.")
-    if any((sample, seed, at)) and not all((sample, seed, at)):
-        raise InputError(
-            "Name a sample by all of --sample, --seed and --at, as `claimledger sample` drew it."
-        )
     with progress("Auditing") as advance:
         result = write_report(
             file,
@@ -66,11 +62,10 @@ def report(
             key,
             since,
             runs=run or (),
-            from_date=from_date,
-            to_date=to_date,
-            where=labels_in(where or ()),
-            dates=dates,
-            sample=(sample, seed, at) if sample and at else None,
+            where=parse_where(where or (), from_date, to_date, dates),
+            sample=sample,
+            seed=seed,
+            at=at,
             reviewers=reviewer or (),
             witnesses=witness or (),
             quorum=quorum,

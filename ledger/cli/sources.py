@@ -163,7 +163,7 @@ def cite(
 ) -> None:
     """Write the proof that one block was in a signed capture, with the claim and a table's headings."""
     with for_writing(ledger) as log:
-        citation, vkey = log.cite(source, block, file, claim=claim or not alone, headings=not alone), log.vkey
+        citation, vkey = log.cite(source, block, file, claim=claim, alone=alone), log.vkey
     cited = citation["citation"]
     if file == "-":
         return

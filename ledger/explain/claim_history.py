@@ -9,6 +9,7 @@ from ledger.explain.claim_records import (
     Move,
     ReportLine,
     Resolution,
+    Scores,
     SourcedClaim,
     derived_id,
     severity_rank,
@@ -60,7 +61,8 @@ def apply_events(claims: dict[str, SourcedClaim], events: Iterable[Event[Body]],
             claims[body.claim] = as_imported(Event(event.index, event.time, body))
         elif isinstance(body, StatementScored):
             if body.claim in claims and claims[body.claim].index == body.assessment:
-                claims[body.claim] = replace(claims[body.claim], scored=body)
+                scored = Scores(body.model, body.revision, body.scores)
+                claims[body.claim] = replace(claims[body.claim], scored=scored)
         elif isinstance(body, ReportSubmitted):
             _place(claims, body)
         elif isinstance(body, StatementAssessed | StatementResolved):

@@ -10,9 +10,9 @@ from projections.events.lifecycle import (
     Accepted,
     ClaimStatus,
     Excerpt,
+    PassageScore,
     Rejected,
     Severity,
-    StatementScored,
 )
 
 _STATUS_RANKS = {status: rank for rank, status in enumerate(ClaimStatus)}
@@ -79,6 +79,13 @@ class ReportLine:
     source_url: str
 
 
+@dataclass(frozen=True)
+class Scores:
+    model: str
+    revision: str
+    scores: tuple[PassageScore, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class SourcedClaim:
     id: str
@@ -112,7 +119,7 @@ class SourcedClaim:
     passages: tuple[Excerpt, ...] = ()
     reservation: Reservation | None = None
     # What a local model made of its latest assessment. No status rests on it.
-    scored: StatementScored | None = None
+    scored: Scores | None = None
     # Of a report's claim: its place, and whether the latest edition has dropped it.
     place: ReportLine | None = None
     removed: bool = False

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from enum import StrEnum
-from typing import Self
 
 from ledger.errors import InputError
 from projections.events.base import Body, Event
@@ -44,33 +43,35 @@ class Where:
             raise InputError(f'The "from" date, {first}, is after the "to" date, {last}. Swap them.')
         if self.dates not in tuple(Dates):
             raise InputError(f"Dates are by {', '.join(Dates)}, and not by {str(self.dates)[:40]!r}.")
+        # A value that is missing must not widen the choice, least of all for an erasure.
         if not isinstance(self.labels, Mapping) or any(
-            each in (None, "", []) for each in self.labels.values()
+            not (values := _listed(each)) or any(value in (None, "") for value in values)
+            for each in self.labels.values()
         ):
             raise InputError('Give a value for each label to choose by, as in {"subject": "customer-4417"}.')
-
-    @classmethod
-    def of(cls, given: "Where | Mapping[str, object] | None") -> "Where":
-        return given if isinstance(given, Where) else cls({} if given is None else given)
-
-    @classmethod
-    def parse(cls, pairs: Iterable[str], first: str | None, last: str | None, dates: str) -> Self:
-        return cls(labels_in(pairs), first or None, last or None, dates)
 
     def __bool__(self) -> bool:
         return bool(self.labels or self.from_date or self.to_date)
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
-        listed = (
-            (key, each if isinstance(each, list | tuple | set) else [each])
-            for key, each in self.labels.items()
-        )
-        return [(key, str(value)) for key, values in listed for value in values]
+        return [(key, str(value)) for key, each in self.labels.items() for value in _listed(each)]
 
     def covers(self, first: str, last: str) -> bool:
         """Whether the days overlap those from one time to another."""
         return first[:10] <= str(self.to_date or date.max) and last[:10] >= str(self.from_date or date.min)
+
+
+def _listed(given: object) -> list[object]:
+    return list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
+
+
+def as_where(given: Where | Mapping[str, object] | None) -> Where:
+    return given if isinstance(given, Where) else Where({} if given is None else given)
+
+
+def parse_where(pairs: Iterable[str], first: str | None, last: str | None, dates: str) -> Where:
+    return Where(labels_in(pairs), first or None, last or None, dates)
 
 
 def labels_in(pairs: Iterable[str]) -> dict[str, list[str]]:

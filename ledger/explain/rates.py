@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Self
 
 _Z = 1.959964
 
@@ -17,13 +16,13 @@ class Rate:
     low: float
     high: float
 
-    @classmethod
-    def counted(cls, count: int, of: int) -> Self | None:
-        if not of:
-            return None
-        centre, reach = count + _Z**2 / 2, _Z * sqrt(count * (of - count) / of + _Z**2 / 4)
-        low, high = (round(min(1, max(0, end / (of + _Z**2))), 6) for end in (centre - reach, centre + reach))
-        return cls(count, of, round(count / of, 6), low, high)
-
     def __str__(self) -> str:
         return f"{self.rate:.1%} ({self.low:.1%} to {self.high:.1%})"
+
+
+def rate_of(count: int, of: int) -> Rate | None:
+    if not of:
+        return None
+    centre, reach = count + _Z**2 / 2, _Z * sqrt(count * (of - count) / of + _Z**2 / 4)
+    low, high = (round(min(1, max(0, end / (of + _Z**2))), 6) for end in (centre - reach, centre + reach))
+    return Rate(count, of, round(count / of, 6), low, high)

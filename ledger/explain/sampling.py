@@ -6,7 +6,7 @@ from hashlib import sha256
 from heapq import nsmallest
 
 from ledger.errors import InputError
-from ledger.explain.rates import Rate
+from ledger.explain.rates import Rate, rate_of
 from projections.events.encoding import bytes_of
 from projections.events.reviews import ReviewOutcome
 
@@ -19,7 +19,7 @@ class SampledAnswer:
     # These are None if the run has been erased.
     run_name: str | None = None
     standing: str | None = None
-    flagged: bool | None = None
+    adverse: bool | None = None
     # The outcome of its latest review.
     review: str | None = None
 
@@ -56,8 +56,8 @@ def summed_up(seed: str, at: int, root: str, population: int, answers: Sequence[
     whole = [each for each in answers if each.standing]
     unreviewed = sum(each.review is None for each in whole)
     missed, upheld = ReviewOutcome.MISSED_ERROR, ReviewOutcome.CONFIRMED
-    errors = sum(each.review == missed or bool(each.flagged and each.review == upheld) for each in whole)
+    errors = sum(each.review == missed or bool(each.adverse and each.review == upheld) for each in whole)
     # A rate over the part that has been reviewed would lean to whatever was looked at first.
     of = 0 if unreviewed else len(whole)
-    rates = Rate.counted(errors, of), Rate.counted(sum(each.review != upheld for each in whole), of)
+    rates = rate_of(errors, of), rate_of(sum(each.review != upheld for each in whole), of)
     return Sample(seed, at, root, population, tuple(answers), len(answers) - len(whole), unreviewed, *rates)

@@ -49,9 +49,8 @@ class RequestBody(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _cut(cls, given: _Slice) -> dict[str, Any]:
-        return {
-            key: _value(key, cls.model_fields.get(key), text) for key, text in members(given.text).items()
-        }
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        return {key: _value(key, fields.get(key), text) for key, text in members(given.text).items()}
 
 
 class ScopedBody(RequestBody):

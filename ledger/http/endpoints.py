@@ -67,7 +67,7 @@ class Visit:
         return self.token.name
 
     def reviewer(self, signed: str | None) -> Reviewer:
-        return Reviewer(self.name, signed=signed, token=True)
+        return Reviewer(self.name, _signed=signed, _token=True)
 
     def run(self, reference: str, scope: str | None = None) -> Run:
         """By name or by id. A new name opens a run, with its first event."""

@@ -36,7 +36,8 @@ def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
-        yield from filter(Path.is_file, paths)
+        # A link to nothing is given too, so that it is named. A pipe or a device would never end.
+        yield from (path for path in paths if path.is_file() or not path.exists())
 
 
 def _unpacked(path: StrPath) -> Iterator[Record | Broken]:

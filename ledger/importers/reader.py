@@ -4,6 +4,7 @@ Where broken records are passed over, a conversation is skipped whole and a span
 line of its own, a gap takes the broken one's place.
 """
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -60,6 +61,14 @@ class Reader:
         """Folders hold other things too, so a file with no conversation is only named."""
         found = self._gathering.found
         for file in files:
+            if not os.path.exists(file):
+                self._known = True
+                self._fail(
+                    Broken(
+                        Place(name_of(file), 0), "this is a link to a file that is not there", damaged=True
+                    )
+                )
+                continue
             problem = self._file(file)
             if problem and problem.damaged:
                 self._known = True

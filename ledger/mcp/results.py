@@ -2,6 +2,8 @@
 
 A result has `content`, a list of blocks, and may have `structuredContent`, which most servers repeat in a
 text block. Such a repeat is recorded once. Everything else that was served is kept, under `_content`.
+
+A result's `_meta` and a text block's annotations are not recorded.
 """
 
 import json

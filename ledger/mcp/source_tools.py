@@ -51,6 +51,11 @@ _DATASET = """\
 Capture several sources in a new run, and write that run as one bundle that anyone can verify. Success \
 is reported row by row. "bundle" is null if the operator named no folder to write in."""
 
+_SHOWN = {
+    "claim": string("The claim to show, by its text or id. Default: the latest that the block decided."),
+    "alone": {"type": "boolean", "description": "Show no claim, and no table headings."},
+}
+
 _VERIFY = """\
 Check a citation from source_cite: that its block was in a capture which the key signed, and is \
 unaltered. Give one of citation and path. If "ok" is true, "citation" has the block. It does not show \
@@ -92,7 +97,7 @@ class SourceTools:
             Tool("source_capture", _CAPTURE, self._capture, {}, capture, fetches=True),
             Tool("source_find", _FIND, self._find, asked, top, fetches=True),
             Tool("source_attest", _ATTEST, self._attest, asked, {}, fetches=True),
-            Tool("source_cite", _CITE, self._cite, cite, {}),
+            Tool("source_cite", _CITE, self._cite, cite, _SHOWN),
             Tool("source_dataset", _DATASET, self._dataset, {"sources": sources}, {}, fetches=True),
             Tool("citation_verify", _VERIFY, self._verify, {}, proof, records=False),
         ]
@@ -135,7 +140,9 @@ class SourceTools:
         log, capture, block = self.session.log, arguments.text("capture").strip(), arguments.count("block")
         self.session.run_of_capture(capture)
         path = self.folders.output and self.folders.output / f"citation-{capture}-{block}.json"
-        citation = log.cite(capture, block, path)
+        citation = log.cite(
+            capture, block, path, claim=arguments.optional("claim"), alone=arguments.flag("alone")
+        )
         cited = {"capture": capture, "block": block, "text": citation["citation"]["text"], "vkey": log.vkey}
         return cited | ({"path": path} if path else {"citation": citation})
 

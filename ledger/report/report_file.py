@@ -14,7 +14,7 @@ from ledger.audit.selection import Selection
 from ledger.audit.trust import trust_from
 from ledger.audit.verification import Terms
 from ledger.errors import InputError, LimitError, NotFoundError, StorageError
-from ledger.explain.periods import Dates, Where
+from ledger.explain.periods import Where, as_where
 from ledger.files import StrPath, write_output
 from ledger.progress import Progress, halves
 from ledger.report import disclosure
@@ -46,10 +46,11 @@ def write_report(
     quorum: int | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
-    where: Mapping[str, object] | None = None,
-    dates: str = Dates.EITHER,
+    where: Where | Mapping[str, object] | None = None,
     reviewers: Iterable[StrPath] = (),
-    sample: tuple[int, str, int] | None = None,
+    sample: int | None = None,
+    seed: str = "",
+    at: int | None = None,
     tsa_roots: Iterable[StrPath] = (),
 ) -> Reported:
     """Replay the ledger, export or bundle at `path`, and write one HTML page to `file`.
@@ -58,11 +59,17 @@ def write_report(
 
     The whole of `path` is audited, as by `replay`. The page shows the `runs` named, or all, that have an
     event within the dates, which are days in UTC. Raises LimitError if they are too much for one page.
-    `file` can be "-", for standard output. `where` and `dates` are as in `Where`, and `reviewers` and
-    `tsa_roots` as for `verify`. `sample` is the size, seed and checkpoint size of a sample of the chosen
-    runs, whose result the page then gives.
+    `file` can be "-", for standard output. `where` is as for `Ledger.runs`, and `reviewers` and
+    `tsa_roots` as for `verify`. With the size of a `sample` of the chosen runs, its `seed` and the size of
+    the checkpoint that it was drawn `at`, the page gives its result.
     """
-    selection = Selection.parse(runs, Where(where or {}, from_date, to_date, dates))
+    chosen = as_where(where)
+    days = {"from_date": from_date or chosen.from_date, "to_date": to_date or chosen.to_date}
+    selection = Selection.parse(runs, Where(chosen.labels, dates=chosen.dates, **days))
+    if len({bool(sample), bool(seed), bool(at)}) > 1:
+        raise InputError(
+            "Name a sample by all of --sample, --seed and --at, as `claimledger sample` drew it."
+        )
     terms = Terms(trust_from(key, since, witnesses, quorum, reviewers, tsa_roots))
     _check_destination(file, path)
     verifying, replaying = halves(progress)
@@ -74,7 +81,9 @@ def write_report(
             )
         shown = shown_runs(audit, selection)
         replay = replayed(audit, replaying)
-        drawn = sample_of(audit.contents, shown, *sample) if sample and audit.contents else None
+        drawn = (
+            sample_of(audit.contents, shown, sample, seed, at) if sample and at and audit.contents else None
+        )
         result = Reported(replay.ok, os.fspath(file), len(shown), sum(map(len, shown)), replay)
         return render(path, audit, replay, selection, shown, sample=drawn), result
 

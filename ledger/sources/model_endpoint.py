@@ -37,12 +37,13 @@ class ModelEndpoint:
         if not 0 < self.timeout < 1e6:
             raise InputError("The model's timeout must be a number of seconds above 0.")
 
-    def connect(self) -> "Chat":
-        try:
-            from ledger.sources.chat import Chat
-        except ModuleNotFoundError:
-            raise MissingExtraError("sources") from None
-        key = (self.key or os.environ.get(KEY_VARIABLE, "")).strip()
-        if not (key.isascii() and key.isprintable()):
-            raise InputError("The model's key has a character that no key has. Copy it again.")
-        return Chat(self.url, self.name, key, self.timeout)
+
+def chat_with(model: ModelEndpoint) -> "Chat":
+    try:
+        from ledger.sources.chat import Chat
+    except ModuleNotFoundError:
+        raise MissingExtraError("sources") from None
+    key = (model.key or os.environ.get(KEY_VARIABLE, "")).strip()
+    if not (key.isascii() and key.isprintable()):
+        raise InputError("The model's key has a character that no key has. Copy it again.")
+    return Chat(model.url, model.name, key, model.timeout)

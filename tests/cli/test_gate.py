@@ -95,3 +95,12 @@ def test_recorded_text_cannot_break_the_xml(log):
     object.__setattr__(gate.answers[0], "faults", ("\x1b\udc80]]>",))
     case = ElementTree.fromstring(gate.junit().encode()).find(".//testcase")
     assert (case.get("classname"), case[0].text) == (run.name, "\\x1b\\udc80]]>")
+
+
+def test_a_gate_that_failed_is_false(log):
+    run = log.run("r")
+    run.record("fare", {}, {"fare": 412.5})
+    sound = run.answer("It is $412.50.")
+    assert log.gate() and not run.judge_answer(sound, by="detector", passed=None)
+    run.answer("It is $399.")
+    assert not log.gate()

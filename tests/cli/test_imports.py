@@ -167,3 +167,12 @@ def test_a_system_prompt_from_a_file_is_evidence_and_lets_nothing_erased_back_in
     assert story(log)[0] == "system: Bags cost £35."
     log.erase("chat-1", "asked to")
     assert cli("import", file, "--json").json["erased"] == 1
+
+
+def test_a_link_to_nothing_in_a_folder_is_named_and_fails_the_gate(cli):
+    Path("logs").mkdir()
+    save(fare_chat(), name="logs/a.jsonl")
+    Path("logs/latest.jsonl").symlink_to("gone.jsonl")
+    refused = cli("import", "logs")
+    assert refused.code == 2 and "logs/latest.jsonl: this is a link" in refused.err
+    assert cli("import", "logs", "--keep-going", "--fail-on", "not-sure").code == 1

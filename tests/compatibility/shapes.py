@@ -6,8 +6,10 @@ It runs as a script under any release, so that one's lines can be held against a
 import dataclasses
 import inspect
 import pkgutil
+import sys
 from enum import Enum
 from importlib import import_module
+from pathlib import Path
 from typing import get_args, get_origin
 
 from pydantic import BaseModel
@@ -19,6 +21,7 @@ from projections.events.runs import RunOpened
 from projections.events.standing import RulesDeclared
 from projections.history import ListHistory
 
+PINNED = Path(__file__).with_suffix(".txt")
 # Version 1 reads a model's reply or an imported status by whether it is one of these. With a further member,
 # what it once found malformed or unknown would get another verdict.
 CLOSED = ("ClaimStatus", "DeviationType", "Severity")
@@ -96,4 +99,8 @@ def lines():
 
 
 if __name__ == "__main__":
-    print("\n".join(sorted(lines())))
+    text = "\n".join(sorted(lines()))
+    if sys.argv[1:] == ["--pin"]:
+        PINNED.write_text(f"{text}\n", encoding="utf-8")
+    else:
+        print(text)

@@ -25,6 +25,14 @@ def test_all_that_held_of_the_fold_and_the_events_in_the_first_release_still_hol
     )
 
 
+def test_all_that_holds_of_them_today_is_pinned_for_later_releases():
+    pinned, now = set(shapes.PINNED.read_text(encoding="utf-8").splitlines()), shapes.lines()
+    assert sorted(pinned - now) == [], "Stored ledgers depend on these facts."
+    assert sorted(now - pinned) == [], (
+        "If these are meant to last, run: python -m tests.compatibility.shapes --pin"
+    )
+
+
 def test_each_addition_to_an_input_says_which_rules_it_needs(released):
     facts = {line.partition(" ")[0] for line in released}
     for event_type, model in catalogue.inputs().items():

@@ -19,11 +19,11 @@ LIMIT = 1 << 20
 ALLOWED = {
     "writer": "message record record_many check quote finding record_step judge declare call answer capture"
     " find attest cite submit_claims receive_spans receive_logs judge_answer raise_versions",
-    "reviewer": "approve decline review_claim withdraw_findings resolve_claim review",
+    "reviewer": "approve decline review_claim withdraw_claim resolve_claim review",
     "custodian": "gather erase",
     "writer reviewer": "verify_claims label",
     "reviewer auditor": "runs summary events explain event verdicts prove extract bundle report search"
-    " sample stats judge_again desk desk_next desk_item desk_run",
+    " sample stats rejudge desk desk_next desk_item desk_run",
     "writer reviewer auditor": "waiting decision source list_claims show_claim",
     "writer reviewer auditor custodian": "key checkpoint tile openapi metrics",
     "writer reviewer auditor custodian stranger": "health",

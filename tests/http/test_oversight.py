@@ -84,3 +84,21 @@ def test_a_browsers_saved_password_writes_only_from_the_desk(api, headers, statu
         "access-control-allow-origin"
         not in api.stranger.options(path, headers={"Origin": "http://a.test"}).headers
     )
+
+
+def test_a_reviewers_label_opens_no_run(api, log):
+    size = log.size
+    assert api.reviewer.post("/v1/runs/unknown/labels", json={"labels": {"a": "b"}}).status_code == 404
+    assert log.size == size
+
+
+def test_a_body_chooses_runs_in_the_words_of_a_query(api):
+    chosen = {"where": {"subject": ["c-17"]}, "to": "2021-07-31"}
+    assert api.auditor.tell("/v1/rejudge", chosen)["runs"] == 1
+    assert api.auditor.tell("/v1/rejudge", {"runs": ["july-1", "august"]})["runs"] == 2
+    dry = {"dry_run": True, "where": {"subject": "c-17"}}
+    erased = [
+        len(api.custodian.tell("/v1/erasures", dry | days)["erased"]) for days in ({}, {"to": "2021-07-31"})
+    ]
+    assert erased == [2, 1]
+    assert api.custodian.post("/v1/erasures", json=dry | {"to_date": "2021-07-31"}).status_code == 400

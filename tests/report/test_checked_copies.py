@@ -138,5 +138,5 @@ def test_a_report_and_its_copy_are_not_taken_for_each_other(cli, report):
 def test_one_of_several_reports_must_be_named(cli, report):
     cli("claims", "submit", "-", "--format", "markdown", "--name", "memo", stdin="It cost £4.")
     assert f"'{report}', 'memo'" in cli("claims", "report", "copy.md").err
-    assert cli("claims", "report", "copy.md", "--name", "memo", "--json").json["unchecked"] == 1
+    assert len(cli("claims", "report", "copy.md", "--name", "memo", "--json").json["unchecked"]) == 1
     assert "does not end in .md or .html" in cli("claims", "report", "copy.pdf", "--name", "memo").err

@@ -172,7 +172,7 @@ def test_a_cited_row_comes_with_the_headings_of_its_own_table(log, visit, name, 
     run = log.run("r")
     source = run.capture(path=name)
     row = source.count - 1
-    assert log.cite(source, row, headings=False)["citation"].get("headings") is None
+    assert log.cite(source, row, alone=True)["citation"].get("headings") is None
     assert log.cite(source, row - 2)["citation"].get("headings") is None
     citation = log.cite(source, row, "c.json")
     cited = verify("c.json", log.vkey).citation

@@ -43,7 +43,7 @@ def test_a_ledger_computes_the_published_lookup():
 
 
 def test_the_format_page_quotes_them_exactly():
-    page = vectors.FILE.with_name("format.md").read_text(encoding="utf-8")
+    page = (vectors.FILE.parent / "reference/format.md").read_text(encoding="utf-8")
     events = PUBLISHED["events"]
     assert events[4]["entry"] in page and PUBLISHED["checkpoints"]["12"] in page
     assert re.findall(r'^\{"salt".*', page, re.MULTILINE) == [events[index]["body"] for index in (4, 6, 8)]

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from ledger import ModelEndpoint
+from ledger.sources.model_endpoint import chat_with
 from tests.support.claim_servers import standing_in
 
 OPTIONS = {"temperature", "max_tokens", "max_completion_tokens", "response_format"}
@@ -19,7 +20,7 @@ def site():
 
 def ask(site, *replies, times=1, path="/v1", **endpoint):
     site.replies = list(replies)
-    with closing(ModelEndpoint(site.url + path, "tiny", **endpoint).connect()) as chat:
+    with closing(chat_with(ModelEndpoint(site.url + path, "tiny", **endpoint))) as chat:
         return [chat.ask("Judge.", "A claim \udcff.", {"type": "object"}) for _ in range(times)][-1]
 
 

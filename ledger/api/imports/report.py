@@ -57,4 +57,4 @@ class ImportReport:
     # How many of the answers are those of sub-agents.
     sub_agent_answers: int = 0
     # For a gate: the runs that hold these files, and how many of the answers are theirs, or None for all.
-    covered: dict[str, int | None] = field(default_factory=dict, repr=False, compare=False)
+    _covered: dict[str, int | None] = field(default_factory=dict, repr=False, compare=False)

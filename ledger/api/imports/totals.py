@@ -77,7 +77,7 @@ class Totals:
             misread=tuple(self.misread),
             unanswered=len(self.unanswered),
             sub_agent_answers=self.outcomes["sub-agent answers"],
-            covered=self.answers,
+            _covered=self.answers,
         )
 
 

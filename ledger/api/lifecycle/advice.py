@@ -10,7 +10,7 @@ from ledger.api.journal import Journal
 from ledger.api.receipts import Receipt, id_of
 from ledger.errors import InputError, NotFoundError
 from ledger.sources import model_prompts
-from ledger.sources.model_endpoint import ModelEndpoint
+from ledger.sources.model_endpoint import ModelEndpoint, chat_with
 from projections import exactjson
 from projections.entailment.v1 import submitted_claims
 from projections.events.claims import ClaimsJudged, ClaimsSubmitted
@@ -51,7 +51,7 @@ def advise(connection: Connection, submission: int | Receipt | str, model: Model
     if not worded:
         raise InputError(f'No claim of event {index} has a "sentence", so there is nothing to advise on.')
     advice = []
-    with closing(model.connect()) as chat:
+    with closing(chat_with(model)) as chat:
         for number, sentence, formula in worded:
             exchange = model_prompts.advise(chat, sentence, formula)
             event = journal.commit(AdviceRecorded(submission=index, claim=number, exchange=exchange))[0].event

@@ -17,7 +17,7 @@ from ledger.files import StrPath
 from ledger.sources.reports.files import COPY_MARK, format_of
 from ledger.sources.reports.notes import Note, Row
 from projections.events.base import Event
-from projections.events.reports import ReportFormat, ReportSubmitted
+from projections.events.reports import ReportFormat, ReportSubmitted, Unchecked
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class CheckedReport:
     edition: int
     # How many claims have each status. "edit needed" counts those whose resolution the report lacks.
     statuses: dict[str, int]
-    unchecked: int
+    unchecked: tuple[Unchecked, ...]
     # The paths of the citation files.
     citations: tuple[str, ...]
 
@@ -71,9 +71,7 @@ def write_checked(
     text = _copy(report, chosen, summary_note(title, statuses, report.unchecked, removed), notes)
     disclosures.write_disclosure(connection, file, text.encode("utf-8", "replace"))
     counts = {str(status): count for status, count in Counter(statuses).items()}
-    return CheckedReport(
-        os.fspath(path), report.name, len(found), counts, len(report.unchecked), tuple(written)
-    )
+    return CheckedReport(os.fspath(path), report.name, len(found), counts, report.unchecked, tuple(written))
 
 
 def _editions_of(recorded: ClaimSet, name: str | None) -> list[Event[ReportSubmitted]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ledger.api.evidence import captures
 from ledger.api.lifecycle.batches import checked_field
 from ledger.api.lifecycle.claim_set import ClaimSet, word_of
-from ledger.api.lifecycle.scores import Leaning, leaning, model_hint, score_claims
+from ledger.api.lifecycle.scores import Leaning, leaning, score_claims
 from ledger.errors import ConflictError, InputError
 from ledger.explain.claim_records import SourcedClaim
 from ledger.explain.claim_sentences import failure
@@ -47,10 +47,6 @@ class ReviewQueue:
         """Which way a local model's scores point. None if it has none."""
         return leaning(claim.scored.scores)[0] if claim.scored else None
 
-    def hint(self, claim: SourcedClaim) -> str | None:
-        """The same as a sentence, which names the passage."""
-        return model_hint(claim)
-
     def search(self, claim: SourcedClaim, words: str = "") -> tuple[Excerpt, ...]:
         """The passages of the claim's capture that have the most of these words. With none, its opening."""
         return passages_about(self._capture(claim), checked_field(words, "words"))
@@ -65,7 +61,7 @@ class ReviewQueue:
         self,
         claim: SourcedClaim,
         passage: Excerpt,
-        kind: DeviationType | str,
+        type: DeviationType | str,
         severity: Severity | str,
         explanation: str,
         *,
@@ -73,7 +69,7 @@ class ReviewQueue:
     ) -> SourcedClaim:
         """Record that the claim deviates from the passage, and give the claim as it then stands."""
         finding = Offered(
-            type=word_of(DeviationType, kind, "a type of deviation"),
+            type=word_of(DeviationType, type, "a type of deviation"),
             severity=word_of(Severity, severity, "a severity"),
             excerpt=passage.text,
             explanation=checked_field(explanation, "explanation", "Say what is wrong with the claim."),

@@ -12,7 +12,7 @@ from ledger.sources import model_prompts
 from ledger.sources.ahead import ahead
 from ledger.sources.capture_bodies import CaptureBodies, capture_file, capture_url
 from ledger.sources.limits import CaptureLimits
-from ledger.sources.model_endpoint import ModelEndpoint
+from ledger.sources.model_endpoint import ModelEndpoint, chat_with
 from projections.events.base import Body, Event, Input
 from projections.events.evidence import SourceCaptured
 from projections.events.lifecycle import Exchange, PersonsView, StatementAssessed
@@ -66,7 +66,7 @@ def verify_claims(recorded: ClaimSet, claims: Sequence[SourcedClaim], how: Verif
         return model_prompts.assess(chat, task.claim.statement, task.passages, today)
 
     with ExitStack() as stack:
-        chat = stack.enter_context(closing(how.model.connect())) if how.model else None
+        chat = stack.enter_context(closing(chat_with(how.model))) if how.model else None
         fetched = stack.enter_context(closing(ahead(fetch, groups.values(), how.workers)))
         tasks = (task for group, capture in fetched for task in _tasks(group, capture, chat is not None))
         answers: Iterable[tuple[_Task, Exchange | None]] = ((task, None) for task in tasks)

@@ -10,7 +10,7 @@ from ledger.api.connection import Connection
 from ledger.api.content import as_name
 from ledger.api.oversight import choice
 from ledger.explain.periods import Dates, Where
-from ledger.explain.rates import Rate
+from ledger.explain.rates import Rate, rate_of
 from ledger.store.history import labels_of
 from ledger.store.tables import Session
 from ledger.store.views import RunRow
@@ -19,7 +19,7 @@ from projections.events.standing import AnswerStanding, AnswerVerdict
 
 
 @dataclass(frozen=True)
-class Group:
+class StatsGroup:
     # None for the runs that lack the label.
     name: str | None
     runs: int
@@ -28,10 +28,10 @@ class Group:
     flagged: Rate | None
     not_assessed: int
     # By each answer's latest review.
-    reviews: dict[str, int]
+    review_counts: dict[str, int]
 
 
-def stats(connection: Connection, by: str, where: Where) -> list[Group]:
+def stats(connection: Connection, by: str, where: Where) -> list[StatsGroup]:
     key, groups = as_name(by, "label to group by"), defaultdict[str | None, Counter[str]](Counter)
     for row in choice.chosen(connection, where):
         if row.erased is None:
@@ -45,11 +45,11 @@ def stats(connection: Connection, by: str, where: Where) -> list[Group]:
                         ["answers", each.outcome, *["flagged"] * each.adverse, *_last(each.reviews)]
                     )
     return [
-        Group(
+        StatsGroup(
             name,
             counts["runs"],
             counts["answers"],
-            Rate.counted(counts["flagged"], counts["answers"]),
+            rate_of(counts["flagged"], counts["answers"]),
             counts[AnswerStanding.NOT_ASSESSED],
             {outcome.value: counts[outcome] for outcome in ReviewOutcome},
         )

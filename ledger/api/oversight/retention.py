@@ -17,7 +17,7 @@ from ledger.store.views import RunRow, Views
 
 
 @dataclass(frozen=True)
-class Purge:
+class ErasureReport:
     """Each list has the ids of runs."""
 
     dry_run: bool
@@ -43,7 +43,7 @@ def erase_where(
     by: str | None,
     dry_run: bool,
     wait: float,
-) -> Purge:
+) -> ErasureReport:
     if older_than is not None and (type(older_than) is not int or not 0 <= older_than < 365_000):
         raise InputError("Give the age as a whole number of days.")
     if not where and older_than is None:
@@ -71,7 +71,7 @@ def erase_where(
         connection.read(partial(weigh, row))
     erased = [] if dry_run else erasure.erase(connection, list(due.values()), reason, by, wait)
     others = tuple(sorted(overlapping - due.keys()))
-    return Purge(
+    return ErasureReport(
         dry_run,
         tuple(due),
         tuple(held),
@@ -83,4 +83,6 @@ def erase_where(
 
 
 def certificate(connection: Connection, erased: list[erasure.Erasure]) -> dict[str, Any] | None:
+    if not all(isinstance(each, erasure.Erasure) for each in erased):
+        raise InputError("Give what `erase` or `erase_many` returned. `erase_where` gives its own.")
     return certificate_of(disclosures.prove(connection, each.index) for each in erased) if erased else None

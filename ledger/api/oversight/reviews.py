@@ -4,7 +4,7 @@ from ledger.api import records
 from ledger.api.connection import Connection
 from ledger.api.content import as_name, as_text
 from ledger.api.journal import Journal
-from ledger.api.records import Review
+from ledger.api.records import Review, review_of
 from ledger.api.reviewer import Reviewer, attributed, name_of
 from ledger.errors import ConflictError, InputError
 from ledger.store.history import EventRecord
@@ -26,7 +26,7 @@ def review(connection: Connection, index: int, outcome: str, by: str | Reviewer,
     journal = Journal.existing(connection, records.run_row(connection, event.run))
     person, remark = as_name(name_of(by), "person's name"), as_text(note, "note")
     body = ReviewRecorded(verdict=event.index, by=person, outcome=ReviewOutcome(outcome), note=remark)
-    return Review.of(journal.commit(attributed(journal, by, body))[0].event)
+    return review_of(journal.commit(attributed(journal, by, body))[0].event)
 
 
 def verdict_at(session: Session, index: int) -> tuple[EventRecord, Verdict]:

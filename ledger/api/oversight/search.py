@@ -16,11 +16,11 @@ from ledger.store.words import phrases_of, surroundings, texts_of
 
 
 @dataclass(frozen=True)
-class Hit:
+class SearchHit:
     run: str
     run_name: str
     # The index of the run's first event.
-    opened: int
+    first_index: int
     # The indexes of the events that hold any of the words, and the words' surroundings in the first.
     events: tuple[int, ...]
     excerpt: str
@@ -32,21 +32,21 @@ def matches(connection: Connection, text: str) -> dict[int, list[int]]:
     return indexes.ask(connection, search_view, lambda session: search_view.find(session, phrases))
 
 
-def search(connection: Connection, text: str, where: Where, after: int = 0) -> Iterator[Hit]:
+def search(connection: Connection, text: str, where: Where, after: int = 0) -> Iterator[SearchHit]:
     return hits(connection, text, matches(connection, text), where, after)
 
 
 def hits(
     connection: Connection, text: str, found: dict[int, list[int]], where: Where, after: int = 0
-) -> Iterator[Hit]:
+) -> Iterator[SearchHit]:
     """`found` is what `matches` gave for this text."""
     phrases = phrases_of(text)
 
-    def hit(first: int, session: Session) -> Hit | None:
+    def hit(first: int, session: Session) -> SearchHit | None:
         row = Views(session).run_from(first)
         if not ((opened := records.opening(session, row)) and choice.fits(connection, where, row, session)):
             return None
         said = "\n".join(texts_of(records.read_event(session, found[first][0]).body))
-        return Hit(row.id, opened.name, first, tuple(found[first]), surroundings(said, phrases))
+        return SearchHit(row.id, opened.name, first, tuple(found[first]), surroundings(said, phrases))
 
     return filter(None, (connection.read(partial(hit, first)) for first in found if first > after))

@@ -11,7 +11,7 @@ from ledger.api.journal import Journal
 from ledger.api.standing.answers import Answer
 from ledger.errors import InputError, NotFoundError
 from ledger.sources import model_prompts
-from ledger.sources.model_endpoint import ModelEndpoint
+from ledger.sources.model_endpoint import ModelEndpoint, chat_with
 from ledger.store.history import StoredHistory
 from projections.events.conversation import MessageRecorded, ResultServed, Role
 from projections.events.standing import CORRECTION, AnswerJudged, AnswerServed, MarkedSpan
@@ -45,6 +45,9 @@ class Opinion:
     passed: bool | None
     spans: tuple[Objection, ...]
     note: str
+
+    def __bool__(self) -> bool:
+        return bool(self.passed)
 
 
 def file(
@@ -157,7 +160,7 @@ def _of_detector(detector: Detector, text: str, evidence: list[str]) -> _View:
 
 def _of_model(model: ModelEndpoint, text: str, evidence: list[str]) -> _View:
     shown = model_prompts.latest_within_budget(evidence)
-    with closing(model.connect()) as chat:
+    with closing(chat_with(model)) as chat:
         exchange = model_prompts.review(chat, text, shown)
     if exchange.reply is None:
         return None, (), f"No opinion came from the model ({exchange.error})."

@@ -1,4 +1,7 @@
-"""The life of a sourced claim. Agents submit and verify, and only people review and resolve."""
+"""The life of a sourced claim. Agents submit and verify, and only people review and resolve.
+
+A retry gives the claims as they stand now.
+"""
 
 from dataclasses import replace
 from typing import Annotated
@@ -40,10 +43,13 @@ def list_claims(
     run: RunName,
     status: Annotated[tuple[ClaimStatus, ...], Query(description="Only these.")] = (),
     submitted_by: Annotated[str, Query(description="Only this submitter's.")] = "",
+    removed: Annotated[bool, Query(description="Only those that their report no longer has.")] = False,
 ) -> list[SourcedClaim]:
     """List claims, worst first."""
     name = visit.existing_run(run).name
-    return visit.log.claims.list(status=status or None, submitted_by=submitted_by or None, run=name)
+    return visit.log.claims.list(
+        status=status or None, submitted_by=submitted_by or None, removed=removed, run=name
+    )
 
 
 class VerifyRequest(RequestBody):
@@ -97,7 +103,7 @@ def review_claim(visit: Visit, run: RunName, claim: ClaimId, body: ReviewRequest
 
 
 @router.post("/v1/runs/{run}/claims/{claim}/withdraw", dependencies=REVIEWERS)
-def withdraw_findings(visit: Visit, run: RunName, claim: ClaimId) -> SourcedClaim:
+def withdraw_claim(visit: Visit, run: RunName, claim: ClaimId) -> SourcedClaim:
     """Withdraw all that people have found of a claim, and verify it without that."""
     return visit.log.claims.withdraw(
         claim, by=visit.name, limits=visit.service.fetching(), run=visit.existing_run(run).name

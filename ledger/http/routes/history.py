@@ -10,7 +10,7 @@ from ledger.api.pages import Page
 from ledger.api.receipts import index_or_receipt
 from ledger.api.records import EventRecord, RunSummary, VerdictRecord
 from ledger.explain.accounts import Account
-from ledger.explain.periods import Dates, Where
+from ledger.explain.periods import Dates, parse_where
 from ledger.http.access import READERS
 from ledger.http.endpoints import (
     After,
@@ -41,7 +41,7 @@ def runs(
     dates: Dated = Dates.EITHER,
 ) -> Page[RunSummary]:
     """List the runs, in the order opened."""
-    return pages.runs(visit.log, after, limit, Where.parse(where, from_date, to_date, dates))
+    return pages.runs(visit.log, after, limit, parse_where(where, from_date, to_date, dates))
 
 
 @router.get("/v1/runs/{run}", dependencies=READERS)
@@ -89,6 +89,6 @@ def verdicts(
         verdict_filter(outcome, adverse),
         after,
         limit,
-        Where.parse(where, from_date, to_date, dates),
+        parse_where(where, from_date, to_date, dates),
         unreviewed,
     )

@@ -4,18 +4,19 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 from pydantic import Field, StrictBool
+from pydantic.json_schema import SkipJsonSchema
 from starlette.responses import Response
 
-from ledger.api import pages
+from ledger.api import pages, rejudging
 from ledger.api.ledger import connection_of
-from ledger.api.oversight.rates import Group
-from ledger.api.oversight.retention import Purge
-from ledger.api.oversight.search import Hit
+from ledger.api.oversight.rates import StatsGroup
+from ledger.api.oversight.retention import ErasureReport
+from ledger.api.oversight.search import SearchHit
 from ledger.api.pages import Page
 from ledger.api.records import Review
-from ledger.api.rejudging import Rejudged, rejudge
+from ledger.api.rejudging import Rejudged
 from ledger.errors import InputError
-from ledger.explain.periods import Dates, Where
+from ledger.explain.periods import Dates, Where, parse_where
 from ledger.explain.sampling import Sample
 from ledger.http.access import CUSTODIANS, READERS, REVIEWERS, WRITERS_AND_REVIEWERS
 from ledger.http.bodies import MAX_INDEX, DecisionBody, Index, MaybeVerbatim, RequestBody
@@ -31,6 +32,7 @@ from ledger.http.endpoints import (
     Unescaped,
     Visit,
 )
+from ledger.http.tokens import Role
 from ledger.report.subjects import archive
 from projections.events.reviews import ReviewOutcome
 
@@ -45,8 +47,9 @@ class LabelsRequest(RequestBody):
 
 @router.post("/v1/runs/{run}/labels", dependencies=WRITERS_AND_REVIEWERS)
 def label(visit: Visit, run: RunName, body: LabelsRequest) -> dict[str, list[str]]:
-    """Add labels to a run, and give all that it has."""
-    return visit.log.run(run, labels=body.labels).labels()
+    """Add labels to a run, and give all that it has. Only a writer can open a run so."""
+    opens = visit.token is not None and visit.token.role is Role.WRITER
+    return visit.log.run(run, create=opens, labels=body.labels).labels()
 
 
 @router.get("/v1/search", dependencies=READERS)
@@ -59,9 +62,9 @@ def search(
     dates: Dated = Dates.EITHER,
     after: After = 0,
     limit: Limit = 100,
-) -> Page[Hit]:
+) -> Page[SearchHit]:
     """List the runs that hold all of these words and phrases, in the order opened."""
-    return pages.search(visit.log, text, Where.parse(where, from_date, to_date, dates), after, limit)
+    return pages.search(visit.log, text, parse_where(where, from_date, to_date, dates), after, limit)
 
 
 class VerdictReviewRequest(DecisionBody):
@@ -82,18 +85,19 @@ def review(
 @router.get("/v1/sample", dependencies=READERS)
 def sample(
     visit: Visit,
-    size: Limit,
+    size: Annotated[int, Query(ge=1, le=MAX_INDEX, description="How many answers.")],
     seed: Annotated[str, Query(description="The auditor's own words.")],
     at: Annotated[
-        int, Query(ge=0, le=MAX_INDEX, description="The checkpoint's size, or 0 for the latest.")
-    ] = 0,
+        int | SkipJsonSchema[None],
+        Query(ge=1, le=MAX_INDEX, description="The checkpoint's size. Default: the latest."),
+    ] = None,
     where: Labelled = (),
     from_date: FromDay = "",
     to_date: ToDay = "",
     dates: Dated = Dates.EITHER,
 ) -> Sample:
     """Draw answers in a way that anyone can repeat. Once they are reviewed, it has the error rate."""
-    return visit.log.sample(size, seed, at=at or None, where=Where.parse(where, from_date, to_date, dates))
+    return visit.log.sample(size, seed, at=at, where=parse_where(where, from_date, to_date, dates))
 
 
 @router.get("/v1/stats", dependencies=READERS)
@@ -104,16 +108,16 @@ def stats(
     from_date: FromDay = "",
     to_date: ToDay = "",
     dates: Dated = Dates.EITHER,
-) -> list[Group]:
+) -> list[StatsGroup]:
     """Compare how often answers are flagged."""
-    return visit.log.stats(by, where=Where.parse(where, from_date, to_date, dates))
+    return visit.log.stats(by, where=parse_where(where, from_date, to_date, dates))
 
 
 class ChoiceBody(RequestBody):
-    where: Annotated[dict[str, str], Field(default_factory=dict)]
+    where: Annotated[dict[str, str | list[str]], Field(default_factory=dict)]
     """The labels that a run must have."""
-    from_date: str | None = None
-    to_date: str | None = None
+    from_date: Annotated[str | None, Field(alias="from")] = None
+    to_date: Annotated[str | None, Field(alias="to")] = None
     dates: Dates = Dates.EITHER
 
     def chosen(self) -> Where:
@@ -123,15 +127,17 @@ class ChoiceBody(RequestBody):
 class RejudgeRequest(ChoiceBody):
     rules: MaybeVerbatim = None
     """Rules to stand in for those that were declared."""
+    runs: Annotated[list[str], Field(default_factory=list)]
+    """Only these, by name or id."""
 
 
 @router.post("/v1/rejudge", dependencies=READERS)
-def judge_again(visit: Visit, body: RejudgeRequest) -> Rejudged:
+def rejudge(visit: Visit, body: RejudgeRequest) -> Rejudged:
     """List each verdict that today's rule versions, or other rules, would change. It writes nothing."""
     # Any other text would name a file on the server.
     if body.rules is not None and not body.rules.startswith("{"):
         raise InputError('"rules" must be the rules, as a JSON object.')
-    return rejudge(visit.log.path, rules=body.rules, where=body.chosen())
+    return rejudging.rejudge(visit.log.path, rules=body.rules, runs=body.runs, where=body.chosen())
 
 
 @router.get(
@@ -157,7 +163,7 @@ class EraseRequest(ChoiceBody):
 
 
 @router.post("/v1/erasures", dependencies=CUSTODIANS)
-def erase(visit: Visit, body: EraseRequest) -> Purge:
+def erase(visit: Visit, body: EraseRequest) -> ErasureReport:
     """Erase runs by label or by age, under the token's name, and give the certificate."""
     return visit.log.erase_where(
         body.chosen(), older_than=body.older_than, reason=body.reason, by=visit.name, dry_run=body.dry_run

@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse, Response
 from typing_extensions import TypedDict
 
 from ledger.audit.selection import Selection
-from ledger.explain.periods import Dates, Where
+from ledger.explain.periods import Dates, parse_where
 from ledger.http.access import ANY_TOKEN, BROWSERS, EVERYONE
 from ledger.http.bodies import MAX_INDEX
 from ledger.http.endpoints import Dated, FromDay, Labelled, LedgerRoute, ToDay, Visit
@@ -65,7 +65,7 @@ async def report(
     page: Annotated[int, Query(ge=1, le=MAX_INDEX)] = 1,
 ) -> Response:
     """Show the auditor's report, newest runs first. In a browser, give the token as the password."""
-    selection = Selection.parse(run, Where.parse(where, from_date, to_date, dates))
+    selection = Selection.parse(run, parse_where(where, from_date, to_date, dates))
     kept = [(name, value) for name, value in visit.request.query_params.multi_items() if name != "page"]
 
     def link(number: int) -> str:

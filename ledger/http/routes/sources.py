@@ -1,4 +1,7 @@
-"""Capturing sources, looking for claims in them and citing them. No route reads a file of the server."""
+"""Capturing sources, looking for claims in them and citing them. No route reads a file of the server.
+
+A retried citation is given under the latest checkpoint. A retried capture may fetch the URL again.
+"""
 
 from base64 import b64decode
 from dataclasses import dataclass
@@ -81,14 +84,16 @@ def attest(visit: Visit, capture: CaptureId, body: AttestRequest) -> Attestation
 
 class CiteRequest(RequestBody):
     block: Index
-    claim: str | bool = True
-    headings: bool = True
+    claim: str | None = None
+    """The claim to show, by its text or id. Default: the block's latest."""
+    alone: bool = False
+    """Show no claim, and no headings."""
 
 
 @router.post("/v1/sources/{capture}/cite", dependencies=WRITERS)
 def cite(visit: Visit, capture: CaptureId, body: CiteRequest) -> Proof:
     """Give the proof that one block was in a signed capture, with the claim and a table's headings."""
-    return cast(Proof, visit.log.cite(capture, body.block, claim=body.claim, headings=body.headings))
+    return cast(Proof, visit.log.cite(capture, body.block, claim=body.claim, alone=body.alone))
 
 
 def _decoded(text: str) -> bytes:

@@ -1,4 +1,4 @@
-// A run's bundle, as docs/proof-files.md lays it out, made from the bytes that the page shows.
+// A run's bundle, as docs/reference/proof-files.md lays it out, made from the bytes that the page shows.
 
 import { pathOf } from "./tree.js";
 

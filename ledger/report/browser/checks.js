@@ -1,4 +1,4 @@
-// What the browser checks, with WebCrypto: the steps of "What a verifier checks" in docs/proof-files.md.
+// What the browser checks, with WebCrypto: the steps of "What a verifier checks" in docs/reference/proof-files.md.
 
 import { fromBase64, sha256, toBase64, utf8 } from "./bytes.js";
 import { citationHolds } from "./citation.js";

@@ -1,4 +1,4 @@
-// A citation's block: its proof, as docs/sources.md gives it, and how it is shown.
+// A citation's block: its proof, as docs/reference/sources.md gives it, and how it is shown.
 
 import { fromBase64, sha256, toHex, utf8 } from "./bytes.js";
 import { el, recorded } from "./dom.js";

@@ -30,7 +30,7 @@ export async function ownKey(person) {
   return { name, id, vkey: `${name}+${toHex(id)}+${toBase64(typed)}`, secret: pair.privateKey };
 }
 
-// The note of docs/format.md, on the event `on`, for an event of this type with these fields.
+// The note of docs/reference/format.md, on the event `on`, for an event of this type with these fields.
 export async function signDecision(key, on, type, fields) {
   const leaf = await sha256(Uint8Array.of(0), utf8(on.entry));
   const words = await sha256(...(await Promise.all(fields.map((field) => sha256(utf8(field))))));

@@ -1,4 +1,4 @@
-// Keys and signed notes, as docs/format.md gives them.
+// Keys and signed notes, as docs/reference/format.md gives them.
 
 import { fromBase64, sha256, toHex, utf8 } from "./bytes.js";
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from projections.values.v1 import units
+from projections.values.v1.equations import _sum
 from projections.values.v1.readings import PERCENT, Value
 from projections.values.v1.search import CALENDAR, CLOCK, Term
 
@@ -132,26 +133,3 @@ def _worked(
     kinds = {term.unit for term in named if not priced or units.is_money(term.unit)} - {""}
     plain = signed and len(kinds) <= 1 and all(map(units.is_money, kinds))
     return Expression(operands, result, abs(size), formula, plain)
-
-
-def _sum(pending: list[str], sizes: list[Fraction]) -> Fraction:
-    total = _product(pending, sizes)
-    while pending and pending[-1] in "+-":
-        total += (1 if pending.pop() == "+" else -1) * _product(pending, sizes)
-    return total
-
-
-def _product(pending: list[str], sizes: list[Fraction]) -> Fraction:
-    total = _factor(pending, sizes)
-    while pending and pending[-1] in "*/":
-        total = total * _factor(pending, sizes) if pending.pop() == "*" else total / _factor(pending, sizes)
-    return total
-
-
-def _factor(pending: list[str], sizes: list[Fraction]) -> Fraction:
-    token = pending.pop()
-    if token != "(":
-        return sizes[int(token)]
-    inner = _sum(pending, sizes)
-    pending.pop()
-    return inner

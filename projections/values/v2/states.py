@@ -19,6 +19,7 @@ _CLAUSE_END = re.compile(r"[;:()—]| - ")
 _GIVEN_AS = re.compile(rf"[ *_\"]*+[-:|=({BREAK}][ *_\"]*+")
 BEING = frozenset(stems("is are was were been be remains remain status state as"))
 _COPULAS = frozenset(stems("is are isn aren was were"))
+_GIVEN_A_VALUE = re.compile(rf"{_GIVEN_AS.pattern}(?:[A-Za-z]{{3,9}}+\.? )?[^ \n0-9]{{0,12}}+[0-9]")
 _ANSWERS = vocabulary.TRUE | vocabulary.FALSE | {"none", "not"}
 _SOUGHT = re.compile(rf"(?:{vocabulary.SOUGHT})(?: (?:the|an?|your))?[ *_]++\Z", re.ASCII | re.IGNORECASE)
 _SWITCHED_OFF = re.compile(
@@ -119,6 +120,9 @@ def _flag(scene: Scene, statement: Statement, first: int, last: int, columns: li
         return None
     # A field that says nothing leaves room for what the result's prose says.
     if all(_truth(cell) is None for cell in cells):
+        # In "Date: 26 May" the name only labels a value, which is checked as any other.
+        if _GIVEN_A_VALUE.match(statement.answer, span[1]):
+            return None
         phrase = statement.answer[span[0] : span[1]].lower()
         prose = (cell.text for cell in scene.document_of(cells[0]).figures if not cell.field)
         if any(phrase in text.lower() for text in prose):

@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 
 import ledger
 from ledger import ConflictError, InputError, Ledger, NotFoundError
-from ledger.sources.model_endpoint import ModelEndpoint
+from ledger.sources.model_endpoint import ModelEndpoint, chat_with
 from projections.lifecycle.v1 import builtin
 from tests.support.claim_servers import (
     BEYOND,
@@ -268,7 +268,7 @@ def test_each_answer_of_a_model_is_kept_before_the_next_so_an_interruption_loses
 
 @pytest.mark.parametrize(("host", "at_once"), [("127.0.0.1", 1), ("localhost", 1), ("models.invalid", 4)])
 def test_a_model_on_this_machine_is_asked_one_question_at_a_time(host, at_once):
-    with closing(ModelEndpoint(f"http://{host}/v1", "tiny").connect()) as chat:
+    with closing(chat_with(ModelEndpoint(f"http://{host}/v1", "tiny"))) as chat:
         assert chat.at_once == at_once
 
 

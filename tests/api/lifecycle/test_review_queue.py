@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from ledger import ConflictError, LocalModel, MissingExtraError, replay
+from ledger.api.lifecycle.scores import model_hint
 from ledger.sources.local_model import Relation
 from tests.support.claim_servers import LOOPBACK, PASSENGERS, REPORT, TRUE, standing_in
 
@@ -90,7 +91,7 @@ def test_scores_are_recorded_and_order_the_queue_and_set_no_status(log, queue):
         (RIDERS, "unverified", "unclear"),
         (SHIPS, "unverified", "supported"),
     ]
-    assert later.hint(later.claims[0]) == "Passage 1 may contradict the claim, says stand-in (95%)."
+    assert model_hint(later.claims[0]) == "Passage 1 may contradict the claim, says stand-in (95%)."
     scored = later.claims[0].scored
     assert (scored.model, scored.revision, scored.scores[0].contradiction) == ("stand-in", "first", 950_000)
     assert replay(".claimledger").ok

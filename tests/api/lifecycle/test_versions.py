@@ -6,6 +6,7 @@ import ledger
 from ledger import ConflictError
 from ledger.api.journal import Journal
 from ledger.api.lifecycle.claim_set import ClaimSet
+from ledger.explain.claim_records import Scores
 from projections.events.lifecycle import PassageScore, StatementScored
 from tests.support.claim_runs import URL
 from tests.support.rule_versions import FIRST, new_runs_pin
@@ -47,5 +48,9 @@ def test_a_local_models_scores_are_kept_with_the_claim_and_set_no_status(log):
     )
     ClaimSet(Journal.named(log._connection, "claims")).commit([scored])
     shown = log.claims.show(claim)
-    assert (shown.status, shown.index, shown.scored) == ("unverified", claim.index, scored)
+    assert (shown.status, shown.index, shown.scored) == (
+        "unverified",
+        claim.index,
+        Scores("nli", "abc", (score,)),
+    )
     assert log.claims.verify(claim, copy="page.txt")[0].scored is None and ledger.replay(log.path).ok

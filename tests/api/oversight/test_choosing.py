@@ -71,7 +71,22 @@ def test_rates_are_compared_by_month_and_by_label(log):
     log.review(answer_in(log, "july-2").index, "false-alarm", by="Desk")
     july, august, _ = log.stats("month")
     assert (july.name, july.runs, july.flagged.count, july.flagged.of) == ("2021-07", 2, 1, 2)
-    assert july.reviews == {"confirmed": 0, "false-alarm": 1, "missed-error": 0}
+    assert july.review_counts == {"confirmed": 0, "false-alarm": 1, "missed-error": 0}
     assert str(august.flagged) == "100.0% (20.7% to 100.0%)"
     assert [(each.name, each.answers) for each in log.stats("model")] == [("large", 2), ("small", 2)]
     assert [each.name for each in log.stats("environment")] == [None]
+
+
+@pytest.mark.parametrize("missing", [(), set(), [], "", None, [""], [None]], ids=repr)
+def test_a_missing_value_never_widens_a_choice(missing):
+    with pytest.raises(InputError, match="Give a value"):
+        Where({"subject": missing, "environment": "live"})
+
+
+def test_an_empty_date_erases_nothing(cli, log):
+    log.run("live", labels={"environment": "live"})
+    done = cli("erase", "--where", "environment=live", "--to", "", "--reason", "Due.", "--yes")
+    assert done.code == 2 and not log.summary("live").erased
+    log.hold("live", "A dispute.")
+    done = cli("erase", "--where", "environment=live", "--reason", "Due.", "--yes", "--json")
+    assert (done.json["dry_run"], done.json["erased"]) == (False, [])

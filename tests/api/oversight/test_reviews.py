@@ -6,7 +6,7 @@ import pytest
 import ledger
 from ledger import ConflictError, InputError, Ledger, Reviewer
 from ledger.audit.results import Decisions
-from ledger.explain.rates import Rate
+from ledger.explain.rates import rate_of
 from ledger.log.checkpoint import parse_checkpoint
 from projections.events.reviews import ReviewRecorded
 from tests.support.bank import ASKING, answer_in, deviated, names
@@ -102,15 +102,15 @@ def test_a_sample_is_the_one_that_the_manual_describes_and_has_a_rate_once_revie
     assert [each.index for each in drawn.answers] == expected and drawn.population == 4
     for each in drawn.answers:
         assert log.sample(3, "quarter three", at=drawn.at).wrong_answers is None
-        log.review(each.index, "confirmed" if each.flagged else "missed-error", by="Desk")
+        log.review(each.index, "confirmed" if each.adverse else "missed-error", by="Desk")
     log.run("later").answer("Hello.")
     done = log.sample(3, "quarter three", at=drawn.at)
     assert [each.index for each in done.answers] == expected
     assert (done.wrong_answers.count, done.wrong_verdicts.count) == (
         3,
-        sum(not a.flagged for a in done.answers),
+        sum(not a.adverse for a in done.answers),
     )
-    ledger.write_report("pack.html", log.path, sample=(3, "quarter three", drawn.at))
+    ledger.write_report("pack.html", log.path, sample=3, seed="quarter three", at=drawn.at)
     assert "3 of 3, or 100.0% (43.9% to 100.0%)" in Path("pack.html").read_text()
     log.erase(done.answers[0].run, "Asked.")
     after = log.sample(3, "quarter three", at=drawn.at)
@@ -119,5 +119,5 @@ def test_a_sample_is_the_one_that_the_manual_describes_and_has_a_rate_once_revie
 
 def test_the_interval_is_wilsons():
     for count, of, ends in ((81, 263, (0.2553, 0.3662)), (0, 20, (0, 0.1611))):
-        rate = Rate.counted(count, of)
+        rate = rate_of(count, of)
         assert (rate.low, rate.high) == pytest.approx(ends, abs=5e-5)

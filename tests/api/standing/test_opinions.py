@@ -137,13 +137,16 @@ def test_an_opinion_says_when_its_model_saw_only_a_part(run, site):
 
 
 def test_the_command_files_an_opinion_or_asks_a_model(cli, answer, site):
-    judge = ("judge", "bridge", answer.index)
+    judge = ("judge-answer", "bridge", answer.index)
     assert cli(*judge, "--by", "detector", "--passed").code == 0
-    objected = cli(*judge, "--by", "detector", "--spans", '[{"text": "the oldest", "note": "Not shown."}]')
+    objected = cli(
+        *judge, "--by", "detector", "--failed", "--spans", '[{"text": "the oldest", "note": "Not shown."}]'
+    )
     assert objected.code == 1 and "“the oldest” Not shown." in objected.out
     site.replies = [objecting("in the land")]
     asked = cli(*judge, "--model", "reader-1", "--model-url", site.url, "--json")
     assert (asked.code, asked.json["spans"][0]["text"]) == (1, "in the land")
     assert "reader-1 objects to “in the land”." in cli("explain", "bridge").out.split("Second opinions")[1]
-    for wrong in ((), ("--model", "reader-1", "--passed"), ("--by", "detector", "--spans", "[1,")):
+    no_view = ("--by", "detector", "--spans", '["the oldest"]')
+    for wrong in ((), no_view, ("--model", "reader-1", "--passed"), ("--by", "detector", "--spans", "[1,")):
         assert cli(*judge, *wrong).code == 2

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.conversation import served
+from tests.support.conversation import Conversation, served
 
 ACCOUNT = {"account": "LN-55120", "autopay": False, "paper_bills": True}
 
@@ -47,3 +47,17 @@ def test_a_call_does_not_vouch_for_what_its_own_result_denies(log):
     assert [each.status for each in run.answer("Standup has been cancelled.").values] == ["contradicted"]
     run.record("cancel_event", {"title": "Standup"}, "ok")
     assert [each.status for each in run.answer("Standup has been cancelled.").values] == ["quoted"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "flags"),
+    [
+        ('{"flight": "HAT271", "date": "2024-05-26"}', []),
+        ("HAT271\n- Date: May 26, 2024", []),
+        ("HAT271\n- Date: 2024-06-11", ["2024-06-11"]),
+        ("HAT271\n- Meal: included", ["Meal"]),
+    ],
+)
+def test_an_empty_fields_name_that_labels_a_value_is_not_held_against_the_answer(answer, flags):
+    asked = Conversation().user("Flights on 2024-05-26?")
+    assert asked.tool([{"flight": "HAT271", "date": None, "meal": None}]).flags(answer) == flags
