@@ -3,6 +3,9 @@
 In a copy of the code, each named integer constant of version 1 is doubled in turn, and what release 1.0 wrote
 is replayed until something differs. The seal plays no part. With names, such as values/v1/recent.py or
 RESULTS, only those constants are tried.
+
+Three constants decide no verdict: `exactjson._LONG` turns on a cache, and `_BLOCK` and `_SPAN_BITS` lay out
+the index of values. Numbers written within functions are not counted; the seal holds them.
 """
 
 import ast
