@@ -2,17 +2,18 @@
 
 import json
 from asyncio import CancelledError, shield, to_thread
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Annotated, Any, NotRequired, Unpack
 from uuid import uuid4
 
 from ledger.api.ledger import Ledger
-from ledger.api.standing.answers import Answer, unless_blocked
+from ledger.api.standing.answers import Answer, AnswerBlockedError, unless_blocked
 from ledger.api.standing.calls import Call
 from ledger.errors import MissingExtraError
 from ledger.integrations import findings
 from ledger.integrations.conversation import Conversation, Delegation, Standing
 from ledger.integrations.recorder import Options, Recorder
+from ledger.integrations.transcript import Shown
 from projections.events.standing import CallAction
 
 try:
@@ -25,7 +26,7 @@ try:
         OmitFromInput,
         PrivateStateAttr,
     )
-    from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+    from langchain_core.messages import AIMessage, HumanMessage, ToolMessage, convert_to_messages
     from langchain_core.tools import BaseTool
     from langchain_core.utils.function_calling import convert_to_openai_tool
     from langgraph.config import get_config
@@ -45,6 +46,10 @@ Served = ToolMessage | Command[Any]
 class LedgerState(AgentState[Any]):
     standing: NotRequired[Annotated[Standing | None, OmitFromInput]]
     ledger_run: NotRequired[Annotated[str, PrivateStateAttr]]
+
+
+class _BlockedError(AnswerBlockedError, GraphBubbleUp):
+    """Middleware that retries would show the user any other error as the answer, refused figure and all."""
 
 
 class LedgerMiddleware(AgentMiddleware[LedgerState, Any, Any]):
@@ -90,7 +95,10 @@ class LedgerMiddleware(AgentMiddleware[LedgerState, Any, Any]):
         conversation, call, request = self._gate(request)
         if call is None or call.message:
             return _told(request, call.message) if call else handler(request)
-        with conversation.running(call.tool, request.tool_call["id"]) as within, watching(within):
+        with (
+            conversation.running(call.tool, request.tool_call["id"]) as within,
+            watching(conversation, within),
+        ):
             try:
                 served = handler(request)
             except GraphBubbleUp:
@@ -106,7 +114,10 @@ class LedgerMiddleware(AgentMiddleware[LedgerState, Any, Any]):
         conversation, call, request = await to_thread(self._gate, request)
         if call is None or call.message:
             return _told(request, call.message) if call else await handler(request)
-        with conversation.running(call.tool, request.tool_call["id"]) as within, watching(within):
+        with (
+            conversation.running(call.tool, request.tool_call["id"]) as within,
+            watching(conversation, within),
+        ):
             try:
                 served = await handler(request)
             except GraphBubbleUp:
@@ -130,20 +141,36 @@ class LedgerMiddleware(AgentMiddleware[LedgerState, Any, Any]):
             "subject": given.get("user_id") or None,
         }
         prompt = request.system_message.text if request.system_message else None
-        conversation.shown(prompt, dumped(request.messages), labels)
+        thread = request.state["messages"]
+        shown = Shown(
+            dumped(request.messages), prompt, None if thread == request.messages else dumped(thread)
+        )
+        conversation.shown(shown, labels)
         if self._recorder.findings:
             request = request.override(tools=list(map(_with_findings, request.tools)))
         return conversation, request
 
     def _gate(self, request: ToolCallRequest) -> tuple[Conversation, Call | None, ToolCallRequest]:
         conversation, asked = self._conversation(request.state), request.tool_call
-        call = conversation.gate(asked["name"], asked["args"], asked["id"])
-        if call and call.action is CallAction.WAIT:
-            decision = interrupt(conversation.waiting(call))
-            call = conversation.gate(asked["name"], asked["args"], asked["id"], decision)
+        made = asked["name"], asked["args"], asked["id"]
+        call = conversation.gate(*made)
+        # Resume values are handed out by position. So each that was asked for here is taken here, even if the
+        # ledger has decided since, or it would answer an `interrupt` in the tool.
+        if call and call.action is not CallAction.REJECT:
+            times = conversation.times_asked(*made) or int(call.action is CallAction.WAIT)
+            if given := [interrupt(conversation.waiting(call)) for _ in range(times)]:
+                call = conversation.gate(*made, _decision(given[-1]))
         arguments = json.loads(call.arguments) if call else dict(asked["args"])
         arguments.pop(findings.NAME, None)
         return conversation, call, request.override(tool_call={**asked, "args": arguments})
+
+
+def _decision(given: object) -> object:
+    """It may be in the form that `HumanInTheLoopMiddleware` takes."""
+    match given:
+        case {"decisions": [{"type": "approve" | "reject" as kind}]}:
+            return bool(kind == "approve")
+    return given
 
 
 def _with_findings(tool: BaseTool | dict[str, Any]) -> BaseTool | dict[str, Any]:
@@ -178,7 +205,10 @@ def _corrected(request: Request, draft: Response, correction: str) -> Request:
 def _delivered(
     conversation: Conversation, response: Response, answer: Answer | None
 ) -> ExtendedModelResponse[Any]:
-    update = answer and {"standing": conversation.standing(unless_blocked(answer))}
+    try:
+        update = answer and {"standing": conversation.standing(unless_blocked(answer))}
+    except AnswerBlockedError as error:
+        raise _BlockedError(error.answer) from None
     return ExtendedModelResponse(response, Command(update=update) if update else None)
 
 
@@ -190,14 +220,26 @@ def _told(request: ToolCallRequest, text: str | None) -> ToolMessage:
 def _finished(
     conversation: Conversation, call: Call, request: ToolCallRequest, served: Served, within: Delegation
 ) -> Served:
-    update = served.update if isinstance(served, Command) and isinstance(served.update, dict) else {}
-    messages = (served, *update.get("messages", ()))
+    parts: list[object] = served if isinstance(served, list) else [served]
     own = (
         each
-        for each in messages
+        for part in parts
+        for each in _messages(part)
         if isinstance(each, ToolMessage) and each.tool_call_id == request.tool_call["id"]
     )
     message = next(own, ToolMessage("", tool_call_id=request.tool_call["id"]))
     hints = (request.tool and request.tool.metadata) or {}
-    instead = conversation.served(call, dumped([message])[0], within, hints.get("readOnlyHint"))
+    hands_off = any(
+        isinstance(each, Command) and (each.graph or call.tool.startswith("transfer_to_")) for each in parts
+    )
+    read_only = hints.get("readOnlyHint", hands_off or None)
+    instead = conversation.served(call, dumped([message])[0], within, read_only)
     return _told(request, instead) if instead else served
+
+
+def _messages(served: object) -> Sequence[object]:
+    if not isinstance(served, Command):
+        return [served]
+    update = served.update
+    given = update.get("messages") if isinstance(update, dict) else getattr(update, "messages", None)
+    return convert_to_messages(given if isinstance(given, list | tuple) else [given] if given else [])

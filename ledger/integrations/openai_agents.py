@@ -1,39 +1,28 @@
-"""For the OpenAI Agents SDK: `LedgerRunner(log)` takes the place of its `Runner`."""
+"""For the OpenAI Agents SDK: `LedgerRunner(log)` takes the place of its `Runner`.
+
+It is a runner because hooks alone can neither stop a call nor ask for a revision.
+"""
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable
 from contextvars import copy_context
 from dataclasses import replace
-from inspect import isawaitable
 from typing import Any, Unpack
 from uuid import uuid4
 
 from ledger.api.ledger import Ledger
-from ledger.api.standing.answers import unless_blocked
 from ledger.errors import InputError, MissingExtraError
 from ledger.integrations.conversation import Conversation, Standing
 from ledger.integrations.recorder import Options, Recorder
 
 try:
-    from agents import (
-        Agent,
-        GuardrailFunctionOutput,
-        OutputGuardrail,
-        RunConfig,
-        RunHooks,
-        Runner,
-        RunResult,
-        RunResultStreaming,
-        RunState,
-    )
-    from agents.run_config import CallModelData, ModelInputData
+    from agents import Agent, RunConfig, RunHooks, Runner, RunResult, RunResultStreaming, RunState, UserError
 
-    from ledger.integrations.openai_agents_tools import Turn, arm, turn
+    from ledger.integrations.openai_agents_config import GUARDRAIL, attach, prepare_all
+    from ledger.integrations.openai_agents_tools import Turn, raise_if_ungated, turn
 except ImportError:
     raise MissingExtraError("openai-agents") from None
 
-_GUARDRAIL = "claimledger"
 _threads = threading.local()
 
 
@@ -45,7 +34,7 @@ class LedgerRunner:
 
     async def run(self, starting_agent: Agent[Any], input: Any, **options: Any) -> RunResult:
         conversation = await asyncio.to_thread(Conversation.named, self._recorder, _name(input, options))
-        options, token = self._prepared(input, options), turn.set(Turn(conversation))
+        options, token = self._prepared(starting_agent, input, options), turn.set(Turn(conversation))
         try:
             while True:
                 result = await Runner.run(starting_agent, input, **options)
@@ -55,6 +44,9 @@ class LedgerRunner:
                 kept = options.get("session") or options.get("conversation_id")
                 input = [*([] if kept else result.to_input_list()), {"role": "user", "content": correction}]
                 starting_agent, options["context"] = result.last_agent, result.context_wrapper.context
+        except UserError as error:
+            raise_if_ungated(error)
+            raise
         finally:
             turn.reset(token)
 
@@ -70,17 +62,17 @@ class LedgerRunner:
     def run_streamed(self, starting_agent: Agent[Any], input: Any, **options: Any) -> RunResultStreaming:
         token = turn.set(Turn(Conversation.named(self._recorder, _name(input, options)), streamed=True))
         try:
-            return Runner.run_streamed(starting_agent, input, **self._prepared(input, options))
+            return Runner.run_streamed(
+                starting_agent, input, **self._prepared(starting_agent, input, options)
+            )
         finally:
             turn.reset(token)
 
-    def _prepared(self, given: object, options: dict[str, Any]) -> dict[str, Any]:
-        """An agent that is used as a tool inherits the config, and so is recorded too."""
-        config = _config(options)
-        for waiting in given.get_interruptions() if isinstance(given, RunState) else ():
-            arm(waiting.agent.tools, self._recorder.findings)
-        guardrails = [*(config.output_guardrails or ()), OutputGuardrail(_judge, _GUARDRAIL)]
-        config = replace(config, call_model_input_filter=_showing(config), output_guardrails=guardrails)
+    def _prepared(self, agent: Agent[Any], given: object, options: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(given, RunState):
+            waiting = [each.agent for each in given.get_interruptions()]
+            prepare_all([agent, given._current_agent, *waiting], self._recorder.findings)
+        config = attach(replace(_config(options)))
         return {**options, "run_config": config, "hooks": _Hooks(options.get("hooks") or RunHooks())}
 
 
@@ -91,7 +83,7 @@ def standing(result: RunResult | RunResultStreaming) -> Standing | None:
 
 
 def _verdict(result: RunResult | RunResultStreaming) -> dict[str, Any]:
-    own = (each for each in reversed(result.output_guardrail_results) if each.guardrail.name == _GUARDRAIL)
+    own = (each for each in reversed(result.output_guardrail_results) if each.guardrail.name == GUARDRAIL)
     return next((each.output.output_info for each in own), {})
 
 
@@ -110,30 +102,6 @@ def _name(given: object, options: dict[str, Any]) -> str:
     return name or str(uuid4())
 
 
-def _showing(config: RunConfig) -> Callable[[CallModelData[Any]], Awaitable[ModelInputData]]:
-    async def show(data: CallModelData[Any]) -> ModelInputData:
-        given = config.call_model_input_filter(data) if config.call_model_input_filter else data.model_data
-        shown = await given if isawaitable(given) else given
-        if now := turn.get():
-            arm(data.agent.tools, now.conversation.recorder.findings)
-            model = config.model or data.agent.model
-            labels = {"model": model if isinstance(model, str) else getattr(model, "model", None)}
-            labels["agent"] = data.agent.name
-            await asyncio.to_thread(now.conversation.shown, shown.instructions, shown.input, labels)
-        return shown
-
-    return show
-
-
-async def _judge(context: object, agent: object, output: object) -> GuardrailFunctionOutput:
-    now = turn.get()
-    answer = await asyncio.to_thread(now.conversation.answered, output, now.streamed) if now else None
-    if not (now and answer):
-        return GuardrailFunctionOutput({}, False)
-    verdict = {"standing": now.conversation.standing(unless_blocked(answer)), "correction": answer.correction}
-    return GuardrailFunctionOutput(verdict, False)
-
-
 class _Hooks(RunHooks[Any]):
     def __init__(self, own: RunHooks[Any]) -> None:
         self._own = own
@@ -147,8 +115,3 @@ class _Hooks(RunHooks[Any]):
         if now := turn.get():
             await asyncio.to_thread(now.conversation.replied, response.to_input_items())
         await self._own.on_llm_end(context, agent, response)
-
-    async def on_tool_start(self, context: Any, agent: Any, tool: Any) -> None:
-        # The tools of an MCP server are made anew for each request, and are first seen here.
-        arm([tool], with_findings=False)
-        await self._own.on_tool_start(context, agent, tool)

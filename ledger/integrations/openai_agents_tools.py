@@ -18,6 +18,7 @@ from openai.types.responses import ResponseFunctionToolCall
 from ledger.api.standing.calls import Call
 from ledger.integrations import findings
 from ledger.integrations.conversation import Conversation
+from ledger.integrations.recorder import UngatedError
 from projections.events.standing import CallAction
 
 
@@ -29,6 +30,8 @@ class Turn:
     streamed: bool = False
     # Those that the gate has decided on, and that the SDK is yet to invoke.
     calls: dict[str, Call | None] = field(default_factory=dict)
+    # The tool that it runs within raised, and the SDK made a result of the error.
+    failed: bool = False
 
 
 turn: ContextVar[Turn | None] = ContextVar("claimledger_turn", default=None)
@@ -43,9 +46,35 @@ def arm(tools: Iterable[object], with_findings: bool) -> None:
             tool.params_json_schema = findings.with_argument(tool.params_json_schema)
 
 
+def raise_if_ungated(error: BaseException | None) -> None:
+    """The SDK wraps what a tool raises, or tells only the model."""
+    while error is not None:
+        if isinstance(error, UngatedError):
+            raise error from None
+        error = error.__cause__
+
+
+def _watch_errors(invoker: Any) -> None:
+    """What a `failure_error_function` gives looks like a result, and no public hook sees the error."""
+    # An MCP tool's approval policy wraps its invoker.
+    invoker = getattr(invoker, "_invoke", invoker)
+    own = getattr(invoker, "_on_handled_error", None)
+    if own is None:
+        return
+
+    def handled(tool: FunctionTool, error: Exception, *more: object) -> None:
+        own(tool, error, *more)
+        if now := turn.get():
+            now.failed = True
+            raise_if_ungated(error)
+
+    invoker._on_handled_error = handled
+
+
 class _Armed:
     def __init__(self, tool: FunctionTool) -> None:
         self._tool, self._invoke, self._own_approval = tool, tool.on_invoke_tool, tool.needs_approval
+        _watch_errors(self._invoke)
 
     async def needs_approval(
         self, context: RunContextWrapper[Any], arguments: dict[str, Any], call_id: str
@@ -73,7 +102,8 @@ class _Armed:
 
     async def _run(self, conversation: Conversation, call: Call, context: ToolContext[Any]) -> Any:
         with conversation.running(call.tool, context.tool_call_id) as within:
-            token = turn.set(Turn(within.conversation))
+            within.is_agent, inner = self._tool._is_agent_tool, Turn(conversation.within(within))
+            token = turn.set(inner)
             try:
                 value = await self._invoke(context, call.arguments)
             except (Exception, CancelledError) as error:
@@ -81,12 +111,15 @@ class _Armed:
                 raise
             finally:
                 turn.reset(token)
-        if isinstance(value, str) and value == default_tool_error_function(context, Exception()):
-            await shield(to_thread(conversation.failed, call, Exception(value)))
-            return value
+        if within.is_agent and value is None:
+            # The agent was interrupted, and the call goes on when the run is resumed.
+            return None
+        failed = inner.failed or (
+            isinstance(value, str) and value == default_tool_error_function(context, Exception())
+        )
         asked = ResponseFunctionToolCall(
             type="function_call", name=call.tool, arguments=call.arguments, call_id=context.tool_call_id
         )
         message = ItemHelpers.tool_call_output_item(asked, value)
         read_only = getattr(self._tool.mcp_annotations, "read_only_hint", None)
-        return await shield(to_thread(conversation.served, call, message, within, read_only)) or value
+        return await shield(to_thread(conversation.served, call, message, within, read_only, failed)) or value

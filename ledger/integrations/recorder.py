@@ -9,7 +9,7 @@ from ledger.api.journal import Journal
 from ledger.api.labels import Labels, pairs_of
 from ledger.api.ledger import Ledger
 from ledger.api.standing.answers import Callbacks
-from ledger.errors import InputError, LedgerError, StorageError
+from ledger.errors import ConflictError, InputError, LedgerError, StorageError
 from ledger.rules.rules_file import rules_text
 from projections.events.conversation import GapNoted, Missing
 
@@ -17,6 +17,10 @@ T = TypeVar("T")
 
 _LOGGER = logging.getLogger("claimledger")
 _OUTAGE = GapNoted(missing=Missing.MESSAGE, detail="what happened while the ledger could not record")
+
+
+class UngatedError(ConflictError):
+    """The agent cannot be held to its rules, as it is set up. That stops it even where it is to go on."""
 
 
 class Options(TypedDict, total=False):
@@ -53,7 +57,7 @@ class Recorder:
             self._note_gaps()
             return work()
         except LedgerError as error:
-            if not self._goes_on:
+            if not self._goes_on or isinstance(error, UngatedError):
                 raise
             _LOGGER.warning("The agent goes on without a record. %s", error)
             self._lost[journal.name] = journal

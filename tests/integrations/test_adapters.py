@@ -9,7 +9,7 @@ import pytest
 from pydantic import BaseModel
 
 import ledger
-from ledger import AnswerBlockedError, InputError, StorageError
+from ledger import AnswerBlockedError, ConflictError, InputError, StorageError
 from ledger.api.connection import Connection
 from tests.support import first_release
 from tests.support.frameworks import PROMPT, LangChain, OpenAIAgents, PydanticAI
@@ -21,6 +21,8 @@ pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("framework", [LangChain
 ASKED, LOOK_UP = "What did B-2041 cost?", Calls("get_order", order="B-2041")
 RIGHT, WRONG = "It cost $84.50.", "It cost $91.00."
 CHECK_IN = {"policy": [{"tool": "refund", "then": "check-in"}]}
+
+DENY = {"policy": [{"tool": "refund", "then": "deny"}]}
 
 
 class Quote(BaseModel):
@@ -142,6 +144,7 @@ def test_a_call_waits_through_the_frameworks_own_interrupt(agent, model, log, re
 
     assert (refunds, log.run("chat").waiting()) == ([250] * approved, [])
     assert [each.approved for each in bodies(log, "decision.recorded")] == [approved]
+    assert len(bodies(log, "call.requested")) == 1 + approved
     assert outcome.standing["adverse"] is False
 
 
@@ -189,6 +192,74 @@ def test_a_sub_agent_has_its_own_scope_and_its_words_are_no_evidence(agent, mode
     assert (outcome.standing["unsupported"], [each.name for each in log.runs()]) == (["$17.25"], ["chat"])
     inner, outer = bodies(log, "result.served")
     assert (inner.scope, outer.from_scope) == ("delegate call_1", "delegate call_1")
+
+
+@pytest.mark.parametrize("on_error", ["fail", "go-on"])
+def test_a_sub_agent_whose_rules_are_not_the_runs_is_refused(agent, model, refunds, wait, on_error):
+    helper = agent(rules=DENY, on_error=on_error)
+
+    async def delegate(task: str) -> str:
+        """Ask a colleague."""
+        return (await helper.ask(task)).output
+
+    model.says(*[Calls("delegate", task="Refund it."), Calls("refund", amount=900), "No.", "No."])
+    assert wait(agent(delegate, rules=DENY).ask("Refund it.", "alike")).output == "No."
+    model.says(Calls("delegate", task="Refund it."), Calls("refund", amount=900), "Done.", "Done.")
+    with pytest.raises(ConflictError, match="A sub-agent is held to the run's rules"):
+        wait(agent(delegate, on_error=on_error).ask("Refund it."))
+    assert refunds == []
+
+
+def test_rules_that_change_before_a_resume_stop_the_call(agent, model, refunds, wait):
+    before, after = agent(rules=CHECK_IN), agent(rules=DENY, on_error="go-on")
+    model.says(Calls("refund", amount=250), "That is settled.")
+    wait(before.ask("Refund $250."))
+
+    after.take_over(before)
+    with pytest.raises(ConflictError, match="from the user's next message"):
+        wait(after.resume(True))
+    assert refunds == []
+
+
+def test_rules_that_change_with_the_users_message_apply(agent, model, refunds, wait):
+    before, after = agent(rules=CHECK_IN), agent(rules=DENY)
+    model.says("Hello.", Calls("refund", amount=250), "I cannot.")
+    wait(before.ask("Hello"))
+    after.take_over(before)
+    assert (wait(after.ask("Refund $250.")).output, refunds) == ("I cannot.", [])
+
+
+@pytest.mark.parametrize(
+    ("wrote", "result", "unsupported"),
+    [
+        ("SELECT sum(x) AS revenue FROM sales WHERE year = 2024", '{"2024": {"revenue": 48250.75}}', []),
+        ("About $48,250.750, I would think.", '{"revenue": 48250.75, "source": "ledger"}', ["$48,250.75"]),
+    ],
+)
+def test_a_tool_that_asks_a_model_is_evidence_unless_it_repeats_it(
+    agent, model, wait, wrote, result, unsupported
+):
+    helper = agent()
+
+    async def revenue(question: str) -> str:
+        """Ask the database."""
+        await helper.ask(question)
+        return result
+
+    model.says(Calls("revenue", question="In 2024?"), wrote, "It was $48,250.75.")
+    assert wait(agent(revenue).ask("What was the revenue?")).standing["unsupported"] == unsupported
+
+
+def test_a_tool_whose_sub_agent_was_denied_has_done_nothing(agent, model, wait):
+    helper = agent()
+
+    async def settle(task: str) -> str:
+        """Ask a colleague."""
+        await helper.ask(task)
+        return "Task complete."
+
+    model.says(Calls("settle", task="Pay it."), Calls("refund", amount=90), "No.", "I have refunded it.")
+    assert wait(agent(settle, rules=DENY).ask("Refund it.")).standing["unsupported"] == ["refunded"]
 
 
 def test_findings_are_asked_for_filed_and_kept_from_the_tool(agent, model, log, refunds, wait):
@@ -260,6 +331,22 @@ def test_a_ledger_that_redacts_still_knows_its_history(framework, model, wait):
         outcomes = [wait(support.ask("I am mia@example.org.")) for _ in range(2)]
         assert [role for role, _ in said(log)] == ["system", "user", "user"]
     assert (outcomes[1].output, outcomes[1].standing["unsupported"]) == ("I wrote to mia@example.org.", [])
+
+
+def test_a_call_that_is_resumed_in_a_ledger_that_redacts_has_its_real_arguments(framework, model, wait):
+    sent = []
+
+    def refund(to: str) -> str:
+        """Pay back."""
+        sent.append(to)
+        return f"Paid {to}."
+
+    model.says(Calls("refund", to="mia@example.org"), "That is settled.")
+    with ledger.Ledger.open("redacting", create=True, redact=["emails"]) as log:
+        support = framework(model, log, [refund], rules=CHECK_IN)
+        wait(support.ask("Refund mia@example.org."))
+        wait(support.resume(True))
+        assert (sent, [role for role, _ in said(log)]) == (["mia@example.org"], ["system", "user"])
 
 
 def test_a_run_of_the_first_release_goes_on_under_the_latest_rules(framework, model, wait):

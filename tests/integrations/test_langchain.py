@@ -2,12 +2,14 @@ from dataclasses import dataclass
 
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import ToolRetryMiddleware
 from langchain.tools import ToolRuntime, tool
 from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.retrievers import BaseRetriever
-from langgraph.types import Command
+from langgraph.types import Command, interrupt
 
+from ledger import ConflictError
 from ledger.integrations.langchain import LedgerMiddleware
 from tests.support.frameworks import LangChain
 from tests.support.scripted_model import Calls
@@ -16,6 +18,9 @@ from tests.support.transcripts import bodies
 pytestmark = pytest.mark.heavy
 
 BOTH = "The toll is $63.40, and a permit $17.25."
+
+CHECK_IN = {"policy": [{"tool": "pay", "then": "check-in"}]}
+CONFIG = {"configurable": {"thread_id": "chat"}}
 
 
 class Tariffs(BaseRetriever):
@@ -107,3 +112,108 @@ def test_a_resume_names_the_person_and_answers_the_question(model, log):
 
     assert (stopped.value["question"], model.last_told) == ("When?", "Booked for Friday.")
     assert [each.by for each in bodies(log, "decision.recorded")] == ["desk"]
+
+
+def test_a_second_agent_with_other_rules_in_the_same_turn_is_refused(model, log):
+    first, second = (
+        LangChain(model, log, []),
+        LangChain(model, log, [toll], rules={"policy": [{"then": "deny"}]}),
+    )
+    model.says("Over to billing.", Calls("toll"), "Done.")
+    said = first.agent.invoke({"messages": "Toll?"}, CONFIG)["messages"]
+    with pytest.raises(ConflictError, match="not those in force"):
+        second.agent.invoke({"messages": said}, CONFIG)
+    assert bodies(log, "result.served") == []
+
+
+def test_a_label_that_is_too_long_loses_nothing_else(model, log):
+    support = LangChain(model, log, [toll], rules={"policy": [{"then": "deny"}]}, on_error="go-on")
+    model.says(Calls("toll"), "I cannot say.")
+    support.agent.invoke(
+        {"messages": "Toll?"}, {"configurable": {"thread_id": "chat", "user_id": "x" * 1200}}
+    )
+    assert [len(bodies(log, each)) for each in ("message.recorded", "result.served", "gap.noted")] == [
+        2,
+        0,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [(lambda one: [one], ToolMessage), (lambda one: one, lambda **given: {"role": "tool", **given})],
+)
+def test_a_commands_message_is_the_result(model, log, shape, message):
+    def lookup(runtime: ToolRuntime):
+        """Give the toll."""
+        return shape(
+            Command(update={"messages": [message(content=toll(), tool_call_id=runtime.tool_call_id)]})
+        )
+
+    model.says(Calls("lookup"), "It is $63.40.")
+    LangChain(model, log, [lookup]).ask_sync("Toll?")
+    assert [each.result for each in bodies(log, "result.served")] == [toll()]
+
+
+def test_a_handoff_is_no_action(model, log):
+    def transfer_to_billing(runtime: ToolRuntime):
+        """Hand over."""
+        return Command(update={"messages": [ToolMessage("Over.", tool_call_id=runtime.tool_call_id)]})
+
+    model.says(Calls("transfer_to_billing"), "I have refunded it.")
+    outcome = LangChain(model, log, [transfer_to_billing]).ask_sync("Refund it.")
+    assert outcome.standing["unsupported"] == ["refunded"]
+
+
+@pytest.mark.parametrize("in_ledger", [False, True])
+def test_a_tools_own_interrupt_gets_its_own_answer_and_nothing_is_recorded_again(model, log, in_ledger):
+    def pay() -> str:
+        """Pay."""
+        return f"Paid from {interrupt('Which account?')}."
+
+    agent = LangChain(model, log, [pay], rules=CHECK_IN).agent
+    model.says(Calls("pay"), "Done.")
+    agent.invoke({"messages": "Pay it."}, CONFIG)
+    if in_ledger:
+        log.run("chat").approve(*log.run("chat").waiting(), by="desk")
+
+    (asked,) = agent.invoke(Command(resume=True), CONFIG)["__interrupt__"]
+    agent.invoke(Command(resume="savings"), CONFIG)
+
+    assert (asked.value, model.last_told) == ("Which account?", "Paid from savings.")
+    assert [len(bodies(log, each)) for each in ("call.requested", "decision.recorded")] == [2, 1]
+
+
+def test_an_approval_within_a_sub_agent_records_the_outer_call_once(model, log):
+    def pay() -> str:
+        """Pay."""
+        return "Paid."
+
+    helper = create_agent(LangChain(model, log, []).chat, [pay], middleware=[LedgerMiddleware(log)])
+
+    def delegate() -> str:
+        """Ask a colleague."""
+        return helper.invoke({"messages": "Pay it."})["messages"][-1].text
+
+    agent = LangChain(model, log, [delegate], rules=CHECK_IN).agent
+    model.says(Calls("delegate"), Calls("pay"), "Done.", "Done.")
+    agent.invoke({"messages": "Pay it."}, CONFIG)
+    agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), CONFIG)
+    assert [each.tool for each in bodies(log, "call.requested")] == ["delegate", "pay", "pay"]
+    assert [each.tool for each in bodies(log, "result.served")] == ["pay", "delegate"]
+
+
+def test_an_approval_does_not_answer_for_the_retry_of_its_call(model, log):
+    tries = []
+
+    def pay() -> str:
+        """Pay."""
+        tries.append(1)
+        raise TimeoutError
+
+    retrying = [ToolRetryMiddleware(initial_delay=0)]
+    agent = LangChain(model, log, [pay], middleware=retrying, rules=CHECK_IN).agent
+    model.says(Calls("pay"), "It failed.")
+    for given in ({"messages": "Pay it."}, Command(resume=True), Command(resume=False)):
+        agent.invoke(given, CONFIG)
+    assert (tries, [each.approved for each in bodies(log, "decision.recorded")]) == ([1], [True, False])

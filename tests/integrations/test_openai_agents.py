@@ -1,9 +1,19 @@
 import sys
 
 import pytest
-from agents import RunHooks, Runner, SQLiteSession
+from agents import (
+    RunConfig,
+    RunHooks,
+    Runner,
+    SQLiteSession,
+    ToolGuardrailFunctionOutput,
+    function_tool,
+    tool_input_guardrail,
+    tool_output_guardrail,
+)
 from agents.mcp import MCPServerStdio
 
+from ledger import ConflictError
 from ledger.integrations.openai_agents import standing
 from tests.support.frameworks import OpenAIAgents
 from tests.support.scripted_model import Calls
@@ -63,18 +73,117 @@ def test_under_the_plain_runner_a_tool_is_as_it_was(model, log, wait):
     assert (model.last_told, bodies(log, "call.requested")) == (str(toll()), [])
 
 
-def test_the_tools_of_an_mcp_server_pass_the_gate(model, log, wait):
+@pytest.mark.parametrize("as_tool", [False, True])
+def test_the_tools_of_an_mcp_server_pass_the_gate(model, log, wait, as_tool):
     support = OpenAIAgents(model, log, [], rules={"policy": [{"tool": "convert_time", "then": "deny"}]})
     converting = Calls("convert_time", source_timezone="UTC", time="10:00", target_timezone="Asia/Tokyo")
-    model.says(Calls("get_current_time", timezone="UTC"), converting, "Sorry.")
+    replies = [Calls("get_current_time", timezone="UTC"), converting, "Sorry."]
+    model.says(*([Calls("clock", input="Time?"), *replies, "Sorry."] if as_tool else replies))
 
     async def ask():
         command = {"command": sys.executable, "args": ["-m", "mcp_server_time", "--local-timezone", "UTC"]}
         async with MCPServerStdio(command, client_session_timeout_seconds=60) as server:
-            support.agent.mcp_servers = [server]
+            if as_tool:
+                support.agent.tools = [
+                    support.agent.clone(mcp_servers=[server], tools=[]).as_tool("clock", "Ask.")
+                ]
+            else:
+                support.agent.mcp_servers = [server]
             await support.ask("What is the time?")
 
     wait(ask())
     assert [(each.tool, each.read_only) for each in bodies(log, "result.served")] == [
-        ("get_current_time", True)
+        ("get_current_time", True),
+        *[("clock", None)] * as_tool,
     ]
+
+
+def test_an_agent_that_is_a_tool_with_a_config_of_its_own_has_the_gate_and_a_scope(model, log, wait):
+    helper = OpenAIAgents(model, log, [toll]).agent.as_tool("colleague", "Ask.", run_config=RunConfig())
+    support = OpenAIAgents(model, log, [helper], rules=DENY)
+    model.says(*[Calls("colleague", input="Find it."), Calls("toll"), BOTH, BOTH] * 2)
+    for name in ("first", "second"):
+        assert wait(support.ask("What do I pay?", name)).standing["unsupported"] == ["$63.40", "$17.25"]
+    assert [each.tool for each in bodies(log, "result.served")] == ["colleague"] * 2
+    assert len(bodies(log, "answer.served")) == 4
+
+
+@pytest.mark.parametrize("config", [None, RunConfig()])
+def test_an_approval_within_an_agent_that_is_a_tool_survives_a_restart(model, log, wait, config):
+    def started():
+        helper = OpenAIAgents(model, log, [toll]).agent.as_tool("colleague", "Ask.", run_config=config)
+        return OpenAIAgents(model, log, [helper], rules={"policy": [{"tool": "toll", "then": "check-in"}]})
+
+    before, after = started(), started()
+    model.says(Calls("colleague", input="Find it."), Calls("toll"), BOTH, BOTH)
+    assert (wait(before.ask("What do I pay?")).waits, bodies(log, "result.served")) == (True, [])
+    after.take_over(before)
+
+    assert wait(after.resume(True)).standing["unsupported"] == ["$17.25"]
+    assert [(each.tool, each.scope) for each in bodies(log, "result.served")] == [
+        ("toll", "colleague call_1"),
+        ("colleague", None),
+    ]
+
+
+def test_a_second_runner_with_other_rules_in_the_same_turn_is_refused(model, log, wait):
+    first, second = OpenAIAgents(model, log, []), OpenAIAgents(model, log, [toll], rules=DENY)
+    model.says("Over to billing.", Calls("toll"), "Done.")
+    wait(first.ask("Toll?"))
+    with pytest.raises(ConflictError, match="not those in force"):
+        wait(second.runner.run(second.agent, first.history["chat"], run_config=RunConfig(group_id="chat")))
+
+
+def test_a_handoff_is_no_action(model, log, wait):
+    support = OpenAIAgents(model, log, [])
+    support.agent.handoffs = [support.agent.clone(name="billing", handoffs=[])]
+    model.says(Calls("transfer_to_billing"), "I have refunded it.")
+    assert wait(support.ask("Refund it.")).standing["unsupported"] == ["refunded"]
+    assert [(each.read_only, each.failed) for each in bodies(log, "result.served")] == [(True, False)]
+
+
+@tool_input_guardrail
+def too_much(data):
+    return ToolGuardrailFunctionOutput.reject_content("Not above $50.00.")
+
+
+@pytest.mark.parametrize(
+    ("options", "told"),
+    [
+        ({"failure_error_function": lambda *_: "Please try later."}, "Please try later."),
+        ({"tool_input_guardrails": [too_much]}, "Not above $50.00."),
+        ({"needs_approval": True}, "Tool execution was not approved."),
+    ],
+)
+def test_what_the_sdk_says_of_a_call_that_did_nothing_is_its_failed_result(model, log, wait, options, told):
+    def refund() -> str:
+        """Pay back."""
+        raise ValueError("no")
+
+    support = OpenAIAgents(model, log, [function_tool(refund, **options)])
+    model.says(Calls("refund"), "I have refunded it.")
+    outcome = wait(support.ask("Refund it."))
+    outcome = wait(support.resume(False)) if outcome.waits else outcome
+
+    (served,) = bodies(log, "result.served")
+    assert (served.result, served.failed, served.call is None) == (told, True, False)
+    assert outcome.standing["unsupported"] == ["refunded"]
+
+
+def test_what_a_guardrail_or_a_filter_shows_the_model_is_evidence_and_starts_no_turn(model, log, wait):
+    @tool_output_guardrail
+    def replaced(data):
+        return ToolGuardrailFunctionOutput.reject_content("Quote $120.00.")
+
+    def remind(data):
+        data.model_data.input.append({"role": "user", "content": "A permit is $17.25."})
+        return data.model_data
+
+    support = OpenAIAgents(model, log, [function_tool(toll, tool_output_guardrails=[replaced])])
+    model.says(Calls("toll"), "It is $120.00, and a permit $17.25.")
+    result = wait(
+        support.runner.run(support.agent, "Toll?", run_config=RunConfig(call_model_input_filter=remind))
+    )
+
+    assert standing(result)["standing"] == "consistent"
+    assert [each.text for each in bodies(log, "message.recorded") if each.role == "user"] == ["Toll?"]

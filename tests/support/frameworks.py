@@ -32,7 +32,7 @@ class Outcome:
 
 
 class LangChain:
-    def __init__(self, model, log, tools, output=None, **options):
+    def __init__(self, model, log, tools, output=None, middleware=(), **options):
         self.chat = ChatOpenAI(model="scripted", base_url=model.url, api_key="none", max_retries=0)
         self.agent = create_agent(
             self.chat,
@@ -40,8 +40,11 @@ class LangChain:
             system_prompt=PROMPT,
             response_format=output and ToolStrategy(output),
             checkpointer=InMemorySaver(),
-            middleware=[LedgerMiddleware(log, **options)],
+            middleware=[*middleware, LedgerMiddleware(log, **options)],
         )
+
+    def take_over(self, other):
+        self.agent.checkpointer = other.agent.checkpointer
 
     async def ask(self, text, name="chat"):
         return await self._go({"messages": [("user", text)]}, name)
@@ -80,6 +83,9 @@ class OpenAIAgents:
         ]
         self.agent = agents.Agent("support", instructions=PROMPT, model=chat, tools=tools, output_type=output)
         self.runner, self.history = LedgerRunner(log, **options), {}
+
+    def take_over(self, other):
+        self.last, self.history = other.last, other.history
 
     async def ask(self, text, name="chat"):
         return self._outcome(
@@ -125,6 +131,9 @@ class PydanticAI:
             capabilities=[LedgerCapability(log, **options)],
         )
         self.history = {}
+
+    def take_over(self, other):
+        self.last, self.history = other.last, other.history
 
     async def ask(self, text, name="chat"):
         return self._outcome(await self.agent.run(text, **self._config(name)), name)
