@@ -48,6 +48,8 @@ def replay_audit(audit: Audit, strict: bool = False, progress: Progress | None =
     verification, contents = audit.verification, audit.contents
     if contents is None:
         return Replay(False, False, verification, failure=verification.failure)
+    if verification.kind is Kind.CERTIFICATE:
+        raise InputError("A certificate of erasure holds no run to replay. Check it with `verify`.")
     if verification.kind and not verification.kind.has_whole_runs:
         holds = (
             "An extract holds one answer" if verification.kind is Kind.EXTRACT else "A proof holds one event"

@@ -141,7 +141,8 @@ def of_certificate(erasures: Sequence[CertifiedErasure], terms: Terms) -> Verifi
     each = [of_excerpt(erasure.excerpt, terms) for erasure in erasures]
     shown = next((one for one in each if not one.ok), each[-1])
     runs = {erasure.order.target for erasure in erasures}
-    intact = AuditAnswer(AuditOutcome.YES, f"The log has signed that it erased these runs ({len(runs):,}).")
+    erased = f"these runs ({len(runs):,}): {', '.join(sorted(runs))}"
+    intact = AuditAnswer(AuditOutcome.YES, f"The log has signed that it erased {erased}.")
     limits = (
         "That no copy is left, in a backup or an export. The certificate is the operator's signed word.",
         "Whose runs they were, or that they are all of that person's.",

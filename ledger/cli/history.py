@@ -63,13 +63,16 @@ def runs(
 ) -> None:
     """List the runs, in the order opened. ADVERSE counts the verdicts that a person should look at."""
     with for_reading(ledger) as log:
-        chosen = log.runs(where=parse_where(where or (), from_date, to_date, dates))
+        wanted = parse_where(where or (), from_date, to_date, dates)
+        chosen = log.runs(where=wanted)
         if as_json:
             print_json_list(chosen)
         else:
             print_table(
                 ("RUN", "OPENED", "EVENTS", "RESULTS", "ANSWERS", "ADVERSE", ""), map(_run_row, chosen)
             )
+            if wanted.labels and next(log.runs(where=wanted), None) is None:
+                warn("No run has those labels. One that was never labelled can be found with `search`.")
 
 
 def _run_row(run: RunSummary) -> tuple[object, ...]:

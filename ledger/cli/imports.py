@@ -112,3 +112,5 @@ def _print_report(report: "ImportReport") -> None:
         example = one_line(report.unsupported[0].run)
         say(f"Unsupported values in {counted(len(report.unsupported), 'answer')}.", "note")
         say(f"For the account of a run: claimledger explain {example}")
+    if report.standings.get("not-sure"):
+        say("For every reason, such as a failed call: claimledger verdicts --adverse")

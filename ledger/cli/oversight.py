@@ -62,6 +62,7 @@ def search(
         print_table(("RUN", "EVENTS", "FIRST"), ((h.run_name, _few(h.events), h.excerpt) for h in hits))
     else:
         say("No run holds that.")
+        warn("Only whole words are found, and never a value that was redacted.")
 
 
 def _few(indexes: tuple[int, ...]) -> str:

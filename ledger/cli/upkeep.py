@@ -81,6 +81,7 @@ def load(
     ):
         loaded = {"ledger": path, "origin": log.origin, "vkey": log.vkey, "size": (size := log.size)}
     warn(f"To write to it, {path} needs the private key as log.key. Write to one copy of a log only.")
+    warn("No export holds redaction.key, or `redact` and `retain_days` in ledger.toml. Put back any you had.")
     print_result(as_json, loaded, f"Loaded {counted(size, 'event')} into {path}.")
 
 

@@ -105,4 +105,6 @@ def _unrouted(path: str) -> Refusal:
     allowed = ", ".join(sorted({each.method for each in ROUTES if each.path_regex.match(path)}))
     if allowed:
         return Refusal(ErrorCode.METHOD_NOT_ALLOWED, f"This path takes {allowed}.", {"Allow": allowed})
-    return Refusal(ErrorCode.NOT_FOUND, "There is no such route. /openapi.json lists them.")
+    return Refusal(
+        ErrorCode.NOT_FOUND, "There is no such route. /openapi.json lists them, and reviewers go to /desk."
+    )

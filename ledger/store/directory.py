@@ -49,7 +49,7 @@ class Directory:
     def refuse_export(self) -> None:
         if self.is_export():
             raise InputError(
-                f"{self.name} is an export, which can only be read. `load` makes a ledger of it."
+                f"{self.name} is an export, which can only be read. Record in its ledger, or `load` it."
             )
 
     def settings(self) -> Settings:

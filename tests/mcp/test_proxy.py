@@ -154,6 +154,7 @@ def test_the_server_is_not_given_the_ledgers_secrets(cli_process, database):
     Ledger.open(".claimledger", create=True, passphrase="hush", database=database).close()
     server = script("sys.stdin.readline(); print(json.dumps({'id': 1, 'result': dict(os.environ)}))")
     env = {"CLAIMLEDGER_PASSPHRASE": "hush", "CLAIMLEDGER_MODEL_KEY": "hush", "SHOP_TOKEN": "its own"}
+    env |= {"CLAIMLEDGER_REVIEWER_PASSPHRASE": "hush", "CLAIMLEDGER_WEBHOOK_SECRET": "hush"}
     env |= {} if database else {"PGPASSWORD": "its own"}
     done = cli_process("proxy", *server, stdin=request(1, "ping"), env=env)
     assert "hush" not in done.out and done.json["result"]["SHOP_TOKEN"] == "its own"

@@ -4,9 +4,9 @@ import { add, byId, counted, el, figure, fill, minuteOf, recorded } from "./dom.
 import { badge, wordFor } from "./words.js";
 
 const KINDS = {
-  call: ["Calls waiting", "an agent is held up", "warn"],
+  call: ["Calls waiting", "not yet decided", "warn"],
   answer: ["Flagged answers", "not yet reviewed", "bad"],
-  claim: ["Deviated claims", "not yet resolved", "bad"],
+  claim: ["Deviated claims", "at odds with their source", "bad"],
 };
 
 function row({ address, kind, outcome, reasons, text, run_name: name, time }) {

@@ -115,7 +115,9 @@ def _flag(scene: Scene, statement: Statement, first: int, last: int, columns: li
     said = _said(statement, first, last)
     if agreeing := [cell for cell in cells if _truth(cell) is said]:
         return State(*span, agreeing[0], True)
-    # What is planned, or only named, need not be as it is on record.
+    # What is supposed ("Without insurance, it costs less"), planned or only named need not be as on record.
+    if first == 1 and words[0].stem in ("with", "without"):
+        return None
     if _YET_TO_BE.search(before) or (said and not _is_said_to_hold(statement, first, last)):
         return None
     # A field that says nothing leaves room for what the result's prose says.

@@ -15,6 +15,7 @@ _IS_NOW = re.compile(
     r"(?:\b(?:is|are|has|remains)(?: still| now| currently)?(?: in| at)?(?: the| a)?|:)[ *_`]++\Z"
 )
 _CHANGES = frozenset(stems("will next when again"))
+_CARRIED_OUT = frozenset(stems("completed complete processed done finished"))
 _PAST = frozenset(stems("was were been"))
 _STATUSES = (vocabulary.UNDER_WAY, vocabulary.LIVE, vocabulary.SENT, vocabulary.DONE, vocabulary.STOPPED)
 _GROUPS = {word: group for group in _STATUSES for word in group}
@@ -72,6 +73,11 @@ def _status(scene: Scene, statement: Statement, at: int, columns: list[str]) -> 
     held = [(cell, _GROUPS.get(stem)) for cell in cells for stem in _content(cell)]
     if agreeing := [cell for cell in cells if word.stem in stems(cell.text)]:
         return State(*span, agreeing[0], True)
+    # "The cancellation has been completed" is said of the act that led to the status.
+    stopped = (stem for cell in cells for stem in _content(cell) if stem in vocabulary.STOPPED)
+    acts = tuple(stem.removesuffix("ed")[:6] for stem in stopped)
+    if word.stem in _CARRIED_OUT and any(each.stem.startswith(acts) for each in statement.words[:at]):
+        return None
     # A status that the lists lack may mean anything.
     if not held or any(group is None or _may_follow(_GROUPS[word.stem], group) for _, group in held):
         return None

@@ -90,3 +90,8 @@ def test_an_empty_date_erases_nothing(cli, log):
     log.hold("live", "A dispute.")
     done = cli("erase", "--where", "environment=live", "--reason", "Due.", "--yes", "--json")
     assert (done.json["dry_run"], done.json["erased"]) == (False, [])
+
+
+def test_a_label_that_no_run_has_points_to_search(cli):
+    assert "`search`" in cli("runs", "--where", "subject=nobody").err
+    assert cli("runs", "--where", "subject=c-17").err == ""

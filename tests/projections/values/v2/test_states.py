@@ -14,6 +14,7 @@ ACCOUNT = {"account": "LN-55120", "autopay": False, "paper_bills": True}
         "To get autopay, call us.",
         "I recommend autopay.",
         "Autopay saves time.",
+        "Without paper bills, the fee is lower.",
         "Fees are waived only when autopay begins.",
         "The plan excludes autopay.",
         "You asked about autopay: your account does not have it.",
@@ -61,3 +62,15 @@ def test_a_call_does_not_vouch_for_what_its_own_result_denies(log):
 def test_an_empty_fields_name_that_labels_a_value_is_not_held_against_the_answer(answer, flags):
     asked = Conversation().user("Flights on 2024-05-26?")
     assert asked.tool([{"flight": "HAT271", "date": None, "meal": None}]).flags(answer) == flags
+
+
+@pytest.mark.parametrize(
+    ("answer", "flags"),
+    [
+        ("The cancellation of your order has been completed.", []),
+        ("Your order has been completed.", ["completed"]),
+        ("Your cancelled order has been delivered.", ["delivered"]),
+    ],
+)
+def test_an_act_that_is_completed_is_not_the_status_of_what_it_stopped(answer, flags):
+    assert served({"order_id": "B-2041", "status": "cancelled"}, tool="get_order").flags(answer) == flags
