@@ -48,7 +48,7 @@ class Deed(NamedTuple):
 
 def deeds(answer: Answer, calls: Sequence[Call], told: Sequence[Source]) -> Iterator[Deed]:
     """`told` are the latest texts of the evidence."""
-    for claim in _CLAIM.finditer(answer.text):
+    for claim in _CLAIM.finditer(answer.text) if answer.statements else ():
         statement, verb = answer.statement_at(claim.start()), claim["verb"].lower()
         if statement.code or _is_supposed(statement, claim.start()):
             continue

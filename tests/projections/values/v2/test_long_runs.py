@@ -155,3 +155,7 @@ def test_remembering_answers_unjudged_changes_no_later_finding(seed):
             assert cold.findings(answer) == found
         else:
             cold.record.add_answer(cold._next(answer), answer)
+
+
+def test_an_answer_that_is_only_the_opening_of_a_fence_has_no_deeds():
+    assert served("ok").findings("```I have cancelled it") == ()
