@@ -111,7 +111,9 @@ def is_of_all(mention: Mention, found: list[Count], said: list[Match]) -> bool:
         return False
     if not _ALL.search(statement.answer, max(0, value.start - 40), value.start):
         return False
-    end = mention.words_after[len(mention.noun) - 1].end
+    # The noun may open with a word of the number itself, as that of "2 million orders" does.
+    words = mention.words_after[: len(mention.noun)]
+    end = max((word.end for word in words if word.stem in mention.noun), default=value.end)
     return number.size > sum(count.size for count in found) or bool(_ENDS.match(statement.answer, end))
 
 

@@ -159,3 +159,8 @@ def test_remembering_answers_unjudged_changes_no_later_finding(seed):
 
 def test_an_answer_that_is_only_the_opening_of_a_fence_has_no_deeds():
     assert served("ok").findings("```I have cancelled it") == ()
+
+
+def test_a_count_whose_scale_word_also_sorts_the_rows_is_judged():
+    conversation = served({"orders": [{"size": "million"}, {"size": "small"}]})
+    assert conversation.flags("There are 2 million orders.") == ["2 million"]
