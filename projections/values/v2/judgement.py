@@ -316,4 +316,12 @@ class Judgement:
 
     def _finding(self, start: int, end: int, kind: ValueKind, ruling: Ruling) -> Finding:
         start, end = self.answer.spelled.original(start), self.answer.spelled.original(end)
+        ruling = ruling._replace(
+            formula=_legible(ruling.formula), field=_legible(ruling.field), holds=_legible(ruling.holds)
+        )
         return Finding(text=self._original[start:end], start=start, end=end, kind=kind, **ruling._asdict())
+
+
+def _legible(text: str | None) -> str | None:
+    """JSON escapes an emoji as two surrogates. They are joined, since UTF-8 can hold neither alone."""
+    return text and text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

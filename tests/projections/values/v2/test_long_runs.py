@@ -164,3 +164,13 @@ def test_an_answer_that_is_only_the_opening_of_a_fence_has_no_deeds():
 def test_a_count_whose_scale_word_also_sorts_the_rows_is_judged():
     conversation = served({"orders": [{"size": "million"}, {"size": "small"}]})
     assert conversation.flags("There are 2 million orders.") == ["2 million"]
+
+
+@pytest.mark.parametrize(("mark", "shown"), [("😀", "😀"), ("\ud83d", "\ufffd")])
+def test_an_escaped_emoji_is_shown_whole(mark, shown):
+    conversation = served([{"name": f"Lamp {mark}", "price": 20.5}, {"name": "Desk", "price": 99.5}])
+    assert conversation.findings("The Lamp has a price of $99.50.")[0].field == f"price of Lamp {shown}"
+    conversation = served({"status": f"pending {mark}"}, tool="get_order")
+    assert conversation.findings("Your order has been delivered.")[0].holds == f"pending {shown}"
+    conversation = served({f"{mark} orders": [{"id": "a"}, {"id": "b"}]})
+    assert conversation.findings("You have 2 orders.")[0].formula == f"count of {shown} orders"
