@@ -10,7 +10,7 @@ from projections.values.v1.plain import BREAK
 from projections.values.v2 import vocabulary
 from projections.values.v2.queries import Query
 from projections.values.v2.spelling import Spelled
-from projections.values.v2.words import parts
+from projections.values.v2.words import is_small_letters, parts
 
 # A longer value is text that the model wrote.
 LONGEST_VALUE = 4000
@@ -49,9 +49,7 @@ def _members(arguments: str) -> Iterator[tuple[str, str]]:
     for steps, node in exactjson.walk(exactjson.read(arguments)):
         name = next((step for step in reversed(steps) if isinstance(step, str)), "")
         if isinstance(node, dict):
-            yield from (
-                (name, key) for key in node if not key.replace("_", "").rstrip("0123456789").islower()
-            )
+            yield from ((name, key) for key in node if not is_small_letters(key))
         elif isinstance(node, exactjson.Number):
             yield name, node.text
         elif isinstance(node, str):

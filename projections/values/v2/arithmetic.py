@@ -39,7 +39,8 @@ _BESIDE = 12
 _OPERATORS = stem_set("x times gives giving equals plus minus divided multiplied makes")
 
 _PERIOD = re.compile(
-    rf"\b(?:for|per|a|an|one|the|each|every) (?:whole |full )?({'|'.join(vocabulary.PERIODS)})\b|/(\w++)"
+    rf"\b(?:for|per|a|an|one|the|each|every) (?:whole |full )?({'|'.join(vocabulary.PERIODS)})\b|/(\w++)",
+    re.ASCII,
 )
 
 

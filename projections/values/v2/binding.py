@@ -16,7 +16,7 @@ from projections.values.v2.queries import Match
 from projections.values.v2.records import Cell, Record
 from projections.values.v2.scene import Rows, Scene
 from projections.values.v2.statements import Statement
-from projections.values.v2.words import parts, stems
+from projections.values.v2.words import is_digits, is_small_letters, parts, stems
 
 MOST_PLACES = 200
 _MOST_TWINS = 4
@@ -211,7 +211,7 @@ class Binder:
         names = [name for name in self._scene.names[statement] if name.end <= first.value.start]
         # "5-7 days" is a range.
         ranged = text[first.value.end : last.value.start] not in (" of ", " for ") and (
-            text[first.value.end] != "-" or text[last.value.end + 1 : last.value.end + 2].islower()
+            text[first.value.end] != "-" or is_small_letters(text[last.value.end + 1 : last.value.end + 2])
         )
         if (
             ranged
@@ -224,7 +224,7 @@ class Binder:
         if any(not each.spot.cell.field or self._scene.fit(each.spot.cell) & named for each in matches):
             return []
         own = (thing for thing in self._scene.things(names[-1].bits) if thing.parent)
-        figures = ([cell for cell in thing.cells if cell.text.isdigit()] for thing in own)
+        figures = ([cell for cell in thing.cells if is_digits(cell.text)] for thing in own)
         return next((cells for cells in figures if len(cells) >= _FEWEST_FIGURES), [])
 
     def _excused(self, mention: Mention, matches: list[Match], field: _Field) -> bool:

@@ -20,7 +20,7 @@ from projections.values.v2.fields import Fields
 from projections.values.v2.mentions import Mention
 from projections.values.v2.records import Cell, Record
 from projections.values.v2.scene import Scene
-from projections.values.v2.words import parts
+from projections.values.v2.words import is_digits, parts
 
 Result = tuple[Fraction, str]
 
@@ -176,7 +176,7 @@ def _counts(cell: Cell) -> bool:
     """As `qty`, `seats` and `times_per_day` do."""
     named = parts(cell.field)
     plural = bool(named) and cell.field.lower().startswith(f"{named[0]}s")
-    return cell.text.isdigit() and (plural or not vocabulary.COUNT_FIELDS.isdisjoint(named))
+    return is_digits(cell.text) and (plural or not vocabulary.COUNT_FIELDS.isdisjoint(named))
 
 
 def _together(terms: list[Term]) -> Term:

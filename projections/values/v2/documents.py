@@ -12,7 +12,7 @@ from projections.values.v1.readings import Value
 from projections.values.v2.figures import Figure, Setting, figures_in, setting_of
 from projections.values.v2.labels import Label, labels_of
 from projections.values.v2.records import Cell, Record, settled
-from projections.values.v2.words import parts
+from projections.values.v2.words import is_digits, parts
 
 
 class Origin(Enum):
@@ -111,7 +111,7 @@ class Document:
 
 def _may_name(cell: Cell) -> bool:
     return not cell.literal or (
-        cell.text.isdigit() and parts(cell.field)[-1:] in (("id",), ("number",), ("year",))
+        is_digits(cell.text) and parts(cell.field)[-1:] in (("id",), ("number",), ("year",))
     )
 
 

@@ -21,7 +21,7 @@ from projections.values.v1.readings import BARE, LOOSE, PERCENT, Clock, Day, Nam
 from projections.values.v2 import vocabulary
 from projections.values.v2.records import LONGEST_LABEL, Record
 from projections.values.v2.spelling import Spelled, is_encoded, short_clocks
-from projections.values.v2.words import parts, stem
+from projections.values.v2.words import is_small_letters, parts, stem
 
 _SCALED = re.compile(
     r"\bin[ _](?:[$€£] ?|[a-z]{3} )?(thousand|million|billion)s"
@@ -79,7 +79,7 @@ def setting_of(record: Record, outer: Setting) -> Setting:
             # An exchange names two, and only one of them need be called a currency.
             codes = (each.text.upper() for each in record.cells if len(each.text) in (1, 3))
             currencies = frozenset(currency for code in codes for currency in _currencies(code))
-            setting = setting._replace(currencies=currencies, in_cents=cell.text.islower())
+            setting = setting._replace(currencies=currencies, in_cents=is_small_letters(cell.text))
         elif named[-1] == "unit":
             scale = (
                 next(filter(None, map(units.scale, parts(cell.text))), None) if len(cell.text) > 2 else None

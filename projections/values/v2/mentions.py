@@ -37,7 +37,7 @@ _RATIO = re.compile("[0-9]{2,3}:[0-9]{2}")
 _EXAMPLE = re.compile(r"(?i:e\.g|example|instance|such as|like|format|z\. ?b|exemple|ejemplo)", re.ASCII)
 _GAP_BEFORE = re.compile(rf"{vocabulary.GAP_BEFORE}[ *~]++\Z", re.ASCII | re.IGNORECASE)
 _GAP_AFTER = re.compile(vocabulary.GAP_AFTER, re.ASCII | re.IGNORECASE)
-_PASSIVE = re.compile(r"[ *]++(?:(?:has|have) been|was|were|is|are) ([a-z]+ed)\b")
+_PASSIVE = re.compile(r"[ *]++(?:(?:has|have) been|was|were|is|are) ([a-z]+ed)\b", re.ASCII)
 _MOST_WORDS = 3
 # After other counts, as in "two doors, a window and a pair of lamps", these are counts too.
 _UNNUMBERED = re.compile(r"(?:(?<=, )|(?<= and ))(?:an? pair of|an?)(?= [a-z])", re.ASCII)

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, permutations, product
 
+from projections import unicode14
 from projections.events.quotes import ValueKind
 from projections.values.v1 import units
 from projections.values.v1.cues import Cue
@@ -94,7 +95,7 @@ def _counts(document: Document) -> dict[int, str]:
     """The lengths of its lists, and how many rows have one label. Small counts are too common to go by."""
     counts = {}
     for cells in document.columns.values():
-        labels = Counter(cell.text.lower() for cell in cells)
+        labels = Counter(unicode14.pin(cell.text).lower() for cell in cells)
         for label, count in labels.items() if len(labels) <= _MOST_MEMBERS else ():
             counts[count] = f"count of rows whose {cells[0].field[:40]} is {label[:40]}"
     for record in document.records:

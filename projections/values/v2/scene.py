@@ -26,7 +26,7 @@ _FOIL = re.compile(
 _FROM = re.compile(r"\b(?:from|between) \Z", re.ASCII | re.IGNORECASE)
 _UNTIL = re.compile(r" ?- ?| (?:and|to|through|until) ")
 _DATED = re.compile("|".join((r"\b(?:19|20)[0-9]{2}\b", *vocabulary.MONTHS)), re.ASCII | re.IGNORECASE)
-_OPENS_FIGURES = re.compile(r"(?: [a-z]++)?[ *_]*+[:(][^()\n]{1,40}? (?:against|vs|versus)\b")
+_OPENS_FIGURES = re.compile(r"(?: [a-z]++)?[ *_]*+[:(][^()\n]{1,40}? (?:against|vs|versus)\b", re.ASCII)
 _OPENS_REMARK = re.compile(r"[ *_]*+\(")
 # How many sentences back a subject is looked for, and how many items round one that names nothing.
 _RECALL = 3

@@ -34,7 +34,7 @@ _NUMERAL = r"(?<![0-9A-Za-z.,])(?:{})(?![0-9A-Za-z]|[.,][0-9])"
 _SHOWS = r"[0-9]{{1,3}}(?:{group}[0-9]{{3}})++{mark}[0-9]++|[0-9]++{mark}[0-9]{{1,2}}+|0{mark}[0-9]++"
 _SHOWS_POINT = re.compile(_NUMERAL.format(_SHOWS.format(group=",", mark=r"\.")))
 _SHOWS_COMMA = re.compile(_NUMERAL.format(_SHOWS.format(group=r"\.", mark=",")))
-_EUROS_AFTER = re.compile(r"[0-9]\.[0-9]{3} ?(?:€|kr\b|zł|Kč)")
+_EUROS_AFTER = re.compile(r"[0-9]\.[0-9]{3} ?(?:€|kr\b|zł|Kč)", re.ASCII)
 _VERSION_BEFORE = re.compile(r"\b(?:version|release)[ :*`]{1,5}\Z", re.ASCII | re.IGNORECASE)
 _SAMPLE = 4000
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/_=-]|\\*\r?\n|\\+n){60,}+")

@@ -23,7 +23,7 @@ _GIVEN_A_VALUE = re.compile(rf"{_GIVEN_AS.pattern}(?:[A-Za-z]{{3,9}}+\.? )?[^ \n
 _ANSWERS = vocabulary.TRUE | vocabulary.FALSE | {"none", "not"}
 _SOUGHT = re.compile(rf"(?:{vocabulary.SOUGHT})(?: (?:the|an?|your))?[ *_]++\Z", re.ASCII | re.IGNORECASE)
 _SWITCHED_OFF = re.compile(
-    r"[ *_]++(?:is|are|was|were)(?: still| now| currently)?(?: turned| switched)? off\b(?!-)"
+    r"[ *_]++(?:is|are|was|were)(?: still| now| currently)?(?: turned| switched)? off\b(?!-)", re.ASCII
 )
 _YET_TO_BE = re.compile(
     r"\b(?:i|we)(?: will|'ll)\b|\b(?:for|in|on) (?:the|your|this) new\b", re.ASCII | re.IGNORECASE

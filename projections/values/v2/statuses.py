@@ -12,7 +12,7 @@ from projections.values.v2.words import parts, stems
 
 _ADVERBS = frozenset(stems("now already currently still successfully also fully marked"))
 _IS_NOW = re.compile(
-    r"(?:\b(?:is|are|has|remains)(?: still| now| currently)?(?: in| at)?(?: the| a)?|:)[ *_`]++\Z"
+    r"(?:\b(?:is|are|has|remains)(?: still| now| currently)?(?: in| at)?(?: the| a)?|:)[ *_`]++\Z", re.ASCII
 )
 _CHANGES = frozenset(stems("will next when again"))
 _CARRIED_OUT = frozenset(stems("completed complete processed done finished"))

@@ -12,6 +12,8 @@ _WORD = re.compile(f"[{LETTER}0-9]++")
 _PART = re.compile(f"[A-Z]++(?![a-z])|[A-Z]+?(?=[A-Z][a-z]{{2}})|[A-Z]?(?:(?![A-Z])[{LETTER}])++|[0-9]++")
 _CAPITAL = re.compile("[A-Z\xc0-\xde\u0391-\u03a9\u0400-\u042f]")
 _VOWEL = re.compile("[aeiou]")
+# Unicode 14 has these letters, and gives them no case.
+_SMALL_SINCE_15 = re.compile("[\u10fc\ua7f2-\ua7f4\uab69]")
 
 
 class Word(NamedTuple):
@@ -51,6 +53,16 @@ def parts(name: str) -> tuple[str, ...]:
 
 def is_capital(text: str, at: int = 0) -> bool:
     return _CAPITAL.match(text, at) is not None
+
+
+def is_digits(text: str) -> bool:
+    """`str.isdigit` alone follows the interpreter's version of Unicode."""
+    return unicode14.pin(text).isdigit()
+
+
+def is_small_letters(text: str) -> bool:
+    """`str.islower` as it is under Unicode 14."""
+    return _SMALL_SINCE_15.sub("", unicode14.pin(text)).islower()
 
 
 def stands_for(part: str, word: str) -> bool:
