@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -90,7 +90,9 @@ def word(text: str) -> Needle:
 
 
 def _digits(size: Decimal) -> str:
-    return _NOT_DIGITS.sub("", f"{size:.15e}".partition("e")[0]).rstrip("0")
+    # A format rounds as the thread's context says.
+    with localcontext(EXACT):
+        return _NOT_DIGITS.sub("", f"{size:.15e}".partition("e")[0]).rstrip("0")
 
 
 def _opening(low: str, high: str) -> str:

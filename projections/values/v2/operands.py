@@ -86,9 +86,9 @@ class Operands:
             for cell, size in self._numbers.items()
             if "." in cell.text or vocabulary.MONEY_FIELDS & set(parts(cell.field))
         )
-        return [Term(Fraction(abs(size)), BARE, shown(size.copy_abs())) for size in dict.fromkeys(priced)][
-            :_MOST_FIGURES
-        ]
+        return [
+            Term(Fraction(size.copy_abs()), BARE, shown(size.copy_abs())) for size in dict.fromkeys(priced)
+        ][:_MOST_FIGURES]
 
 
 def _counts(document: Document) -> dict[int, str]:

@@ -45,7 +45,11 @@ class Query:
         self._about = bool(self.number and step_of(text, value, self.number)[1])
         self._limit = _LIMIT.search(text, max(0, value.start - 16), value.start) is not None
         self.ranges = rounding_ranges(text, value)
-        if self.number and self.number.unit == BYTES and self.number.size >= _CUT_FROM * self.number.step:
+        if (
+            self.number
+            and self.number.unit == BYTES
+            and self.number.size >= EXACT.multiply(_CUT_FROM, self.number.step)
+        ):
             # A file's size is as often cut short as rounded.
             size, most = self.number.size, EXACT.add(self.number.size, self.number.step)
             self.ranges.append((self.number, size_key(BARE, False, size), size_key(BARE, False, most)))

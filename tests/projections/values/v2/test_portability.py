@@ -1,11 +1,15 @@
 """Findings that must not follow the interpreter, or the program that hosts the rules."""
 
+import decimal
 import pkgutil
 import re
 from importlib import import_module
 
+import pytest
+
 from projections.values import v2
 from projections.values.v2.words import is_digits, is_small_letters
+from tests.support.conversation import served
 
 
 def test_no_pattern_follows_the_interpreters_unicode_tables():
@@ -23,3 +27,10 @@ def test_digits_and_small_letters_are_those_of_unicode_14():
         False,
         False,
     ]
+
+
+@pytest.mark.parametrize("traps", [[], [decimal.Inexact]])
+def test_the_hosts_decimal_context_changes_no_finding(traps):
+    with decimal.localcontext(decimal.Context(prec=4, traps=traps)):
+        assert served({"net": 1412.41, "due": {"tax": 268.36}}).flags("The total is $1,680.77.") == []
+        assert served({"size": 108074182400}).flags("It is 100 GiB.") == []
