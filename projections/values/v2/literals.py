@@ -6,7 +6,7 @@ from collections.abc import Callable
 from projections.values.v2.records import Passage, Record
 
 OPENING = re.compile(
-    r"""\{\s*+["']|\[\s*+(?:\[\s*+)*+(?:\{\s*+["']|\(?["']|\([\w.]++[(,]|\(?-?[0-9.]++\s*+,\s*+[-0-9"']|\w{1,60}+\(\w++=)"""
+    r"""\{\s*+["']|\[\s*+(?:\[\s*+){0,40}+(?:\{\s*+["']|\(?["']|\([\w.]++[(,]|\(?-?[0-9.]++\s*+,\s*+[-0-9"']|\w{1,60}+\(\w++=)"""
     r"""|(?<![\w.])[A-Z]\w{0,60}+\(\w++=""",
     re.ASCII,
 )

@@ -27,7 +27,9 @@ _HTML_ROW = (
     r"<tr\b[^<>]{0,200}+>(?:\s*+<t[dh]\b[^<>]{0,200}+>(?:[^<]++|<(?!/?t[dhr]\b)){0,20}+</t[dh]>)++\s*+</tr>"
 )
 _HTML_ROWS = re.compile(rf"(?:{_HTML_ROW}(?:\s|</?t(?:head|body|foot)>)*+){{2,}}+", re.ASCII)
-_HTML_CELL = re.compile(r"<t[dh]\b[^<>]*+>\s*+(?:<\w++>)*+(.*?)(?:</\w++>)*?\s*</t[dh]>|</tr>", re.A | re.S)
+_HTML_CELL = re.compile(
+    r"<t[dh]\b[^<>]*+>\s*+(?:<\w++>)*+(.*?)(?:</\w++>)*?(?:(?<!\s)\s++)?</t[dh]>|</tr>", re.A | re.S
+)
 _SETTING = re.compile(r'([A-Za-z_][\w.]{0,47}+)=(?:"([^"\n]*+)"|([^\s"]*+))', re.ASCII)
 _SETTINGS = re.compile(rf"(?:{_SETTING.pattern}(?:\s++|\Z)){{3,}}+", re.ASCII)
 _SPELLING = re.compile(r"[0-9][0-9.,]*+|[A-Za-z][A-Za-z ]*+")
