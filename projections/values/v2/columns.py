@@ -2,14 +2,17 @@
 
 import re
 from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
 
 from projections.events.quotes import ValueKind
 from projections.values.v1.hedges import step_of
 from projections.values.v1.readings import EXACT, Quantity
 from projections.values.v2 import vocabulary
+from projections.values.v2.documents import Document
 from projections.values.v2.mentions import Mention
 from projections.values.v2.queries import Match
-from projections.values.v2.records import Cell
+from projections.values.v2.records import Cell, Record
 from projections.values.v2.scene import Scene
 from projections.values.v2.statements import Statement
 from projections.values.v2.words import parts
@@ -27,33 +30,52 @@ _FEWEST_ROWS = 3
 _NEAR_ENOUGH = 5
 
 
+class _Series(NamedTuple):
+    """Rows of one shape, with the one that is furthest out."""
+
+    shape: tuple[object, ...]
+    row: Cell
+    extreme: Decimal
+    spread: Decimal
+
+
 def beyond(scene: Scene, mention: Mention, matches: list[Match]) -> Cell | None:
     """The row that lies outside "up to", "as low as" or one end of a range."""
     number, sign = mention.query.number, _bound(mention)
     if not number or not sign or mention.statement.supposed or mention.statement.stems & vocabulary.PARTLY:
         return None
     slack = step_of(mention.statement.answer, mention.value, number)[0]
-    outside = None
-    for match in matches:
-        cell = match.spot.cell
-        if cell.column not in scene.columns or not match.spot.document.whole:
-            return None
-        rows = scene.rows(cell.column, mention.statement, (mention.value.start, mention.value.end)).cells
-        rows = [row for row in rows if scene.document_of(row) is match.spot.document and _alike(row, cell)]
-        if not _is_series(scene, cell, rows):
-            return None
+    span, flags = (mention.value.start, mention.value.end), cache(_flags)
+
+    @cache
+    def series(document: Document, column: str, marks: tuple[str, ...]) -> _Series | None:
+        rows = scene.rows(column, mention.statement, span).cells
+        rows = [row for row in rows if scene.document_of(row) is document and flags(row.record) == marks]
+        shapes = set(map(scene.shape, rows))
         sizes = [
             (EXACT.multiply(size, sign), row) for row in rows if (size := size_in(scene, row)) is not None
         ]
-        if len(sizes) < _FEWEST_ROWS or (own := size_in(scene, cell)) is None:
+        if len(shapes) != 1 or len(sizes) < _FEWEST_ROWS:
             return None
         extreme, row = max(sizes, key=lambda each: each[0])
-        spread = EXACT.subtract(extreme, min(size for size, _ in sizes))
-        if EXACT.subtract(extreme, EXACT.multiply(own, sign)) <= max(
-            EXACT.divide(slack, number.factor), EXACT.divide(spread, _NEAR_ENOUGH)
+        return _Series(shapes.pop(), row, extreme, EXACT.subtract(extreme, min(size for size, _ in sizes)))
+
+    outside, seen = None, set()
+    for match in matches:
+        document, cell, _ = match.spot
+        if (same := (cell.record, cell.column, cell.text, cell.literal)) in seen:
+            continue
+        seen.add(same)
+        if cell.column not in scene.columns or not document.whole:
+            return None
+        found = series(document, cell.column, flags(cell.record))
+        if not (found and _is_in_series(scene, cell, found)) or (own := size_in(scene, cell)) is None:
+            return None
+        if EXACT.subtract(found.extreme, EXACT.multiply(own, sign)) <= max(
+            EXACT.divide(slack, number.factor), EXACT.divide(found.spread, _NEAR_ENOUGH)
         ):
             return None
-        outside = outside or row
+        outside = outside or found.row
     return outside
 
 
@@ -68,20 +90,17 @@ def _bound(mention: Mention) -> int:
     return 1 if _GREATEST.search(*lead) else -1 if _LEAST.search(*lead) else 0
 
 
-def _is_series(scene: Scene, cell: Cell, rows: list[Cell]) -> bool:
+def _is_in_series(scene: Scene, cell: Cell, series: _Series) -> bool:
     """Whether the rows give one measure again and again. A list of names and values does not."""
-    if {scene.shape(row) for row in rows} != {scene.shape(cell)} or not scene.shape(cell):
+    if not series.shape or series.shape != scene.shape(cell):
         return False
     names = (each for each in cell.record.cells if each is not cell and not each.literal)
     return not vocabulary.ANY_FIELD.issuperset(parts(cell.field)) or all(map(scene.shape, names))
 
 
-def _alike(row: Cell, cell: Cell) -> bool:
+def _flags(record: Record) -> tuple[str, ...]:
     """An answer may leave out the rows that are marked as unavailable or the like."""
-    flags = [
-        [c.text for c in each.record.cells if c.text.lower() in ("true", "false")] for each in (row, cell)
-    ]
-    return flags[0] == flags[1]
+    return tuple(cell.text for cell in record.cells if cell.text.lower() in ("true", "false"))
 
 
 def size_in(scene: Scene, cell: Cell) -> Decimal | None:

@@ -89,6 +89,8 @@ class Scene:
             for each in answer.statements
         }
         self._fits: dict[str, list[int]] = {}
+        # The last that `rows` gave. Each of a value's places asks for the same.
+        self._last: tuple[object, Rows] = None, Rows([])
 
     def document_of(self, cell: Cell) -> Document:
         *_, root = cell.record.things()
@@ -123,9 +125,11 @@ class Scene:
 
     def rows(self, column: str, statement: Statement, span: Span) -> Rows:
         """Those that the words at `span` are said of: all that no other row fits better."""
-        readings = self.readings(column, statement, span)
-        cells = list(dict.fromkeys(cell for rows in readings for cell in rows.cells))
-        return Rows(cells, reduce(or_, (rows.bits for rows in readings)))
+        if self._last[0] != (column, statement, span):
+            readings = self.readings(column, statement, span)
+            cells = list(dict.fromkeys(cell for rows in readings for cell in rows.cells))
+            self._last = (column, statement, span), Rows(cells, reduce(or_, (rows.bits for rows in readings)))
+        return self._last[1]
 
     def readings(self, column: str, statement: Statement, span: Span) -> list[Rows]:
         """The rows under each way of taking the statement."""

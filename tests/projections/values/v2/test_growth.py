@@ -24,3 +24,8 @@ def timed(result, answer, tool="lookup"):
 )
 def test_a_long_run_of_one_character_is_read_once(result):
     assert timed(result, "It is $15.50.") == {"$15.50": "unsupported"}
+
+
+@pytest.mark.parametrize("result", [[{"speed": 30}] * 3000 + [{"speed": 90}], {"speeds": [30] * 3000 + [90]}])
+def test_a_bound_is_held_against_a_column_once(result):
+    assert timed(result, "Speeds up to 30.") == {"30": "contradicted"}
