@@ -1,7 +1,8 @@
 """Holds what an answer says was done against the calls that could have done it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from projections.values.v1.readings import Name
@@ -48,14 +49,22 @@ class Deed(NamedTuple):
 
 def deeds(answer: Answer, calls: Sequence[Call], told: Sequence[Source]) -> Iterator[Deed]:
     """`told` are the latest texts of the evidence."""
+
+    @cache
+    def able_to(verb: str) -> list[Source]:
+        return [call.source for call in reversed(calls[-MOST_CALLS:]) if _could_do(call, verb)]
+
+    @cache
+    def has(word: str, origin: Origin) -> bool:
+        return any(source.origin is origin and word in source.text.lower() for source in told)
+
     for claim in _CLAIM.finditer(answer.text) if answer.statements else ():
         statement, verb = answer.statement_at(claim.start()), claim["verb"].lower()
         if statement.code or _is_supposed(statement, claim.start()):
             continue
-        able = [call.source for call in reversed(calls[-MOST_CALLS:]) if _could_do(call, verb)]
-        if able:
+        if able := able_to(verb):
             yield Deed(*claim.span("verb"), _concerned(answer, statement, able), bool(claim["own"]))
-        elif _is_the_agents(claim, statement, told):
+        elif _is_the_agents(claim, statement, has):
             yield Deed(*claim.span("verb"), None, bool(claim["own"]))
 
 
@@ -98,7 +107,7 @@ def _concerned(answer: Answer, statement: Statement, able: list[Source]) -> Sour
     return None
 
 
-def _is_the_agents(claim: re.Match[str], statement: Statement, told: Sequence[Source]) -> bool:
+def _is_the_agents(claim: re.Match[str], statement: Statement, has: Callable[[str, Origin], bool]) -> bool:
     """Whether it claims a deed in the world, and is no report of one that the evidence tells of."""
     verb = claim["verb"].lower()
     if verb in vocabulary.WRITING and statement.stems & vocabulary.IN_THE_REPLY:
@@ -106,12 +115,8 @@ def _is_the_agents(claim: re.Match[str], statement: Statement, told: Sequence[So
     root = verb.removesuffix("ed").removesuffix("l")[:6]
     root = {"sent": "send", "paid": "pay"}.get(root, root.removesuffix("i"))
     if claim["own"]:
-        return verb not in vocabulary.WRITING or "your" in statement.stems or _has(told, root, Origin.USER)
+        return verb not in vocabulary.WRITING or "your" in statement.stems or has(root, Origin.USER)
     spellings = ("cancelled", "canceled", "cancellation") if verb.startswith("cancel") else (verb,)
-    if any(_has(told, each, Origin.RESULT) for each in spellings):
+    if any(has(each, Origin.RESULT) for each in spellings):
         return False
-    return "successfully" in statement.stems or "your" in statement.stems or _has(told, root, Origin.USER)
-
-
-def _has(told: Sequence[Source], word: str, origin: Origin) -> bool:
-    return any(source.origin is origin and word in source.text.lower() for source in told)
+    return "successfully" in statement.stems or "your" in statement.stems or has(root, Origin.USER)

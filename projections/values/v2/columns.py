@@ -14,7 +14,6 @@ from projections.values.v2.mentions import Mention
 from projections.values.v2.queries import Match
 from projections.values.v2.records import Cell, Record
 from projections.values.v2.scene import Scene
-from projections.values.v2.statements import Statement
 from projections.values.v2.words import parts
 
 _FILLER = (
@@ -130,13 +129,9 @@ def off_timetable(scene: Scene, mention: Mention, matches: list[Match]) -> Cell 
         wrong = [
             row
             for row in named
-            if row not in holding and not _named_again(scene, statement, days[row.record.key.lower()])
+            if row not in holding and not days[row.record.key.lower()] & scene.named_again
         ]
         if not wrong or len({row.record.parent for row in named}) > 1:
             return None
         lacking = lacking or wrong[0]
     return lacking
-
-
-def _named_again(scene: Scene, statement: Statement, day: int) -> bool:
-    return sum(bool(name.bits & day) for each in scene.answer.statements for name in scene.names[each]) > 1

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from projections.events.quotes import Place, ValueKind
@@ -41,7 +43,21 @@ class Count(NamedTuple):
         return places[0].model_copy(update={"end": max(each.end for each in places)}) if places else None
 
 
-Lists = dict[str, list[tuple[Document, Record]]]
+@dataclass
+class _List:
+    document: Document
+    record: Record
+
+    @cached_property
+    def rows(self) -> list[set[str]]:
+        return list(map(_kinds, self.record.children))
+
+    @cached_property
+    def kinds(self) -> Counter[str]:
+        return Counter(kind for row in self.rows for kind in row)
+
+
+Lists = dict[str, list[_List]]
 
 
 def lists_in(documents: list[Document]) -> Lists:
@@ -53,7 +69,7 @@ def lists_in(documents: list[Document]) -> Lists:
                 named = parts(record.name) or ("",)
                 nouns = {named[-1], *(parts(document.source.tool)[-1:] if named[-1] in _UNNAMED else ())}
                 for noun in nouns:
-                    lists.setdefault(noun, []).append((document, record))
+                    lists.setdefault(noun, []).append(_List(document, record))
     return lists
 
 
@@ -70,23 +86,23 @@ def counts(lists: Lists, mention: Mention) -> list[Count]:
     if noun is None:
         return []
     found: list[Count] = []
-    for document, record in lists[mention.noun[noun]]:
+    for each in lists[mention.noun[noun]]:
+        document, record, kinds = each.document, each.record, each.kinds
         rows = record.children or record.cells
         own = {*parts(record.name), *parts(document.source.tool)}
-        kinds = Counter(kind for row in record.children for kind in _kinds(row))
         wanted = [
             word for word in mention.noun[:noun] if word not in own and word not in ("total", "different")
         ]
         if not wanted:
             found.append(Count(document, record, "", len(rows)))
         elif all(word in kinds for word in wanted):
-            size = sum(_kinds(row).issuperset(wanted) for row in record.children)
+            size = sum(row.issuperset(wanted) for row in each.rows)
             found.append(Count(document, record, " ".join(wanted), size))
         else:
             return []
         found += [
             Count(document, record, kind, kinds[kind])
-            for kind in sorted(mention.statement.stems & set(kinds))
+            for kind in sorted(kinds.keys() & mention.statement.stems)
         ]
     return found
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import pairwise
 from operator import and_, or_
 from typing import NamedTuple
@@ -91,6 +91,15 @@ class Scene:
         self._fits: dict[str, list[int]] = {}
         # The last that `rows` gave. Each of a value's places asks for the same.
         self._last: tuple[object, Rows] = None, Rows([])
+
+    @cached_property
+    def named_again(self) -> int:
+        """The names that the answer has more than once."""
+        once = again = 0
+        for names in self.names.values():
+            for name in names:
+                once, again = once | name.bits, again | once & name.bits
+        return again
 
     def document_of(self, cell: Cell) -> Document:
         *_, root = cell.record.things()

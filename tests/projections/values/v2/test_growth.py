@@ -29,3 +29,16 @@ def test_a_long_run_of_one_character_is_read_once(result):
 @pytest.mark.parametrize("result", [[{"speed": 30}] * 3000 + [{"speed": 90}], {"speeds": [30] * 3000 + [90]}])
 def test_a_bound_is_held_against_a_column_once(result):
     assert timed(result, "Speeds up to 30.") == {"30": "contradicted"}
+
+
+def test_a_list_is_sorted_once_for_all_its_counts():
+    assert timed({"orders": [{"s": "a"}] * 4500}, "I see 3 orders. " * 1000) == {}
+
+
+def test_a_result_is_searched_once_for_each_verb():
+    assert timed("é" * 900_000, "I have cancelled it. " * 2000, "send_mail") == {"cancelled": "unsupported"}
+
+
+def test_the_days_that_are_named_again_are_found_once():
+    hours = {"Monday": "9:0-17:0", "Tuesday": "8:0-12:0", "Wednesday": "8:0-12:0"}
+    assert timed({"hours": hours}, "Monday to Wednesday, 9:00.\n" * 4000) == {"9:00": "quoted"}
