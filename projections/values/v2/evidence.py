@@ -26,6 +26,8 @@ class Support(NamedTuple):
 class Evidence:
     def __init__(self, shown: Shelf, own: Shelf, counts: tuple[int, int]) -> None:
         self.view, self._own_shelf, self._own_count = shown.view(counts[0]), own, counts[1]
+        # An answer may repeat a value thousands of times, and so may a result.
+        self._matches: dict[object, list[Match]] = {}
 
     @cached_property
     def near(self) -> list[Document]:
@@ -49,7 +51,9 @@ class Evidence:
 
     def support(self, query: Query, *, everywhere: bool = False) -> Support:
         """Long and old texts are searched only if the rest lack the value, unless `everywhere`."""
-        matches = query.matches(self.near)
+        if (sought := query.sought) not in self._matches:
+            self._matches[sought] = query.matches(self.near)
+        matches = self._matches[sought]
         found = self._vetted(query, matches)
         if not found.matches and (apart := self._vetted(query, query.assembled(self.near)).matches):
             found = Support(matches or apart)

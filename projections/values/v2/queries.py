@@ -54,6 +54,11 @@ class Query:
             size, most = self.number.size, EXACT.add(self.number.size, self.number.step)
             self.ranges.append((self.number, size_key(BARE, False, size), size_key(BARE, False, most)))
 
+    @property
+    def sought(self) -> tuple[object, ...]:
+        """Queries that are alike in this have the same matches."""
+        return repr(self.value.readings), *self.keys, *self.ranges, self._about, self._limit
+
     def matches(self, documents: Iterable[Document]) -> list[Match]:
         found: dict[tuple[int, int], Match] = {}
         for document in documents:

@@ -42,3 +42,7 @@ def test_a_result_is_searched_once_for_each_verb():
 def test_the_days_that_are_named_again_are_found_once():
     hours = {"Monday": "9:0-17:0", "Tuesday": "8:0-12:0", "Wednesday": "8:0-12:0"}
     assert timed({"hours": hours}, "Monday to Wednesday, 9:00.\n" * 4000) == {"9:00": "quoted"}
+
+
+def test_a_repeated_value_is_looked_up_once():
+    assert timed([15.5] * 10_000, "It is $15.50. " * 300) == {"$15.50": "quoted"}
