@@ -1,7 +1,9 @@
 """What one run has been shown and has said, and how an answer stands against it."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 
 from projections.events.conversation import ResultServed, Role
 from projections.events.quotes import Finding
@@ -85,7 +87,8 @@ class ValueRecord:
         """The work of `check_answer`, which is kept until the record grows."""
         count, asked = len(self._answers), (text, self._counts(), len(self._calls))
         if self._checked is None or self._checked[0] != asked:
-            past = Past(self._calls, lambda: self._earlier(count), self._stood)
+            stood = partial(self._stood, cache(lambda at: self._again(self._answers[at])))
+            past = Past(self._calls, lambda: self._earlier(count), stood)
             judgement = Judgement(text, self._evidence(self._counts()), past)
             findings, answer = tuple(judgement.findings()), judgement.answer
             original = answer.spelled.original
@@ -123,12 +126,13 @@ class ValueRecord:
         return Evidence(self._shown, self._own, counts)
 
     def _again(self, answer: _Answered) -> Judgement:
-        return Judgement(answer.text, self._evidence(answer.counts), Past((), list, self._stood))
+        """An earlier answer, to ask what it lends and what stood in it. Neither needs its past."""
+        return Judgement(answer.text, self._evidence(answer.counts), Past((), list, lambda *_: False))
 
-    def _stood(self, event: int, query: Query) -> bool:
+    def _stood(self, again: Callable[[int], Judgement], event: int, query: Query) -> bool:
         at = bisect_left(self._answers, event, key=lambda answer: answer.event)
         self._earlier(at + 1)
-        return self._again(self._answers[at]).stood(query, self._answers[at].lent or [])
+        return again(at).stood(query, self._answers[at].lent or [])
 
     def _earlier(self, count: int) -> list[list[Term]]:
         """What the last of the first `count` answers lend, the nearest first.

@@ -46,3 +46,12 @@ def test_the_days_that_are_named_again_are_found_once():
 
 def test_a_repeated_value_is_looked_up_once():
     assert timed([15.5] * 10_000, "It is $15.50. " * 300) == {"$15.50": "quoted"}
+
+
+def test_an_answer_that_the_user_pastes_back_is_read_again_once():
+    text = "".join(f"- part ZX-{4000 + n * 7}\n" for n in range(600))
+    conversation = served("ok")
+    conversation.findings(text)
+    start = process_time()
+    assert len(conversation.user(text).flags(text)) == 600
+    assert process_time() - start < SECONDS
