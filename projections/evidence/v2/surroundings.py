@@ -18,6 +18,8 @@ _FOLLOWING = 3
 _SECTION = 200
 _UNDER_A_TITLE = 8
 _NOTICES = 30
+# How many sentences of a notice are read.
+_NOTICE_LENGTH = 20
 
 _CORRECTION_TERMS = claim_terms(cues.CORRECTION_WORDS)
 _MAY_CORRECT = re.compile("|".join(cues.CORRECTION_WORDS.split()))
@@ -192,16 +194,18 @@ def _notices(outline: Outline, span: Span) -> _Found:
     own = " ".join(visible(outline.text(place)) for place in outline.within(span))
     subject = {term for term in claim_terms(own) if term[0] not in "0123456789"}
     for block in outline.capture.search.fullest(_CORRECTION_TERMS, _NOTICES):
+        left = _NOTICES
         for place in (Place(block, number) for number in range(len(outline.sentences(block)))):
             if span.first <= place <= span.last or not _MAY_CORRECT.search(fold(outline.text(place))):
                 continue
             if cues.RETRACTION.search(outline.flat(place)):
                 yield Kind.CORRECTION, place, False
-            elif cues.CORRECTION.search(outline.flat(place)):
+            elif left and cues.CORRECTION.search(outline.flat(place)):
                 notice = _notice_at(outline, place)
                 if notice.first <= span.first <= notice.last:
                     continue
-                text = " ".join(map(outline.text, outline.within(notice)))
+                left -= 1
+                text = " ".join(map(outline.text, islice(outline.within(notice), _NOTICE_LENGTH)))
                 flat = cues.flat_sentence(text)
                 if 2 * len(subject.intersection(terms(text))) < max(len(subject), 1):
                     continue
