@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, product
 
 from projections.values.v1 import families, tables, units, wider
@@ -72,6 +72,8 @@ class Arithmetic:
         self._values = values = [mention.value for mention in mentions]
         self._written = {each.result: each for each in expressions(text, values, terms)}
         self._longer_left = MOST_LONGER
+        # It reads the whole answer.
+        self._offsets = cache(lambda moments: moments.offsets(text))
         # The factors in written arithmetic that need no source.
         self.constants = {
             at for each in self._written.values() for at in each.operands if self._is_constant(at)
@@ -144,7 +146,7 @@ class Arithmetic:
         moments = background.moments
         found = (
             short_formula(self._narrowed(at, search), background.recent)
-            or moments.formula(self._text, value, moments.offsets(self._text))
+            or moments.formula(self._text, value, self._offsets(moments))
             or self._over_a_period(at, search)
             or _pro_rata(search)
             or self._of_the_whole(at, search)

@@ -55,3 +55,8 @@ def test_an_answer_that_the_user_pastes_back_is_read_again_once():
     start = process_time()
     assert len(conversation.user(text).flags(text)) == 600
     assert process_time() - start < SECONDS
+
+
+def test_a_long_answer_is_not_read_again_for_each_search():
+    answer = "".join(f"It is ${100 + n * 37}.15.\n" for n in range(200)) + "a on the at " * 25_000
+    assert len(timed("ok", answer)) == 200
