@@ -26,10 +26,12 @@ from projections.values.v2.evidence import Evidence, Support
 from projections.values.v2.mentions import Answer, Mention
 from projections.values.v2.queries import Query
 from projections.values.v2.records import Cell
-from projections.values.v2.scene import Scene
+from projections.values.v2.scene import OutOfSteps, Scene
 from projections.values.v2.words import is_capital
 
 MOST_TIES = 3
+# For holding one answer's values against rows and places.
+MOST_STEPS = 5_000_000
 # How many of an answer's names are looked for in the long texts that its values came from.
 MOST_NAMES = 20
 _LONGEST_SHOWN = 120
@@ -96,6 +98,13 @@ class Judgement:
         return query.number is not None and any(term.size == Fraction(query.number.size) for term in lent)
 
     def findings(self) -> list[Finding]:
+        self._scene.steps_left = MOST_STEPS
+        try:
+            return self._findings()
+        except OutOfSteps:
+            return [_unchecked_from(0)]
+
+    def _findings(self) -> list[Finding]:
         bindings = [self._bound(*each) for each in zip(self._mentions, self._support, strict=True)]
         rulings = {at: ruling for at, each in enumerate(bindings) if (ruling := self._settled(at, each))}
         if left := [
@@ -117,11 +126,7 @@ class Judgement:
         ]
         found = sorted(found + self._in_words(), key=lambda finding: finding.start)
         if (unread := self.answer.unread) < len(self._original):
-            found.append(
-                Finding(
-                    text="", start=unread, end=unread, kind=ValueKind.NUMBER, status=ValueStatus.UNCHECKED
-                )
-            )
+            found.append(_unchecked_from(unread))
         return found
 
     @cached_property
@@ -155,6 +160,7 @@ class Judgement:
         return list(view.stretches.values())
 
     def _bound(self, mention: Mention, found: Support) -> Binding:
+        self._scene.spend(len(found.matches))
         binding = self._binder.bind(mention, found.matches)
         if binding.against and found.matches and self._evidence.view.has_far and not mention.value.slight:
             # The record that it is right of may be one that has not been read.
@@ -320,6 +326,10 @@ class Judgement:
             formula=_legible(ruling.formula), field=_legible(ruling.field), holds=_legible(ruling.holds)
         )
         return Finding(text=self._original[start:end], start=start, end=end, kind=kind, **ruling._asdict())
+
+
+def _unchecked_from(start: int) -> Finding:
+    return Finding(text="", start=start, end=start, kind=ValueKind.NUMBER, status=ValueStatus.UNCHECKED)
 
 
 def _legible(text: str | None) -> str | None:

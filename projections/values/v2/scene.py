@@ -33,6 +33,8 @@ _RECALL = 3
 _NEIGHBOURS = 12
 # A longer column is cut, and nothing is held against it.
 MOST_ROWS = 1000
+# A step is one row or place that is looked at. Choosing among a column's rows costs this many more.
+_CHOOSING = 30
 _SHOWN = 64
 # The characters between values that have one owner, and the words between them and it.
 _BETWEEN_VALUES = 9
@@ -55,6 +57,10 @@ class Rows(NamedTuple):
     def known(self) -> bool:
         """Whether the answer says which of the column's rows it means."""
         return bool(self.bits) or len(self.cells) == 1
+
+
+class OutOfSteps(Exception):
+    pass
 
 
 class Scene:
@@ -91,6 +97,14 @@ class Scene:
         self._fits: dict[str, list[int]] = {}
         # The last that `rows` gave. Each of a value's places asks for the same.
         self._last: tuple[object, Rows] = None, Rows([])
+        # None for no limit.
+        self.steps_left: int | None = None
+
+    def spend(self, steps: int) -> None:
+        if self.steps_left is not None:
+            self.steps_left -= steps
+            if self.steps_left < 0:
+                raise OutOfSteps
 
     @cached_property
     def named_again(self) -> int:
@@ -143,6 +157,7 @@ class Scene:
     def readings(self, column: str, statement: Statement, span: Span) -> list[Rows]:
         """The rows under each way of taking the statement."""
         cells = self.columns[column]
+        self.spend(_CHOOSING + len(cells))
         if len(cells) > MOST_ROWS:
             return [Rows(cells)]
         if column not in self._fits:

@@ -92,6 +92,6 @@ def test_an_empty_date_erases_nothing(cli, log):
     assert (done.json["dry_run"], done.json["erased"]) == (False, [])
 
 
-def test_a_label_that_no_run_has_points_to_search(cli):
+def test_a_label_that_no_run_has_points_to_search(cli, log):
     assert "`search`" in cli("runs", "--where", "subject=nobody").err
     assert cli("runs", "--where", "subject=c-17").err == ""

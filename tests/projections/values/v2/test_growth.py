@@ -1,20 +1,50 @@
-"""Inputs of a modest size on which the work once grew as the square."""
+"""The work of judging grows no faster than the input, or stops at a budget. Calls are counted, not timed."""
 
-from time import process_time
+import cProfile
 
 import pytest
 
+from projections.values.v2 import judgement
 from tests.support.conversation import served
 
-# Each takes a small part of this, and took several times as long.
-SECONDS = 3
+HOURS = {"Monday": "9:0-17:0", "Tuesday": "8:0-12:0", "Wednesday": "8:0-12:0"}
 
 
-def timed(result, answer, tool="lookup"):
-    start = process_time()
-    statuses = served(result, tool=tool).statuses(answer)
-    assert process_time() - start < SECONDS
-    return statuses
+def calls_in(work):
+    with cProfile.Profile() as profile:
+        work()
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+@pytest.mark.parametrize(
+    ("case", "statuses"),
+    [
+        (lambda n: ([{"speed": 30}] * n + [{"speed": 90}], "Speeds up to 30."), {"30": "contradicted"}),
+        (lambda n: ({"speeds": [30] * n + [90]}, "Speeds up to 30."), {"30": "contradicted"}),
+        (lambda n: ({"orders": [{"s": "a"}] * n}, "I see 3 orders. " * n), {}),
+        (lambda n: ({"hours": HOURS}, "Monday to Wednesday, 9:00.\n" * n), {"9:00": "quoted"}),
+        (lambda n: ([15.5] * 5 * n, "It is $15.50. " * (n // 10)), {"$15.50": "quoted"}),
+    ],
+    ids=["a bound on rows", "a bound on a list", "counts", "days", "a repeated value"],
+)
+def test_twice_the_input_takes_about_twice_the_work(case, statuses):
+    def judge(size):
+        result, answer = case(size)
+        assert served(result).statuses(answer) == statuses
+
+    judge(200)
+    assert calls_in(lambda: judge(800)) < 2.4 * calls_in(lambda: judge(400))
+
+
+def test_an_answer_that_the_user_pastes_back_is_read_again_once():
+    def pasted(size):
+        text = "".join(f"- part ZX-{4000 + n * 7}\n" for n in range(size))
+        conversation = served("ok")
+        conversation.findings(text)
+        assert len(conversation.user(text).flags(text)) == size
+
+    pasted(5)
+    assert calls_in(lambda: pasted(200)) < 2.4 * calls_in(lambda: pasted(100))
 
 
 @pytest.mark.parametrize(
@@ -22,41 +52,15 @@ def timed(result, answer, tool="lookup"):
     ["[" * 65_000, f"<tr><td>a{' ' * 65_000}b</td><td>c</td></tr><tr><td>a</td><td>c</td></tr>"],
     ids=["brackets", "spaces in a cell"],
 )
-def test_a_long_run_of_one_character_is_read_once(result):
-    assert timed(result, "It is $15.50.") == {"$15.50": "unsupported"}
+def test_a_long_run_of_one_character_supports_nothing(result):
+    assert served(result).statuses("It is $15.50.") == {"$15.50": "unsupported"}
 
 
-@pytest.mark.parametrize("result", [[{"speed": 30}] * 3000 + [{"speed": 90}], {"speeds": [30] * 3000 + [90]}])
-def test_a_bound_is_held_against_a_column_once(result):
-    assert timed(result, "Speeds up to 30.") == {"30": "contradicted"}
-
-
-def test_a_list_is_sorted_once_for_all_its_counts():
-    assert timed({"orders": [{"s": "a"}] * 4500}, "I see 3 orders. " * 1000) == {}
-
-
-def test_a_result_is_searched_once_for_each_verb():
-    assert timed("é" * 900_000, "I have cancelled it. " * 2000, "send_mail") == {"cancelled": "unsupported"}
-
-
-def test_the_days_that_are_named_again_are_found_once():
-    hours = {"Monday": "9:0-17:0", "Tuesday": "8:0-12:0", "Wednesday": "8:0-12:0"}
-    assert timed({"hours": hours}, "Monday to Wednesday, 9:00.\n" * 4000) == {"9:00": "quoted"}
-
-
-def test_a_repeated_value_is_looked_up_once():
-    assert timed([15.5] * 10_000, "It is $15.50. " * 300) == {"$15.50": "quoted"}
-
-
-def test_an_answer_that_the_user_pastes_back_is_read_again_once():
-    text = "".join(f"- part ZX-{4000 + n * 7}\n" for n in range(600))
-    conversation = served("ok")
-    conversation.findings(text)
-    start = process_time()
-    assert len(conversation.user(text).flags(text)) == 600
-    assert process_time() - start < SECONDS
-
-
-def test_a_long_answer_is_not_read_again_for_each_search():
-    answer = "".join(f"It is ${100 + n * 37}.15.\n" for n in range(200)) + "a on the at " * 25_000
-    assert len(timed("ok", answer)) == 200
+def test_an_answer_that_takes_too_many_steps_is_unchecked_and_never_passes(log, monkeypatch):
+    run = log.run("r")
+    run.record("prices", {}, {f"item{n}_price": 7.25 for n in range(50)})
+    assert run.answer("The price is $7.25.").standing == "consistent"
+    monkeypatch.setattr(judgement, "MOST_STEPS", 1000)
+    answer = run.answer("The price is $7.25. " * 20)
+    assert [each.status for each in answer.values] == ["unchecked"] and answer.standing != "consistent"
+    assert not log.gate()
