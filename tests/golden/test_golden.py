@@ -16,23 +16,6 @@ from projections.events import catalogue, claims, evidence, lifecycle, quotes, s
 from projections.versions import RULE_SETS
 
 RELEASES = sorted((Path(__file__).parent / "ledgers").iterdir())
-# The next release's golden ledger must hold these.
-UNRELEASED = {
-    *((evidence.Basis, word) for word in ("cut_off", "taken_back")),
-    *(
-        (words, kind.value)
-        for words in (evidence.ReservationKind, lifecycle.Check)
-        for kind in evidence.ReservationKind
-    ),
-    *((lifecycle.Fault, word) for word in ("refused", "cut-off", "reserved", "not-captured")),
-    (quotes.ValueKind, "state"),
-    (quotes.ValueKind, "action"),
-    (quotes.ValueStatus, "contradicted"),
-    (quotes.ValueStatus, "aside"),
-    (standing.Code, "value-contradicted"),
-    (standing.Code, "value-from-earlier-turn"),
-    (standing.Code, "failure-reported"),
-}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)
@@ -60,9 +43,10 @@ def test_the_bundle_verifies_and_replays(expected):
     assert figures(replay("bundle.json", key=expected["key"])) == expected["bundle.json"]
 
 
-@pytest.mark.parametrize("path", ["proof.json", "citation.json"])
-def test_a_proof_verifies(expected, path):
-    assert verify(path, key=expected["key"]).ok
+def test_each_kind_of_proof_verifies(expected):
+    proofs = {file.name for file in Path().glob("*.json")} - {"bundle.json", "expected.json"}
+    assert proofs >= {"proof.json", "citation.json"}
+    assert {path for path in proofs if verify(path, key=expected["key"]).ok} == proofs
 
 
 def test_the_export_loads_and_goes_out_as_the_same_bytes(expected):
@@ -113,9 +97,12 @@ def test_together_they_hold_every_released_event_rule_version_and_word_of_a_verd
         with Ledger.open(shutil.copytree(release / "ledger", tmp_path / release.name)) as log:
             bodies += [body for index in range(log.size) if (body := log.event(index).body)]
     verdicts = [body for body in bodies if body.TYPE == "verdict.issued"]
-    released = {model for model in catalogue.inputs().values() if model.TYPE not in model.ADDED}
-    assert {type(body) for body in bodies} == {*released, *catalogue.verdicts().values()}
-    assert {verdict.rules for verdict in verdicts} == {f"{name}/1" for name in RULE_SETS}
+    inputs = catalogue.inputs().values()
+    assert {type(body) for body in bodies} == {*inputs, *catalogue.verdicts().values()}
+    used = {(type(body), what) for body in bodies if type(body) in inputs for what in body.additions()}
+    assert {(model, what) for model in inputs for what in model.ADDED} - used == set()
+    versions = {f"{name}/{number}" for name, known in RULE_SETS.items() for number in known}
+    assert {verdict.rules for verdict in verdicts} == versions
     every = {
         (words, word.value)
         for module in (claims, evidence, lifecycle, quotes, standing)
@@ -124,7 +111,7 @@ def test_together_they_hold_every_released_event_rule_version_and_word_of_a_verd
         for word in words
     }
     of_inputs = (evidence.BlockKind, evidence.Via, evidence.Failure, evidence.Loss)
-    missing = every - UNRELEASED - {word for verdict in verdicts for word in words_in(verdict)}
+    missing = every - {word for verdict in verdicts for word in words_in(verdict)}
     assert {(words, word) for words, word in missing if words not in of_inputs} == {
         (claims.Cause, "too-deep"),  # The API refuses such a claim before it is recorded.
         (quotes.QuoteOutcome, "unreachable"),  # It takes megabytes of input.

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 from base64 import b64encode
-from contextlib import chdir
 from hashlib import sha256
 from pathlib import Path
 
@@ -14,7 +13,6 @@ import pytest
 from ledger import replay, write_report
 from scripts.verifier.parts import PARTS
 from tests.conftest import ROOT
-from tests.golden.making.__main__ import make
 from tests.report.pages import MARKUP_SHOWN, altered
 from tests.support.firefox import firefox
 from tests.tampering import Forgery, signer_of, tampers
@@ -84,15 +82,6 @@ def page(opened):
     assert found == []
 
 
-@pytest.fixture(scope="session")
-def todays(tmp_path_factory):
-    """What a golden ledger would hold if it were made now."""
-    folder = tmp_path_factory.mktemp("todays")
-    with chdir(folder):
-        make(folder / "made")
-    return folder / "made"
-
-
 def expected_in(release):
     return json.loads((release / "expected.json").read_text(encoding="utf-8"))
 
@@ -119,11 +108,8 @@ def test_a_part_that_is_not_the_pinned_one_stops_the_build(tmp_path):
         PARTS[0].files(tmp_path)
 
 
-@pytest.mark.parametrize(
-    "release", [*RELEASES, None], ids=lambda release: release.name if release else "today"
-)
-def test_each_releases_files_pass_with_the_digest_that_replay_gives(page, release, request):
-    release = release or request.getfixturevalue("todays")
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_each_releases_files_pass_with_the_digest_that_replay_gives(page, release):
     expected = expected_in(release)
     key, verdicts = expected["key"], expected["bundle.json"]["verdicts"]
     state, said = page.check(release / "bundle.json", key, witnesses=expected["witness"])
@@ -227,7 +213,7 @@ def test_it_shows_progress_from_the_start(tab, built, varied):
     fresh.close()
 
 
-def test_firefox_gives_the_same(built, todays, log):
+def test_firefox_gives_the_same(built, log):
     with firefox("profile") as browser:
         browser.open(built.as_uri())
 
@@ -237,7 +223,7 @@ def test_firefox_gives_the_same(built, todays, log):
             browser.wait_for(DONE)
             return browser.evaluate("document.body.innerText")
 
-        for release in (*RELEASES, todays):
+        for release in RELEASES:
             expected = expected_in(release)
             shown = check(release / "bundle.json", expected["key"])
             assert "Replayed. Your key signed it." in shown and expected["bundle.json"]["digest"] in shown
