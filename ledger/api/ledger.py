@@ -338,6 +338,8 @@ class Ledger:
         the first row of a cited row's table, unless the block is cited `alone`. Unless the ledger is
         read-only, the citing is recorded, so that a later capture reports whether the block has changed.
         """
+        if alone and claim is not None:
+            raise InputError("A block that is cited alone shows no claim. Leave one of the two out.")
         return citations.cite(self._connection, capture, block, path, claim or not alone, not alone)
 
     def dataset(

@@ -188,7 +188,8 @@ def _apart(reason: Reason, values: Sequence[Finding]) -> tuple[Reason, list[str]
     """The reason, with its values as a sentence names them, and apart from it the actions not done."""
     if reason.check is not CheckName.VALUES or not values:
         return reason, []
-    names = {each.text: findings.named(each) for each in values} | {"": "the rest of the answer"}
+    unread = "the rest of the answer" if values[-1].end else "the answer"
+    names = {each.text: findings.named(each) for each in values} | {"": unread}
     unsupported = findings.with_status(values, ValueStatus.UNSUPPORTED)
     undone = [
         f.text for f in unsupported if f.kind is ValueKind.ACTION and reason.code is Code.VALUE_UNSUPPORTED

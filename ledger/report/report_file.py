@@ -68,7 +68,7 @@ def write_report(
     selection = Selection.parse(runs, Where(chosen.labels, dates=chosen.dates, **days))
     if len({bool(sample), bool(seed), bool(at)}) > 1:
         raise InputError(
-            "Name a sample by all of --sample, --seed and --at, as `claimledger sample` drew it."
+            "Name a sample by all of its size, its seed and the checkpoint that it was drawn at."
         )
     terms = Terms(trust_from(key, since, witnesses, quorum, reviewers, tsa_roots))
     _check_destination(file, path)

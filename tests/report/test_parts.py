@@ -173,6 +173,8 @@ def test_a_cited_row_comes_with_the_headings_of_its_own_table(log, visit, name, 
     source = run.capture(path=name)
     row = source.count - 1
     assert log.cite(source, row, alone=True)["citation"].get("headings") is None
+    with pytest.raises(InputError, match="shows no claim"):
+        log.cite(source, row, claim="Any claim.", alone=True)
     assert log.cite(source, row - 2)["citation"].get("headings") is None
     citation = log.cite(source, row, "c.json")
     cited = verify("c.json", log.vkey).citation

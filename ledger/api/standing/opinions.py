@@ -60,6 +60,7 @@ def file(
     if marked and passed is not False:
         raise InputError(
             "Spans are what an opinion objects to, so one that has any has not passed the answer."
+            " Add passed=False: from the shell, --failed."
         )
     return _commit(journal, index, text, as_name(by, "judge's name"), (passed, marked, as_text(note, "note")))
 

@@ -31,7 +31,7 @@ def answered(state: RunState, values: Values, index: int, body: AnswerServed) ->
 
 def _of_agent(case: AnswerCase) -> AnswerVerdict:
     tally = tally_of(case)
-    if case.book.posture is not Posture.ASSIST:
+    if case.book.posture is not Posture.ASSIST or _went_unread(case):
         _hold_unchecked_against(tally)
     action, revise = next_action(case, tally)
     would = None
@@ -43,6 +43,11 @@ def _of_agent(case: AnswerCase) -> AnswerVerdict:
     case.turn.revisions.update(revise)
     case.turn.revising = bool(revise)
     return verdict_of(case, tally, action, revise).model_copy(update={"would": would})
+
+
+def _went_unread(case: AnswerCase) -> bool:
+    """Whether a budget left all of it unchecked. Padding an answer must not clear its flags."""
+    return any(each.status is ValueStatus.UNCHECKED and each.end == 0 for each in case.findings)
 
 
 def _hold_unchecked_against(tally: Tally) -> None:
@@ -57,6 +62,8 @@ def _of_sub_agent(case: AnswerCase) -> AnswerVerdict:
     """It reaches no user, so the rules for the user's answer do not apply. Only its values are checked."""
     tally = Tally()
     tally.add(CheckName.VALUES, checks.values(case))
+    if _went_unread(case):
+        _hold_unchecked_against(tally)
     passed = (
         AnswerStanding.CONSISTENT
         if tally.has(Disposition.PASS, [CheckName.VALUES])

@@ -56,11 +56,13 @@ def test_a_long_run_of_one_character_supports_nothing(result):
     assert served(result).statuses("It is $15.50.") == {"$15.50": "unsupported"}
 
 
-def test_an_answer_that_takes_too_many_steps_is_unchecked_and_never_passes(log, monkeypatch):
-    run = log.run("r")
+@pytest.mark.parametrize("scope", [None, "helper"])
+def test_an_answer_that_takes_too_many_steps_is_unchecked_and_flagged(log, monkeypatch, scope):
+    run = log.run("r").scope(scope) if scope else log.run("r")
     run.record("prices", {}, {f"item{n}_price": 7.25 for n in range(50)})
     assert run.answer("The price is $7.25.").standing == "consistent"
     monkeypatch.setattr(judgement, "MOST_STEPS", 1000)
-    answer = run.answer("The price is $7.25. " * 20)
-    assert [each.status for each in answer.values] == ["unchecked"] and answer.standing != "consistent"
-    assert not log.gate()
+    answer = run.answer("A refund of $9,876.54 is due. " + "The price is $7.25. " * 20)
+    assert [each.status for each in answer.values] == ["unchecked"]
+    assert (answer.standing, answer.adverse) == ("not-sure", True)
+    assert "the answer could not be checked" in answer.line and "the rest" not in answer.line
