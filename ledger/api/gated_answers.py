@@ -6,7 +6,7 @@ from functools import partial
 from ledger.api import records
 from ledger.api.connection import Connection
 from ledger.api.gate import Gate, gate
-from ledger.api.imports.report import ImportReport
+from ledger.api.imports.report import ImportReport, covered_by
 from ledger.store.tables import Session
 from ledger.store.views import RunRow, Views
 from projections.events.standing import AnswerVerdict
@@ -30,7 +30,7 @@ def of_import(
         problems.append(f"Conversations that had been erased were not judged: {report.erased:,}.")
 
     def judged() -> Iterator[tuple[str, AnswerVerdict]]:
-        for run, answers in report._covered.items():
+        for run, answers in covered_by(report).items():
             yield from connection.read(partial(_verdicts, run, answers))
 
     return gate(judged(), fail_on, allow_unchecked, problems)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypedDict, TypeVar
+from typing import Concatenate, NoReturn, ParamSpec, TypedDict, TypeVar
 
 from ledger.api.content import MAX_NAME, as_content
 from ledger.api.run import Run, journal_of
@@ -64,6 +64,8 @@ class Delegation:
     is_agent: bool = False
     # What the models within it have written.
     replies: list[str] = field(default_factory=list)
+    # An agent within it could not be gated. A framework may turn that error into the tool's result.
+    ungated: UngatedError | None = None
 
 
 _delegation: ContextVar[Delegation | None] = ContextVar("delegation", default=None)
@@ -74,9 +76,18 @@ def _recording(
 ) -> Callable[Concatenate[Conversation, P], T | None]:
     @wraps(method)
     def attempted(self: Conversation, /, *args: P.args, **kwargs: P.kwargs) -> T | None:
-        return self.recorder.attempt(journal_of(self.run), lambda: method(self, *args, **kwargs))
+        try:
+            return self.recorder.attempt(journal_of(self.run), lambda: method(self, *args, **kwargs))
+        except UngatedError as error:
+            _stop(error)
 
     return attempted
+
+
+def _stop(error: UngatedError) -> NoReturn:
+    if within := _delegation.get():
+        within.ungated = error
+    raise error
 
 
 class Conversation:
@@ -146,6 +157,8 @@ class Conversation:
             yield delegation
         finally:
             _delegation.reset(token)
+        if delegation.ungated:
+            _stop(delegation.ungated)
 
     @_recording
     def served(

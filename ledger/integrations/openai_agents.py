@@ -71,7 +71,7 @@ class LedgerRunner:
     def _prepared(self, agent: Agent[Any], given: object, options: dict[str, Any]) -> dict[str, Any]:
         if isinstance(given, RunState):
             waiting = [each.agent for each in given.get_interruptions()]
-            prepare_all([agent, given._current_agent, *waiting], self._recorder.findings)
+            prepare_all([agent, *waiting], self._recorder.findings)
         config = attach(replace(_config(options)))
         return {**options, "run_config": config, "hooks": _Hooks(options.get("hooks") or RunHooks())}
 

@@ -11,7 +11,12 @@ from dataclasses import dataclass, field
 from inspect import isawaitable
 from typing import Any
 
-from agents import FunctionTool, ItemHelpers, RunContextWrapper, default_tool_error_function
+from agents import FunctionTool, ItemHelpers, RunContextWrapper, ToolOriginType, default_tool_error_function
+from agents.tool import (
+    get_function_tool_origin,
+    resolve_function_tool_failure_error_function,
+    set_function_tool_failure_error_function,
+)
 from agents.tool_context import ToolContext
 from openai.types.responses import ResponseFunctionToolCall
 
@@ -47,34 +52,36 @@ def arm(tools: Iterable[object], with_findings: bool) -> None:
 
 
 def raise_if_ungated(error: BaseException | None) -> None:
-    """The SDK wraps what a tool raises, or tells only the model."""
+    """The SDK wraps what a tool raises."""
     while error is not None:
         if isinstance(error, UngatedError):
             raise error from None
         error = error.__cause__
 
 
-def _watch_errors(invoker: Any) -> None:
-    """What a `failure_error_function` gives looks like a result, and no public hook sees the error."""
-    # An MCP tool's approval policy wraps its invoker.
-    invoker = getattr(invoker, "_invoke", invoker)
-    own = getattr(invoker, "_on_handled_error", None)
-    if own is None:
+def _is_agent(tool: FunctionTool) -> bool:
+    origin = get_function_tool_origin(tool)
+    return origin is not None and origin.type is ToolOriginType.AGENT_AS_TOOL
+
+
+def _watch_errors(tool: FunctionTool) -> None:
+    """What a `failure_error_function` gives looks like a result. The default's is known by its words."""
+    own = resolve_function_tool_failure_error_function(tool)
+    if own is None or own is default_tool_error_function:
         return
 
-    def handled(tool: FunctionTool, error: Exception, *more: object) -> None:
-        own(tool, error, *more)
+    def handled(context: RunContextWrapper[Any], error: Exception) -> Any:
         if now := turn.get():
             now.failed = True
-            raise_if_ungated(error)
+        return own(context, error)
 
-    invoker._on_handled_error = handled
+    set_function_tool_failure_error_function(tool, handled)
 
 
 class _Armed:
     def __init__(self, tool: FunctionTool) -> None:
         self._tool, self._invoke, self._own_approval = tool, tool.on_invoke_tool, tool.needs_approval
-        _watch_errors(self._invoke)
+        _watch_errors(tool)
 
     async def needs_approval(
         self, context: RunContextWrapper[Any], arguments: dict[str, Any], call_id: str
@@ -102,7 +109,7 @@ class _Armed:
 
     async def _run(self, conversation: Conversation, call: Call, context: ToolContext[Any]) -> Any:
         with conversation.running(call.tool, context.tool_call_id) as within:
-            within.is_agent, inner = self._tool._is_agent_tool, Turn(conversation.within(within))
+            within.is_agent, inner = _is_agent(self._tool), Turn(conversation.within(within))
             token = turn.set(inner)
             try:
                 value = await self._invoke(context, call.arguments)

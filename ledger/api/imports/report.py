@@ -58,3 +58,7 @@ class ImportReport:
     sub_agent_answers: int = 0
     # For a gate: the runs that hold these files, and how many of the answers are theirs, or None for all.
     _covered: dict[str, int | None] = field(default_factory=dict, repr=False, compare=False)
+
+
+def covered_by(report: ImportReport) -> dict[str, int | None]:
+    return report._covered
