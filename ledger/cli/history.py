@@ -5,6 +5,7 @@ import sys
 import textwrap
 from collections.abc import Iterable
 from enum import StrEnum
+from itertools import chain, islice
 from typing import Annotated
 
 import typer
@@ -67,12 +68,12 @@ def runs(
         chosen = log.runs(where=wanted)
         if as_json:
             print_json_list(chosen)
-        else:
-            print_table(
-                ("RUN", "OPENED", "EVENTS", "RESULTS", "ANSWERS", "ADVERSE", ""), map(_run_row, chosen)
-            )
-            if wanted.labels and next(log.runs(where=wanted), None) is None:
-                warn("No run has those labels. One that was never labelled can be found with `search`.")
+            return
+        first = list(islice(chosen, 1))
+        rows = map(_run_row, chain(first, chosen))
+        print_table(("RUN", "OPENED", "EVENTS", "RESULTS", "ANSWERS", "ADVERSE", ""), rows)
+        if wanted.labels and not first:
+            warn("No run has those labels. One that was never labelled can be found with `search`.")
 
 
 def _run_row(run: RunSummary) -> tuple[object, ...]:

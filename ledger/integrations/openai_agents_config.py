@@ -34,6 +34,8 @@ def prepare(agent: Agent[Any], with_findings: bool) -> None:
         resolve = getattr(tool, "_resolve_agent_tool_run_config", None)
         if own := resolve and resolve(None):
             attach(own)
+    if agent.mcp_servers and not isinstance(agent.hooks, _ServerHooks):
+        agent.hooks = _ServerHooks(agent.hooks or AgentHooks())
 
 
 def prepare_all(agents: Iterable[object], with_findings: bool) -> None:
@@ -43,14 +45,8 @@ def prepare_all(agents: Iterable[object], with_findings: bool) -> None:
         if isinstance(agent := left.pop(), Agent) and id(agent) not in seen:
             seen.add(id(agent))
             prepare(agent, with_findings)
-            _watch_servers(agent)
             left += [getattr(tool, "_agent_instance", None) for tool in agent.tools]
             left += [ref() if (ref := getattr(each, "_agent_ref", None)) else each for each in agent.handoffs]
-
-
-def _watch_servers(agent: Agent[Any]) -> None:
-    if agent.mcp_servers and not isinstance(agent.hooks, _ServerHooks):
-        agent.hooks = _ServerHooks(agent.hooks or AgentHooks())
 
 
 class _ServerHooks(AgentHooks[Any]):
@@ -82,7 +78,6 @@ class _Showing:
         request = await given if isawaitable(given) else given
         if now := turn.get():
             prepare(data.agent, now.conversation.recorder.findings)
-            _watch_servers(data.agent)
             model = self._model or data.agent.model
             labels = {"model": model if isinstance(model, str) else getattr(model, "model", None)}
             labels["agent"] = data.agent.name
