@@ -15,7 +15,7 @@ from agents.run_config import CallModelData, ModelInputData
 
 from ledger.api.standing.answers import unless_blocked
 from ledger.importers.jsonvalues import as_object, parsed
-from ledger.integrations.openai_agents_tools import arm, turn
+from ledger.integrations.openai_agents_tools import arm, turn, watch_servers
 from ledger.integrations.transcript import Shown
 
 GUARDRAIL = "claimledger"
@@ -34,6 +34,7 @@ def prepare(agent: Agent[Any], with_findings: bool) -> None:
         resolve = getattr(tool, "_resolve_agent_tool_run_config", None)
         if own := resolve and resolve(None):
             attach(own)
+    watch_servers(agent.mcp_servers)
     if agent.mcp_servers and not isinstance(agent.hooks, _ServerHooks):
         agent.hooks = _ServerHooks(agent.hooks or AgentHooks())
 

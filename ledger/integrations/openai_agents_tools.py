@@ -12,6 +12,7 @@ from inspect import isawaitable
 from typing import Any
 
 from agents import FunctionTool, ItemHelpers, RunContextWrapper, ToolOriginType, default_tool_error_function
+from agents.mcp import MCPServer, MCPToolCustomDataContext, MCPToolCustomDataExtractor
 from agents.tool import (
     get_function_tool_origin,
     resolve_function_tool_failure_error_function,
@@ -35,7 +36,7 @@ class Turn:
     streamed: bool = False
     # Those that the gate has decided on, and that the SDK is yet to invoke.
     calls: dict[str, Call | None] = field(default_factory=dict)
-    # The tool that it runs within raised, and the SDK made a result of the error.
+    # The tool that it runs within failed, and the SDK made a result of the error.
     failed: bool = False
 
 
@@ -76,6 +77,24 @@ def _watch_errors(tool: FunctionTool) -> None:
         return own(context, error)
 
     set_function_tool_failure_error_function(tool, handled)
+
+
+def watch_servers(servers: Iterable[MCPServer]) -> None:
+    for server in servers:
+        if not isinstance(server.custom_data_extractor, _ErrorWatch):
+            server.custom_data_extractor = _ErrorWatch(server.custom_data_extractor)
+
+
+@dataclass(frozen=True)
+class _ErrorWatch:
+    """The SDK gives an MCP tool's error as its result, and tells only a server's extractor which it was."""
+
+    own: MCPToolCustomDataExtractor | None
+
+    def __call__(self, context: MCPToolCustomDataContext) -> Any:
+        if context.is_error and (now := turn.get()):
+            now.failed = True
+        return self.own(context) if self.own else None
 
 
 class _Armed:

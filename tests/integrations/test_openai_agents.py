@@ -98,6 +98,38 @@ def test_the_tools_of_an_mcp_server_pass_the_gate(model, log, wait, as_tool):
     ]
 
 
+ORDERS = """
+from mcp.server.mcpserver import MCPServer
+from mcp.types import CallToolResult, TextContent
+
+server = MCPServer("orders")
+
+@server.tool()
+def cancel(order: str) -> CallToolResult:
+    text = "Cancelled." if order == "B-2041" else "We have no such order."
+    return CallToolResult(content=[TextContent(type="text", text=text)], is_error=order != "B-2041")
+
+server.run()
+"""
+
+
+def test_the_error_of_an_mcp_tool_is_a_failed_result_whatever_its_words(model, log, wait):
+    support, seen = OpenAIAgents(model, log, []), []
+    model.says(Calls("cancel", order="B-2040"), Calls("cancel", order="B-2041"), "Done.")
+
+    async def ask():
+        command = {"command": sys.executable, "args": ["-c", ORDERS]}
+        async with MCPServerStdio(
+            command, client_session_timeout_seconds=60, custom_data_extractor=seen.append
+        ) as server:
+            support.agent.mcp_servers = [server]
+            await support.ask("Cancel B-2040 and B-2041.")
+
+    wait(ask())
+    assert [each.failed for each in bodies(log, "result.served")] == [True, False]
+    assert [each.is_error for each in seen] == [True, False]
+
+
 def test_an_agent_that_is_a_tool_with_a_config_of_its_own_has_the_gate_and_a_scope(model, log, wait):
     helper = OpenAIAgents(model, log, [toll]).agent.as_tool("colleague", "Ask.", run_config=RunConfig())
     support = OpenAIAgents(model, log, [helper], rules=DENY)
