@@ -1,6 +1,8 @@
 """`claims review`, in a process of its own on a pseudo-terminal."""
 
+import signal
 import sys
+from functools import partial
 
 import pexpect
 import pytest
@@ -29,7 +31,11 @@ def claims(log, site):
 def terminal(claims, monkeypatch, request):
     monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath))
     command = ["-m", "ledger", "claims", "review", "--allow-private"]
-    with pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=120, dimensions=(24, 80)) as child:
+    # A shell starts a background job with Ctrl-C ignored, and children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with pexpect.spawn(
+        sys.executable, command, encoding="utf-8", timeout=120, dimensions=(24, 80), preexec_fn=heed
+    ) as child:
         yield child
 
 
