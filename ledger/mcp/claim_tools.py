@@ -30,7 +30,12 @@ def claim_tools(session: Session) -> list[Tool]:
 
     def listed(arguments: Arguments) -> object:
         start, claim = arguments.count("offset"), arguments.optional("id")
-        found = session.log.claims.list(*filter(None, [claim]), status=arguments.optional("status"), run=run)
+        found = session.log.claims.list(
+            *filter(None, [claim]),
+            status=arguments.optional("status"),
+            removed=arguments.flag("removed"),
+            run=run,
+        )
         end = start + PAGE
         return {"claims": found[start:end], "total": len(found), "next_offset": end if found[end:] else None}
 
@@ -46,6 +51,7 @@ def claim_tools(session: Session) -> list[Tool]:
     filters = {
         "status": {"type": "string", "enum": [status.value for status in ClaimStatus]},
         "id": string("Only this claim."),
+        "removed": {"type": "boolean", "description": "Only those that their report no longer has."},
         "offset": {"type": "integer", "minimum": 0},
     }
     return [

@@ -184,6 +184,7 @@ def test_claims_are_an_agents_whatever_it_says_and_come_in_pages(agent, log):
         None,
     )
     assert agent.use("claims_list", id=last["claims"][0]["id"])["claims"] == last["claims"]
+    assert agent.use("claims_list", removed=True)["total"] == 0
 
 
 def test_with_a_named_run_no_other_can_be_reached(log):
