@@ -70,7 +70,7 @@ def rejudge(
             raise InputError(
                 "Judging again needs whole runs. Give a ledger, an export with bodies, or a bundle."
             )
-        chosen = selection.of(contents)
+        chosen = selection.of(contents, path)
         for done, run in enumerate(chosen, 1):
             if run.erased is None:
                 rejudging.rejudge_run(contents.rows(run), declared, tally)

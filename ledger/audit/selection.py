@@ -1,15 +1,20 @@
 """Which of the verified runs a report shows, or are judged again. A run is taken whole or not at all."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ledger.audit.contents import Contents, VerifiedRow, readable
 from ledger.audit.run_index import IndexedRun
 from ledger.errors import NotFoundError
 from ledger.explain.periods import TOLD, Dates, Where, happened
+from ledger.files import StrPath
+from ledger.store.redacted_labels import runs_with
 from projections.events.runs import RunLabelled, RunOpened, labels_among
+from projections.events.tokens import TOKEN
 
 _BATCH = 1024
+_Labels = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -22,18 +27,27 @@ class Selection:
     def parse(cls, runs: str | Iterable[str], where: Where) -> "Selection":
         return cls(tuple(dict.fromkeys([runs] if isinstance(runs, str) else runs)), where)
 
-    def of(self, contents: Contents) -> list[IndexedRun]:
-        """In the order opened. All is read from verified events, and nothing from a read model."""
+    def of(self, contents: Contents, path: StrPath) -> list[IndexedRun]:
+        """In the order opened. It reads the verified events of `path`, and no read model."""
         runs = list(contents.runs())
         if self.runs:
             runs = self._named(contents, runs)
         if not self.where:
             return runs
-        chosen: list[IndexedRun] = []
+        labelled: dict[str, _Labels] = {}
         for at in range(0, len(runs), _BATCH):
             with contents.reading() as rows:
-                chosen += (run for run in runs[at : at + _BATCH] if self._takes(rows.at(run.indexes)))
-        return chosen
+                for run in runs[at : at + _BATCH]:
+                    if (labels := self._labels_if_within(rows.at(run.indexes))) is not None:
+                        labelled[run.id] = labels
+        for key, value in self.where.pairs:
+            values = {run: labels.get(key, ()) for run, labels in labelled.items()}
+            plain = {run for run, each in values.items() if value in each}
+            held = {
+                run: each for run, each in values.items() if run not in plain and any(map(TOKEN.search, each))
+            }
+            labelled = {run: labelled[run] for run in plain | runs_with(Path(path), key, value, held)}
+        return [run for run in runs if run.id in labelled]
 
     def _named(self, contents: Contents, runs: list[IndexedRun]) -> list[IndexedRun]:
         """As for other commands, a name comes before an id."""
@@ -55,7 +69,8 @@ class Selection:
         ids = set(found.values())
         return [run for run in runs if run.id in ids]
 
-    def _takes(self, rows: Iterable[VerifiedRow]) -> bool:
+    def _labels_if_within(self, rows: Iterable[VerifiedRow]) -> _Labels | None:
+        """Those of a run's labels that are chosen by, or None if it is outside the dates."""
         # Results are passed over as they come: one run's can be more than memory holds.
         where, recorded, kept = self.where, False, list[VerifiedRow]()
         for row in rows:
@@ -63,9 +78,9 @@ class Selection:
             if row.type in (RunLabelled.TYPE, *TOLD):
                 kept.append(row)
         labels = labels_among(readable(row for row in kept if row.type == RunLabelled.TYPE))
-        if not all(value in labels.get(key, ()) for key, value in where.pairs):
-            return False
         span = happened(labels, readable(row for row in kept if row.type in TOLD))
         if span is None or where.dates == Dates.RECORDED:
-            return recorded
-        return where.covers(*span) or (recorded and where.dates == Dates.EITHER)
+            within = recorded
+        else:
+            within = where.covers(*span) or (recorded and where.dates == Dates.EITHER)
+        return {key: labels[key] for key in where.labels if key in labels} if within else None

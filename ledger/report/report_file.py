@@ -79,7 +79,7 @@ def write_report(
             raise InputError(
                 f"This {audit.verification.kind} holds no whole run, so there are none to choose."
             )
-        shown = shown_runs(audit, selection)
+        shown = shown_runs(audit, selection, path)
         replay = replayed(audit, replaying)
         drawn = (
             sample_of(audit.contents, shown, sample, seed, at) if sample and at and audit.contents else None
@@ -92,12 +92,12 @@ def write_report(
     return result
 
 
-def shown_runs(audit: Audit, selection: Selection) -> list[list[VerifiedRow]]:
+def shown_runs(audit: Audit, selection: Selection, path: StrPath) -> list[list[VerifiedRow]]:
     if audit.contents is None:
         return []
     if is_part(audit):
         return rows_of_part(audit)
-    chosen, room = selection.of(audit.contents), disclosure.Room(audit.contents)
+    chosen, room = selection.of(audit.contents, path), disclosure.Room(audit.contents)
     if not chosen and selection != Selection():
         raise NotFoundError(
             "No run that you chose has those labels, and an event within those dates (days in UTC)."

@@ -39,7 +39,7 @@ def report_page(path: StrPath, selection: Selection, number: int, link: Callable
             replay, pages = replayed(audit), 1
             html = render(path, audit, replay, selection, [])
         else:
-            paged = _pages(reversed(selection.of(audit.contents)))
+            paged = _pages(reversed(selection.of(audit.contents, path)))
             pages = len(paged)
             if not 1 <= number <= pages:
                 raise NotFoundError(f"There is no page {number}. The last is page {pages}.")

@@ -30,7 +30,7 @@ def check(path: str, name: str, fields: str, progress: Callable[[str, int, int |
         progress("Drawing the runs", 0, 0)
         said = _outcome(audit, replay)
         try:
-            shown = views(audit, replay, shown_runs(audit, Selection()))
+            shown = views(audit, replay, shown_runs(audit, Selection(), path))
         except LimitError:
             said["detail"] += _TOO_LARGE
             shown = views(replace(audit, contents=None), replay, [])

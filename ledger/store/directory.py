@@ -111,10 +111,7 @@ class Directory:
         with self.locked():
             if not file.exists():
                 write_atomically(file, f"{os.urandom(32).hex()}\n".encode(), mode=0o600)
-        key = read_text(file, limit=4096).strip()
-        if len(key) < 64:
-            raise InputError(f"{file} is too short for a key. Restore it from your backup.")
-        return key.encode()
+        return redaction_key_in(self.path)
 
     def store(self, settings: Settings | None = None, *, read_only: bool = False) -> Store:
         """With `read_only`, nothing on disk is changed, and the folder need not be writable."""
@@ -138,3 +135,10 @@ class Directory:
             raise InputError(f"{self.name} is a file. A ledger is a folder: name another.") from None
         except OSError as error:
             raise StorageError(f"{error.filename or self.name}: {error.strerror}.") from None
+
+
+def redaction_key_in(folder: Path) -> bytes:
+    key = read_text(folder / REDACTION_KEY, limit=4096).strip()
+    if len(key) < 64:
+        raise InputError(f"{folder / REDACTION_KEY} is too short for a key. Restore it from your backup.")
+    return key.encode()

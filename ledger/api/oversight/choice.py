@@ -1,6 +1,5 @@
 """The runs of a ledger that a `Where` chooses."""
 
-import logging
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -8,10 +7,9 @@ from typing import NamedTuple
 
 from ledger.api import records
 from ledger.api.connection import Connection
-from ledger.errors import InputError
 from ledger.explain.periods import TOLD, Dates, Where, happened
-from ledger.store.directory import REDACTION_KEY
 from ledger.store.history import StoredHistory, entry_of, labels_of, listed_row
+from ledger.store.redacted_labels import runs_with
 from ledger.store.tables import Session, Tables
 from ledger.store.views import RunRow, Tagger, Views, label_tag
 from projections.events.reviews import ReviewRecorded
@@ -43,10 +41,9 @@ def fits(connection: Connection, where: Where, row: RunRow, session: Session) ->
     """The same choice, for runs that are met one by one."""
     labels = labels_of(session, row) if where.labels else {}
     for key, value in where.pairs:
-        hidden = {row.id} if any(map(TOKEN.search, labels.get(key, ()))) else set()
-        if value not in labels.get(key, ()) and not _redacted_alike(
-            connection, session, hidden, key, value, False
-        ):
+        values = labels.get(key, ())
+        held = {row.id: values} if any(map(TOKEN.search, values)) else {}
+        if value not in values and not runs_with(connection.directory.path, key, value, held):
             return False
     return _is_within(where, row, session)
 
@@ -91,28 +88,8 @@ def _labelled(connection: Connection, where: Where, surely: bool, session: Sessi
     views, tag, each_label = Views(session), Tagger(Tables(session)), []
     for key, value in where.pairs:
         plain = {found.run for found in views.find(label_tag(tag, key, value))}
-        hidden = {found.run for found in views.find(label_tag(tag, key, None))}
-        each_label.append(plain | _redacted_alike(connection, session, hidden, key, value, surely))
+        hidden = {found.run for found in views.find(label_tag(tag, key, None))} - plain
+        held = {row.id: labels_of(session, row)[key] for row in map(views.run, hidden) if row}
+        each_label.append(plain | runs_with(connection.directory.path, key, value, held, surely=surely))
     rows = filter(None, map(views.run, set.intersection(*each_label)))
     return sorted(rows, key=lambda row: row.first)
-
-
-def _redacted_alike(
-    connection: Connection, session: Session, runs: set[str], key: str, value: str, surely: bool
-) -> set[str]:
-    if runs and not (connection.directory.path / REDACTION_KEY).is_file():
-        problem = f"The label {key!r} is redacted in some runs ({len(runs):,}), which needs {REDACTION_KEY}."
-        if surely:
-            raise InputError(f"{problem} Put it in the ledger's folder, or name the runs.")
-        logging.getLogger("claimledger").warning("%s They are left out.", problem)
-    elif runs:
-        from ledger.redaction.redactor import Redactor
-
-        tokens = Redactor((), connection.directory.redaction_key).tokens
-        held = {row.id: labels_of(session, row)[key] for row in map(Views(session).run, runs) if row}
-        return {
-            run
-            for run in runs
-            if any(each == value or tokens(run).stands_for(each, value) for each in held[run])
-        }
-    return set()

@@ -95,3 +95,17 @@ def test_an_empty_date_erases_nothing(cli, log):
 def test_a_label_that_no_run_has_points_to_search(cli, log):
     assert "`search`" in cli("runs", "--where", "subject=nobody").err
     assert cli("runs", "--where", "subject=c-17").err == ""
+
+
+def test_a_report_and_judging_again_choose_by_a_redacted_label_or_warn(caplog):
+    mia = {"subject": "mia@example.com"}
+    with Ledger.open("log", create=True) as log:
+        log.run("plain", labels=mia)
+    with Ledger.open("log", redact=["emails"]) as log:
+        log.run("hers", labels=mia)
+        log.run("other", labels={"subject": "zoe@example.com"})
+        log.export("out")
+    assert ledger.rejudge("log", where=mia).runs == ledger.write_report("r.html", "log", where=mia).runs == 2
+    assert not caplog.records
+    assert ledger.rejudge("out", "log/log.vkey", where=mia).runs == 1
+    assert "redacted in some runs (2)" in caplog.text
