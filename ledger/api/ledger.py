@@ -448,14 +448,18 @@ class Ledger:
         self,
         where: Chosen = None,
         *,
+        runs: Iterable[Run | str] | str | None = None,
         older_than: int | None = None,
         reason: str = "",
         by: str | None = None,
         dry_run: bool = False,
         wait: float = 30.0,
     ) -> ledger.ErasureReport:
-        """Erase the runs that fit `where` and ended over `older_than` days ago, unless they must stay."""
-        return retention.erase_where(self._connection, as_where(where), older_than, reason, by, dry_run, wait)
+        """Erase the `runs` that fit `where` and ended over `older_than` days ago, unless they must stay."""
+        named = None if runs is None else list(map(self._row, [runs] if isinstance(runs, str) else runs))
+        return retention.erase_where(
+            self._connection, as_where(where), named, older_than, reason, by, dry_run, wait
+        )
 
     def certificate(self, erasures: Iterable[ledger.Erasure]) -> dict[str, Any] | None:
         """The signed record of these erasures, ready for `json.dump`. `verify` checks it."""

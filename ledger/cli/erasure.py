@@ -47,10 +47,8 @@ def erase(
 ) -> None:
     """Remove runs' content for good. The log still verifies, and replay counts those runs as erased."""
     chosen = Where(labels_in(where or ()), from_date, to_date, dates)
-    if bool(run) == bool(chosen or older_than is not None) or (run and dry_run):
-        raise InputError(
-            "Name the runs, or else choose them with --where, --older-than or dates, and any --dry-run."
-        )
+    if bool(run) == bool(chosen or older_than is not None):
+        raise InputError("Name the runs, or else choose them with --where, --older-than or dates.")
     if not (dry_run or reason.strip()):
         raise InputError(
             "Say why with --reason TEXT, and without personal data: the reason is kept for good."
@@ -58,25 +56,27 @@ def erase(
     with for_writing(ledger) as log:
         if certificate:
             check_destination(connection_of(log), certificate)
-        plan = None if run else log.erase_where(chosen, older_than=older_than, dry_run=True)
-        if plan and (dry_run or not plan.erased):
-            _print_purge(log, replace(plan, dry_run=dry_run), as_json)
+        plan = log.erase_where(chosen, runs=run or None, older_than=older_than, dry_run=True)
+        # A run that is named and must stay is an error. One that is erased already may be owed its scrub.
+        runs = run or list(plan.erased)
+        if dry_run or not runs:
+            _print_report(log, replace(plan, dry_run=dry_run), as_json)
             return
-        runs = run or list(plan.erased if plan else ())
         _confirm(log, runs, yes)
         erased = log.erase_many(runs, reason, by=by, wait=wait)
-        signed = log.certificate(erased) if certificate or (plan and as_json) else None
+        signed = log.certificate(erased) if certificate or as_json else None
         if certificate and signed:
             write_disclosure(connection_of(log), certificate, document_bytes(signed))
         if not erased[0].physical:
             warn('PostgreSQL keeps deleted bytes for a time. See "Erasing" in docs/reference/operations.md.')
-        if plan:
-            _print_purge(log, replace(plan, dry_run=False, certificate=signed), as_json)
+        if not run or len(run) > 1:
+            ids = tuple(each.run for each in erased)
+            _print_report(log, replace(plan, dry_run=False, erased=ids, certificate=signed), as_json)
             return
     _warn_of([other for each in erased for other in each.overlapping])
     told = "\n".join(f"Erased run {each.run} at event {each.index}." for each in erased)
     told += f" Export again to clear {'it' if len(erased) == 1 else 'them'} from any export."
-    print_result(as_json, erased[0] if len(runs) == 1 else erased, told)
+    print_result(as_json, erased[0], told)
 
 
 def _confirm(log: Ledger, runs: list[str], yes: bool) -> None:
@@ -91,21 +91,23 @@ def _confirm(log: Ledger, runs: list[str], yes: bool) -> None:
         raise InputError("Nothing was erased.")
 
 
-def _print_purge(log: Ledger, purge: ErasureReport, as_json: bool) -> None:
-    _warn_of(purge.overlapping)
-    if purge.unlabelled:
-        warn(f"Runs that lack that label, which only `search` can find: {purge.unlabelled:,}.")
+def _print_report(log: Ledger, report: ErasureReport, as_json: bool) -> None:
+    _warn_of(report.overlapping)
+    if report.unlabelled:
+        warn(f"Runs that lack that label, which only `search` can find: {report.unlabelled:,}.")
     if as_json:
-        print_json(purge)
+        print_json(report)
         return
     fates = {
-        "to be erased" if purge.dry_run else "erased": purge.erased,
-        "held": purge.held,
-        "too young": purge.retained,
+        "to be erased" if report.dry_run else "erased": report.erased,
+        "held": report.held,
+        "too young": report.retained,
     }
     if rows := [(log.summary(run).name or run, fate) for fate, runs in fates.items() for run in runs]:
         print_table(("RUN", "IS"), rows)
     say(", ".join(f"{len(runs):,} {fate}" for fate, runs in fates.items()) + ".")
+    if report.erased and not report.dry_run:
+        warn("Export again to clear them from any export.")
 
 
 def _warn_of(overlapping: Sequence[str]) -> None:

@@ -129,7 +129,7 @@ def test_erasing_many_runs_costs_one_rewrite_and_a_hold_on_one_stops_all(log, cl
 
     erased = cli("erase", *names, "--reason", "too old", "--yes", "--json").json
 
-    assert [each["run"] for each in erased] == [run.id for run in log.runs()]
+    assert erased["erased"] == [run.id for run in log.runs()]
     assert (statements.count("VACUUM"), files_holding(log.path, SECRET)) == (1, [])
 
 

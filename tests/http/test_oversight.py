@@ -101,4 +101,5 @@ def test_a_body_chooses_runs_in_the_words_of_a_query(api):
         len(api.custodian.tell("/v1/erasures", dry | days)["erased"]) for days in ({}, {"to": "2021-07-31"})
     ]
     assert erased == [2, 1]
+    assert len(api.custodian.tell("/v1/erasures", {"dry_run": True, "runs": ["july-2"]})["erased"]) == 1
     assert api.custodian.post("/v1/erasures", json=dry | {"to_date": "2021-07-31"}).status_code == 400

@@ -1,5 +1,6 @@
-"""Erasing by label or by age."""
+"""Erasing by label, by age or by name, and passing over the runs that must stay."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -38,6 +39,7 @@ class ErasureReport:
 def erase_where(
     connection: Connection,
     where: Where,
+    named: Sequence[RunRow] | None,
     older_than: int | None,
     reason: str,
     by: str | None,
@@ -46,8 +48,8 @@ def erase_where(
 ) -> ErasureReport:
     if older_than is not None and (type(older_than) is not int or not 0 <= older_than < 365_000):
         raise InputError("Give the age as a whole number of days.")
-    if not where and older_than is None:
-        raise InputError("That would erase every run. Choose some by a label, by dates or by age.")
+    if not where and older_than is None and named is None:
+        raise InputError("That would erase every run. Choose some by a label, by dates, by age or by name.")
     due: dict[str, RunRow] = {}
     held, retained, overlapping = list[str](), list[str](), set[str]()
     least = connection.directory.settings().retain_days
@@ -67,8 +69,10 @@ def erase_where(
             due.update({each.id: each for each in family})
             overlapping.update(twins.overlapping)
 
+    ids = {row.id for row in named or ()}
     for row in choice.chosen(connection, where, surely=True):
-        connection.read(partial(weigh, row))
+        if named is None or row.id in ids:
+            connection.read(partial(weigh, row))
     erased = [] if dry_run else erasure.erase(connection, list(due.values()), reason, by, wait)
     others = tuple(sorted(overlapping - due.keys()))
     return ErasureReport(

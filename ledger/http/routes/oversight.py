@@ -155,6 +155,8 @@ def gather(
 
 
 class EraseRequest(ChoiceBody):
+    runs: list[str] | None = None
+    """Only these, by name or id. An empty list erases nothing."""
     older_than: Index | None = None
     """Only runs that ended over so many days ago."""
     reason: str = ""
@@ -164,7 +166,12 @@ class EraseRequest(ChoiceBody):
 
 @router.post("/v1/erasures", dependencies=CUSTODIANS)
 def erase(visit: Visit, body: EraseRequest) -> ErasureReport:
-    """Erase runs by label or by age, under the token's name, and give the certificate."""
+    """Erase runs by label, age or name, under the token's name, and give the certificate."""
     return visit.log.erase_where(
-        body.chosen(), older_than=body.older_than, reason=body.reason, by=visit.name, dry_run=body.dry_run
+        body.chosen(),
+        runs=body.runs,
+        older_than=body.older_than,
+        reason=body.reason,
+        by=visit.name,
+        dry_run=body.dry_run,
     )

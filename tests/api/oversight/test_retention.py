@@ -158,3 +158,15 @@ def test_a_run_that_was_left_out_of_a_load_is_called_erased_and_never_comes_back
     Path("cut-off/ledger.toml").unlink()
     with pytest.raises(ConflictError, match="erased since"):
         Ledger.load("old", "cut-off", key=log.vkey, erasures=["c.json"])
+
+
+def test_named_runs_have_a_dry_run_and_the_same_report(log, cli):
+    log.hold("august", "Dispute.")
+    ids, size = {run.name: run.id for run in log.runs()}, log.size
+    plan = cli("erase", "july-1", "august", "--dry-run", "--json").json
+    assert (plan["erased"], plan["held"], log.size) == ([ids["july-1"]], [ids["august"]], size)
+    assert log.erase_where(runs=[], older_than=0, reason="None named.").erased == ()
+    assert log.erase_where({"subject": "c-17"}, runs="july-2", dry_run=True).erased == ()
+    done = cli("erase", "july-1", "july-2", "--reason", "Due.", "--yes", "--json").json
+    assert done.keys() == plan.keys() and done["erased"] == [ids["july-1"], ids["july-2"]]
+    assert whole(log) == ["august", "today"]
