@@ -6,7 +6,7 @@ The names choose the operands, so there are few formulas. They count only while 
 from collections.abc import Iterable, Iterator
 from datetime import date
 from fractions import Fraction
-from itertools import combinations, permutations, product
+from itertools import combinations, pairwise, permutations, product
 
 from projections.values.v1 import units
 from projections.values.v1.arithmetic import precision
@@ -46,6 +46,9 @@ class Comparisons:
                     self._terms[column] = {
                         cell: Term(Fraction(size), BARE, shown(size)) for cell, size in sizes.items()
                     }
+        self._sizes = {
+            column: {term.size for term in terms.values()} for column, terms in self._terms.items()
+        }
 
     def formula(self, mention: Mention) -> str | None:
         number, statement = mention.query.number, mention.statement
@@ -64,20 +67,27 @@ class Comparisons:
             self._within(mention, said, records),
             self._across(mention, said, list(self._terms)),
         )
-        return next(filter(None, (_rare(family, size, step) for family in families)), None)
+        found = next(filter(None, (_rare(family, size, step) for family in families)), None)
+        return found or _rare(self._changes(mention, said), size, step, rounded=True)
 
     def is_of_other_rows(self, mention: Mention) -> bool:
-        """Whether it is given as the gap between two things, and is that between two others."""
+        """Whether it is given as the gap between two things, or one's own change, and is that of others."""
         number = mention.query.number
         if number is None or not mention.compares or mention.query.percent:
             return False
         size, found = Fraction(number.size), False
         for column, terms in self._terms.items():
-            if len(sides := self._sides(mention, column)) == 2:
-                if abs(sides[0].size - sides[1].size) == size:
-                    return False
-                sizes = {term.size for term in terms.values()}
-                found = found or any(each + size in sizes for each in sizes)
+            groups, sizes = self._groups(mention, column), self._sizes[column]
+            if len(groups) == 2:
+                first, second = self._sides(mention, column)
+                is_own = abs(first.size - second.size) == size
+            elif len(groups) == 1 and len(groups[0]) > 1 and mention.statement.stems & vocabulary.CHANGE:
+                is_own = any(terms[cell].size + gap in sizes for cell in groups[0] for gap in (size, -size))
+            else:
+                continue
+            if is_own:
+                return False
+            found = found or any(each + size in sizes for each in sizes)
         return found
 
     def _across(self, mention: Mention, said: Cue, columns: list[str]) -> Iterator[Result]:
@@ -97,15 +107,36 @@ class Comparisons:
             for side in sides if percent and whole.size > 0 and not mention.compares else ():
                 yield 100 * side.size / whole.size, f"100 * {side.label} / {whole.label}"
 
+    def _changes(self, mention: Mention, said: Cue) -> Iterator[Result]:
+        """In "North fell 7% to $2,213": how that figure differs from the rows of North beside its own."""
+        others = self._scene.answer.mentions_in(mention.statement)
+        at = others.index(mention) if mention.compares or Cue.CHANGE in said else None
+        beside = [] if at is None else others[max(0, at - 1) : at] + others[at + 1 : at + 2]
+        stated = {Fraction(number.size) for each in beside if (number := each.query.number)}
+        for column, terms in self._terms.items():
+            for cells in self._groups(mention, column) if stated & self._sizes[column] else ():
+                rows = [terms[cell] for cell in cells]
+                for now, base in (*pairwise(rows), *pairwise(reversed(rows))):
+                    if now.size in stated:
+                        low, high = sorted((now, base))
+                        gap, apart = high.size - low.size, f"{high.label} - {low.label}"
+                        if not mention.query.percent:
+                            yield gap, apart
+                        elif base.size > 0:
+                            yield 100 * gap / base.size, f"100 * ({apart}) / {base.label}"
+
     def _sides(self, mention: Mention, column: str) -> list[Term]:
-        """For each name in the statement, the total of the rows that answer to it."""
+        terms = self._terms[column]
+        return [_together([terms[cell] for cell in cells]) for cells in self._groups(mention, column)]
+
+    def _groups(self, mention: Mention, column: str) -> list[tuple[Cell, ...]]:
+        """For each name in the statement, the rows that answer to it."""
         terms, scene = self._terms[column], self._scene
         chosen = (
             tuple(cell for cell in terms if scene.fit(cell) & name.bits)
             for name in scene.names[mention.statement]
         )
-        groups = [cells for cells in dict.fromkeys(chosen) if 0 < len(cells) < len(terms)]
-        return [_together([terms[cell] for cell in cells]) for cells in groups[:_MOST_SIDES]]
+        return [cells for cells in dict.fromkeys(chosen) if 0 < len(cells) < len(terms)][:_MOST_SIDES]
 
     def _records(self, mention: Mention) -> dict[Record, list[Cell]]:
         """Those that the value may be said of, each with its cells."""
@@ -119,11 +150,13 @@ class Comparisons:
     def _within(self, mention: Mention, said: Cue, records: dict[Record, list[Cell]]) -> Iterator[Result]:
         """From several fields of one record."""
         percent = mention.query.percent
-        others = self._scene.answer.mentions_in(mention.statement)
+        statements = filter(None, (mention.statement, mention.statement.previous))
+        others = (each for statement in statements for each in self._scene.answer.mentions_in(statement))
         counts = [
             Term(Fraction(number.size), BARE, shown(number.size))
             for each in others
-            if each.value.slight and each.noun and (number := each.query.number) and number.size > 1
+            if each is not mention and each.noun and (number := each.query.number) and number.size > 1
+            if each.value.slight or (mention.query.money and number.unit == BARE and number.step == 1)
         ]
         for cells in records.values():
             terms = {cell: self._terms[cell.column][cell] for cell in cells if cell.column in self._terms}
@@ -194,12 +227,12 @@ def _opposed(sides: list[Term], rows: list[Term]) -> Iterable[tuple[Term, Term]]
     return [(rows[0], rows[-1]), (rows[-2], rows[-1])] if len(rows) > 1 and not sides else []
 
 
-def _rare(results: Iterable[Result], size: Fraction, step: Fraction) -> str | None:
+def _rare(results: Iterable[Result], size: Fraction, step: Fraction, rounded: bool = False) -> str | None:
     near = {each: formula for each, formula in results if abs(each - size) * 4 <= size}
     # $205.00 is no rarer than $205.
     grain = max(step, Fraction(size.denominator == 1))
     if not near or len(near) > max(_FEWEST_NEAR, size / grain / 2 / ODDS if grain else 0):
         return None
-    # Much rounds to a short value, so that must be exact.
-    slack = step if size >= _FEWEST_STEPS * step else 0
+    # Much rounds to a short value, so that must be exact unless the answer gives an operand.
+    slack = step if rounded or size >= _FEWEST_STEPS * step else 0
     return next((formula for each, formula in near.items() if abs(each - size) * 2 <= slack), None)

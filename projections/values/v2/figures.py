@@ -1,7 +1,7 @@
 """The values in a cell, and what its field and its record add to them.
 
-`"wait_minutes": 90` is an hour and a half, and 120 beside `"currency": "EUR"` is not $120. Answers get no
-such benefit: they say what they mean.
+`"wait_minutes": 90` is an hour and a half, though `"sales_last_month": 90` is no length of time, and 120
+beside `"currency": "EUR"` is not $120. Answers get no such benefit: they say what they mean.
 
 The evidence also implies a scale or a unit by a key (`amount_cents`, `sales_bn`) or beside it ("in
 millions"), cents by `"currency": "usd"` in small letters, a moment by a Unix time, a length by an ISO 8601
@@ -21,7 +21,7 @@ from projections.values.v1.readings import BARE, LOOSE, PERCENT, Clock, Day, Nam
 from projections.values.v2 import vocabulary
 from projections.values.v2.records import LONGEST_LABEL, Record
 from projections.values.v2.spelling import Spelled, is_encoded, short_clocks
-from projections.values.v2.words import is_small_letters, parts, stem
+from projections.values.v2.words import is_digits, is_small_letters, parts, stem
 
 _SCALED = re.compile(
     r"\bin[ _](?:[$€£] ?|[a-z]{3} )?(thousand|million|billion)s"
@@ -35,6 +35,8 @@ _JOINED_VERSION = re.compile(r"(?<=[a-z])[0-9]{1,3}\.[0-9]{1,3}\Z")
 # The noun that a number counts, perhaps after the other end of its range.
 _COUNTED = re.compile(r"(?:(?: to | or |-)[0-9]++)?[ -]([A-Za-z]{3,}+)", re.ASCII)
 _MONEY_BEFORE = re.compile(r"([A-Za-z]++)(?: is| of|:| =)? \Z")
+# As in "rate_15yr".
+_NUMBERED_UNIT = re.compile(r"_[0-9]++[a-z]++\Z")
 _CENT = Decimal("0.01")
 
 
@@ -103,13 +105,32 @@ def _unit_in(field: str) -> tuple[units.Unit, ...]:
     if "%" in field or not named:
         return units.units("%") if named else ()
     last = named[-1]
-    if (
-        "per" in named
-        or last in vocabulary.NOT_UNITS
-        or (len(named) == 1 and last in ("day", "month", "year", "hour", "week"))
-    ):
+    if "per" in named or last in vocabulary.NOT_UNITS or _says_when_or_per(named, field):
         return ()
-    return units.units(last) or units.units(last.upper())
+    return _units(last)
+
+
+def _says_when_or_per(named: tuple[str, ...], field: str) -> bool:
+    """Whether the unit that ends it may not be the number's: "sales_last_month", "price_kg", "co2_g_km"."""
+    *_, before, last = "", *named
+    plural = field.rstrip(") ]").endswith(("s", "S"))
+    if last in vocabulary.CALENDAR:
+        # A length is named in the plural, and "days" alone may count anything that is daily.
+        return not plural or is_digits(before) or (not before and last not in ("second", "minute"))
+    if any(units.is_money(each.dimension) or each.dimension == PERCENT for each in _units(last)):
+        return False
+    if not before:
+        return len(last) == 1
+    return bool(
+        (before in vocabulary.PRICES and not plural)
+        or (before in vocabulary.SPEEDS and last == "ms")
+        or (before != "min" and _units(before))
+        or _NUMBERED_UNIT.search(field)
+    )
+
+
+def _units(word: str) -> tuple[units.Unit, ...]:
+    return units.units(word) or units.units(word.upper())
 
 
 def figures_in(text: str, field: str, literal: bool, setting: Setting) -> tuple[Figure, ...]:
@@ -171,14 +192,14 @@ def _in_field(figure: Figure, number: Quantity, written: str, field: str, settin
     last = named[-1] if named else ""
     if "." in written:
         keys.update(Name(written).needs())
-    if last in vocabulary.NAMING_FIELDS or named[:1] == ("address",):
+    priced = not vocabulary.MONEY_FIELDS.isdisjoint(named)
+    if last in vocabulary.NAMING_FIELDS or (named[:1] == ("address",) and not priced):
         return figure._replace(keys=frozenset(keys - {number.key()} | {number._replace(unit=LOOSE).key()}))
     if last == "month" and number.step == 1 and 1 <= number.size <= 12:
         keys.update(Day(0, int(number.size), 0).offers())
     own_scale = next(filter(None, map(units.scale, reversed(named[1:]))), None)
     if scale := own_scale or setting.scale:
         keys.update(number.times(scale).offers())
-    priced = not vocabulary.MONEY_FIELDS.isdisjoint(named)
     if last == "cent" or (priced and setting.in_cents and number.step == 1):
         keys.update(number.times(_CENT).offers())
     own = _unit_in(field)

@@ -23,6 +23,9 @@ _PAUSE = re.compile(r"[,;—]|:(?![0-9])| - ")
 _FOIL = re.compile(
     r"\b(?:unlike|than|compared (?:to|with)|instead of|except|besides) (?:the |your )?\Z", re.I | re.A
 )
+_FORMER = re.compile(r"\b(?:previous|earlier|prior|former|usual) (?:[a-z]++ of )?\Z", re.ASCII)
+# What is named in such an opening clause does not own the rest of the sentence, unless a pronoun says so.
+_CONCESSION = re.compile(r"(?:Although|Though|Even though|While|Whereas) (?:[^,]|,[0-9])*+, ", re.ASCII)
 _FROM = re.compile(r"\b(?:from|between) \Z", re.ASCII | re.IGNORECASE)
 _UNTIL = re.compile(r" ?- ?| (?:and|to|through|until) ")
 _DATED = re.compile("|".join((r"\b(?:19|20)[0-9]{2}\b", *vocabulary.MONTHS)), re.ASCII | re.IGNORECASE)
@@ -52,6 +55,11 @@ class Rows(NamedTuple):
     cells: list[Cell]
     # The names that chose them, if any did.
     bits: int = 0
+
+    @staticmethod
+    def of(readings: "list[Rows]") -> "Rows":
+        cells = list(dict.fromkeys(cell for rows in readings for cell in rows.cells))
+        return Rows(cells, reduce(or_, (rows.bits for rows in readings)))
 
     @property
     def known(self) -> bool:
@@ -149,9 +157,7 @@ class Scene:
     def rows(self, column: str, statement: Statement, span: Span) -> Rows:
         """Those that the words at `span` are said of: all that no other row fits better."""
         if self._last[0] != (column, statement, span):
-            readings = self.readings(column, statement, span)
-            cells = list(dict.fromkeys(cell for rows in readings for cell in rows.cells))
-            self._last = (column, statement, span), Rows(cells, reduce(or_, (rows.bits for rows in readings)))
+            self._last = (column, statement, span), Rows.of(self.readings(column, statement, span))
         return self._last[1]
 
     def readings(self, column: str, statement: Statement, span: Span) -> list[Rows]:
@@ -199,6 +205,12 @@ class Scene:
         turn = max(
             (w.end for w in statement.words if w.stem in vocabulary.TURNS and w.end < span[0]), default=0
         )
+        if (clause := _CONCESSION.match(self.answer.text, statement.start, span[0])) and not any(
+            word.stem in vocabulary.PRONOUNS
+            for word in statement.words
+            if clause.end() <= word.start < span[0]
+        ):
+            turn = max(turn, clause.end())
         before = _run([name for name in reversed(names) if turn <= name.end <= span[0]], values)
         after = _run([name for name in names if name.start >= span[1]], values)
         linked = bool(after) and self._linked(statement, span, after[0], values)
@@ -227,7 +239,7 @@ class Scene:
     def _is_former(self, statement: Statement, span: Span) -> bool:
         """Whether it is what a figure changed from, which need not be the named row's."""
         text = self.answer.text
-        return (
+        return bool(_FORMER.search(text, max(statement.start, span[0] - 32), span[0])) or (
             not statement.stems.isdisjoint(vocabulary.CHANGE)
             and text.endswith(" from ", 0, span[0])
             and text.startswith(" to ", span[1])

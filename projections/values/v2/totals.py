@@ -9,11 +9,13 @@ from projections.values.v1.search import Term, added, shown
 from projections.values.v2.columns import size_in
 from projections.values.v2.mentions import Mention
 from projections.values.v2.records import Cell
-from projections.values.v2.scene import Scene
+from projections.values.v2.scene import Rows, Scene
 
 _MOST_NAMED = 6
 _MOST_ROWS = 200
 _MOST_COLUMNS = 200
+# A total of so many steps of its last place may be rounded: $1.36M.
+_ROUNDED_FROM = 100
 
 
 def of_named(scene: Scene, mention: Mention, held: list[Cell]) -> str | None:
@@ -30,7 +32,7 @@ def of_named(scene: Scene, mention: Mention, held: list[Cell]) -> str | None:
         if len(terms) != len(cells) or len(terms) < 2:
             continue
         total, formula = added(terms)
-        if abs(total) == size:
+        if abs(abs(total) - size) * 2 <= (step if size >= _ROUNDED_FROM * step else 0):
             return formula
         if Cue.AVERAGE in said and abs(total / len(terms) - size) * 2 <= step:
             return f"({formula}) / {len(terms)}"
@@ -44,9 +46,11 @@ def _groups(scene: Scene, mention: Mention, held: list[Cell], of_all: bool) -> I
     span = mention.value.start, mention.value.end
     own = list(dict.fromkeys(cell.column for cell in held))
     for column in own + list(scene.columns)[: _MOST_COLUMNS * mention.query.money]:
-        rows = scene.rows(column, mention.statement, span)
-        if rows.bits and len(rows.cells) <= _MOST_NAMED:
-            yield rows.cells
+        readings = scene.readings(column, mention.statement, span)
+        together = [Rows.of(readings)] if len(readings) > 1 else []
+        yield from (
+            rows.cells for rows in together + readings if rows.bits and len(rows.cells) <= _MOST_NAMED
+        )
         if column in own and of_all:
             for document in scene.documents:
                 cells = document.columns.get(column, [])

@@ -99,8 +99,13 @@ USUAL_UNITS = {
 MONEY_FIELDS = stem_set(
     "price cost fare fee amount total subtotal balance charge refund tax rate value payment paid due owed"
     " discount credit debit revenue income expense salary wage budget spend profit deposit premium rent tip"
-    " shipping surcharge penalty interest preis betrag prix montant precio importe"
+    " savings earnings proceeds funds winnings shipping surcharge penalty interest"
+    " preis betrag prix montant precio importe"
 )
+# A unit after one of these is what the money is paid for: "price_kg".
+PRICES = stem_set("price cost fare fee rate tariff rent pay wage salary revenue sales spend budget income")
+# After one of these, "ms" is metres a second.
+SPEEDS = stem_set("speed wind gust velocity")
 # A field with such a name holds whatever its row is called.
 ANY_FIELD = stem_set("value val text content data result name key label detail info")
 # Over the first column, these say that each row is a field.
@@ -176,6 +181,7 @@ NOT_YET = stem_set("not t never will can cannot may to be once when after before
 
 # --- The calendar
 
+CALENDAR = stem_set("second minute hour day week month year")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = stems("january february march april may june july august september october november december")
 DAY_GROUPS = {"weekday": WEEKDAYS[:5], "weekend": WEEKDAYS[5:], "daily": WEEKDAYS, "everyday": WEEKDAYS}
