@@ -117,8 +117,13 @@ def verbatim_pieces(path: StrPath, pieces: Iterator[bytes] | None = None) -> Ite
         raise InputError(f"{name_of(path)}: part of it is not {encoding} text. Save it as UTF-8.") from None
 
 
-def write_atomically(path: Path, data: bytes, *, mode: int = 0o644, sync: bool = True) -> None:
-    """After a crash the file holds the old bytes or the new, never a part."""
+def write_atomically(
+    path: Path, data: bytes, *, mode: int = 0o644, sync: bool = True, replace: bool = True
+) -> None:
+    """After a crash the file holds the old bytes or the new, never a part.
+
+    Without `replace`, a file that is there already stays, and it raises FileExistsError.
+    """
     scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
@@ -126,7 +131,7 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o644, sync: bool =
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(scratch, path)
+        (os.replace if replace else os.link)(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
     if sync:

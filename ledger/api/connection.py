@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, TypeVar
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, TypeVar
 from ledger.errors import ConflictError, InputError, NotFoundError
 from ledger.files import StrPath
 from ledger.log.note import Signer, VerifierKey
-from ledger.store import owed_scrub
+from ledger.store import owed_scrub, redaction_key
 from ledger.store.creation import create_ledger
 from ledger.store.directory import DATABASE, SETTINGS, Directory
 from ledger.store.keys import Keyring, Passphrase
@@ -118,6 +119,16 @@ class Connection:
         """See `read_current`."""
         return read_current(self.store(), work)
 
+    def read_kept(self, work: Callable[[Session], T]) -> T:
+        """For what is to be handed out: a checkpoint that a failover then lost would be a fork."""
+        found = self.read(work)
+        self.await_standby()
+        return found
+
+    def await_standby(self) -> None:
+        """Also for a retry that finds nothing left to write."""
+        self.store().await_standby(Seen(self.directory.path).size)
+
     def unlock(self) -> VerifierKey:
         """Load the private key now and not at the first write, and give its public half."""
         return self.commit(lambda transaction: transaction.head.signer.key)
@@ -160,13 +171,15 @@ class Connection:
             self.read_only = self.read_only or (
                 settings.database is None and not os.access(self.directory.path, os.W_OK)
             )
-            if not self.read_only:
-                where = f'{self.directory.path / SETTINGS}: "redact"'
-                if finders := _finders(settings.redact, where) + self._finders:
-                    from ledger.redaction.redactor import Redactor
-
-                    self.redactor = Redactor(finders, self.directory.redaction_key)
+            where = f'{self.directory.path / SETTINGS}: "redact"'
+            finders = [] if self.read_only else _finders(settings.redact, where) + self._finders
             store = self.directory.store(read_only=self.read_only)
+            if finders:
+                from ledger.redaction.redactor import Redactor
+
+                folder = self.directory.path
+                lost = not redaction_key.exists(folder) and read_current(store, redaction_key.is_relied_on)
+                self.redactor = Redactor(finders, partial(redaction_key.read_or_make, folder, lost))
             if not self.read_only:
                 self._writer = Writer(
                     store, self.keyring, Seen(self.directory.path), self.warm, self.redactor

@@ -77,6 +77,12 @@ def cosign(connection: Connection, url: str, witness: StrPath, timeout: float) -
 
 
 def _submission(connection: Connection, old_size: int) -> Submission:
+    submission = _latest(connection, old_size)
+    connection.await_standby()
+    return submission
+
+
+def _latest(connection: Connection, old_size: int) -> Submission:
     with connection.store().reading() as session:
         tables = Tables(session)
         note = tables.checkpoint() or b""

@@ -56,7 +56,7 @@ def prove(connection: Connection, index: int) -> dict[str, Any]:
             )
         return prover(session).proof(index, run.erased if run else None)
 
-    return connection.read(work)
+    return connection.read_kept(work)
 
 
 def extract(connection: Connection, index: int, path: StrPath | None) -> dict[str, Any]:
@@ -73,7 +73,7 @@ def extract(connection: Connection, index: int, path: StrPath | None) -> dict[st
         raise DamageError(f"Answer {answer} has no verdict. Run replay.")
     cited = (records.event(connection, each) for each in cited_by(served, verdict))
     results = [each.index for each in cited if (each.run, each.type) == (event.run, ResultServed.TYPE)]
-    document = connection.read(lambda session: prover(session).extract([*results, answer, answer + 1]))
+    document = connection.read_kept(lambda session: prover(session).extract([*results, answer, answer + 1]))
     if path is not None:
         write_disclosure(connection, path, document_bytes(document))
     return document
@@ -89,7 +89,7 @@ def bundle(connection: Connection, run: str) -> tuple[dict[str, Any], VerifierKe
             raise DamageError("The read models do not match the log. Run verify, then rebuild.")
         return prover(session).bundle(indexes, connection.keyring.signer_at_hand(key)), key
 
-    return connection.read(work)
+    return connection.read_kept(work)
 
 
 def check_destination(connection: Connection, path: StrPath) -> None:

@@ -28,6 +28,7 @@ def export(connection: Connection, path: StrPath, progress: Progress | None) -> 
         if not isinstance(audit.contents, LogContents):
             assert audit.verification.failure
             raise DamageError(f"Nothing was exported. {audit.verification.failure.message}")
+        connection.await_standby()
         return write_export(audit.contents, path, writing)
 
     return audited(connection.directory.path, Terms(Trust(), quick=True), write, progress=verifying)

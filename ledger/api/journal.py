@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from copy import copy
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from ledger.api import records
 from ledger.api.connection import Connection
@@ -21,6 +21,9 @@ from projections import versions
 from projections.events.base import Input, Verdict
 from projections.fold import Fold
 from projections.ruleset import Refused
+
+if TYPE_CHECKING:
+    from ledger.redaction.redactor import Redactor
 
 T = TypeVar("T")
 V = TypeVar("V", bound=Verdict)
@@ -99,10 +102,13 @@ class Journal:
 
     def as_recorded(self, text: str) -> str:
         """What the run would hold in its place. That differs only where the ledger redacts."""
+        redactor = self.redactor()
+        return redactor.tokens(self.id).redacted(text) if redactor else text
+
+    def redactor(self) -> "Redactor | None":
         if self.connection.directory.exists():
             self.connection.store()
-        redactor = self.connection.redactor
-        return redactor.tokens(self.id).redacted(text) if redactor else text
+        return self.connection.redactor
 
     def read(self, work: Callable[[StoredHistory], T]) -> T:
         """Read the run's recorded events, verdicts included. It needs no private key."""
@@ -138,4 +144,6 @@ def raise_versions(journal: Journal) -> tuple[str, ...]:
     run, newer = journal.state(
         lambda fold: (fold.run, versions.newer_than(fold.versions, versions.RULE_SETS))
     )
+    if not newer:
+        journal.connection.await_standby()
     return newer and journal.connection.commit(lambda transaction: transaction.raise_versions(run))

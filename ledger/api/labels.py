@@ -34,7 +34,10 @@ def pairs_of(labels: Labels | None) -> list[tuple[str, str]]:
 
 def add(journal: Journal, labels: Labels | None) -> None:
     """Record those that the run lacks. If it has them all, no lock is taken."""
-    pairs = [(key, journal.as_recorded(value)) for key, value in pairs_of(labels)]
+    pairs = pairs_of(labels)
+    if pairs and (redactor := journal.redactor()):
+        redacted = (redactor.label(journal.id, Label(key=key, value=value)) for key, value in pairs)
+        pairs = [(each.key, each.value) for each in redacted]
 
     def work(transaction: Transaction) -> None:
         run = journal.opened(transaction)
@@ -45,6 +48,8 @@ def add(journal: Journal, labels: Labels | None) -> None:
 
     if pairs and _lacking(pairs, held(journal)):
         journal.connection.commit(work)
+    elif pairs:
+        journal.connection.await_standby()
 
 
 def held(journal: Journal) -> dict[str, list[str]]:

@@ -83,11 +83,11 @@ class RunCommit:
     def _append(self, transaction: Transaction, *, patient: bool = False) -> list[Recorded]:
         """If it is `patient` and the run has moved, it appends nothing."""
         run, bodies = self._opened(transaction), self._bodies
-        raised = self._raising and transaction.raise_versions(run, self._raising)
-        if not transaction.fold(run).is_prepared(bodies) and patient and not raised:
-            return []
         if self._attempt:
             bodies = self._attempt.stamp(transaction, bodies)
             if earlier := self._attempt.earlier(transaction, run, bodies):
                 return earlier
+        raised = self._raising and transaction.raise_versions(run, self._raising)
+        if not transaction.fold(run).is_prepared(self._bodies) and patient and not raised:
+            return []
         return [transaction.append(run, body, redacted=self._redacted) for body in bodies]

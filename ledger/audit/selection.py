@@ -1,6 +1,6 @@
 """Which of the verified runs a report shows, or are judged again. A run is taken whole or not at all."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,12 +9,12 @@ from ledger.audit.run_index import IndexedRun
 from ledger.errors import NotFoundError
 from ledger.explain.periods import TOLD, Dates, Where, happened
 from ledger.files import StrPath
-from ledger.store.redacted_labels import runs_with
+from ledger.store.redacted_labels import hidden_in, runs_with
+from projections.events.base import Body, Event
 from projections.events.runs import RunLabelled, RunOpened, labels_among
-from projections.events.tokens import TOKEN
 
 _BATCH = 1024
-_Labels = Mapping[str, Sequence[str]]
+_Labelled = list[Event[Body]]
 
 
 @dataclass(frozen=True)
@@ -34,18 +34,15 @@ class Selection:
             runs = self._named(contents, runs)
         if not self.where:
             return runs
-        labelled: dict[str, _Labels] = {}
+        labelled: dict[str, _Labelled] = {}
         for at in range(0, len(runs), _BATCH):
             with contents.reading() as rows:
                 for run in runs[at : at + _BATCH]:
                     if (labels := self._labels_if_within(rows.at(run.indexes))) is not None:
                         labelled[run.id] = labels
         for key, value in self.where.pairs:
-            values = {run: labels.get(key, ()) for run, labels in labelled.items()}
-            plain = {run for run, each in values.items() if value in each}
-            held = {
-                run: each for run, each in values.items() if run not in plain and any(map(TOKEN.search, each))
-            }
+            plain = {run for run, events in labelled.items() if value in labels_among(events).get(key, ())}
+            held = {run: hidden_in(events, key) for run, events in labelled.items() if run not in plain}
             labelled = {run: labelled[run] for run in plain | runs_with(Path(path), key, value, held)}
         return [run for run in runs if run.id in labelled]
 
@@ -69,18 +66,18 @@ class Selection:
         ids = set(found.values())
         return [run for run in runs if run.id in ids]
 
-    def _labels_if_within(self, rows: Iterable[VerifiedRow]) -> _Labels | None:
-        """Those of a run's labels that are chosen by, or None if it is outside the dates."""
+    def _labels_if_within(self, rows: Iterable[VerifiedRow]) -> _Labelled | None:
+        """The events that label a run, or None if it is outside the dates."""
         # Results are passed over as they come: one run's can be more than memory holds.
         where, recorded, kept = self.where, False, list[VerifiedRow]()
         for row in rows:
             recorded = recorded or where.covers(row.time, row.time)
             if row.type in (RunLabelled.TYPE, *TOLD):
                 kept.append(row)
-        labels = labels_among(readable(row for row in kept if row.type == RunLabelled.TYPE))
-        span = happened(labels, readable(row for row in kept if row.type in TOLD))
+        labelled = list(readable(row for row in kept if row.type == RunLabelled.TYPE))
+        span = happened(labels_among(labelled), readable(row for row in kept if row.type in TOLD))
         if span is None or where.dates == Dates.RECORDED:
             within = recorded
         else:
             within = where.covers(*span) or (recorded and where.dates == Dates.EITHER)
-        return {key: labels[key] for key in where.labels if key in labels} if within else None
+        return labelled if within else None

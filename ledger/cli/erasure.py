@@ -1,5 +1,6 @@
 """`erase`, `hold` and `release`."""
 
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +15,7 @@ from ledger.audit.documents import document_bytes
 from ledger.cli.choices import DatesOption, FromOption, ToOption, WhereOption
 from ledger.cli.options import JsonOption, LedgerOption, RunArgument, for_writing
 from ledger.cli.output import counted, one_line, print_json, print_result, print_table, say, warn
-from ledger.errors import InputError
+from ledger.errors import ConflictError, InputError
 from ledger.explain.periods import Where, labels_in
 
 Reason = Annotated[
@@ -56,10 +57,16 @@ def erase(
     with for_writing(ledger) as log:
         if certificate:
             check_destination(connection_of(log), certificate)
+            if os.path.isfile(certificate) and os.path.getsize(certificate):
+                raise ConflictError(
+                    f"{certificate} exists, and a restore may need it. Name a new file for each erasure."
+                )
         plan = log.erase_where(chosen, runs=run or None, older_than=older_than, dry_run=True)
         # A run that is named and must stay is an error. One that is erased already may be owed its scrub.
         runs = run or list(plan.erased)
         if dry_run or not runs:
+            if certificate:
+                warn("Nothing was erased, so no certificate was written.")
             _print_report(log, replace(plan, dry_run=dry_run), as_json)
             return
         _confirm(log, runs, yes)

@@ -71,7 +71,7 @@ def record_conversation(appender: Appender, transcript: Transcript, rereading: R
                     return _held_in(first.sound, transcript)
                 return _record(appender, transcript, links, first.sound, first.held)
             first.misread += [first.sound] if whole else []
-    if first.misread and not rereading.afresh:
+    if first.misread and not (rereading.afresh or first.grown):
         return Written(misread=tuple(map(appender.name_of, first.misread)))
     written = _record(appender, transcript, links, replaces=first.misread)
     assert written.run

@@ -126,11 +126,15 @@ class Appender:
         """Give the run those of these labels that it lacks. It keeps the first time that it `happened`."""
         row = None if new or not labels else Views(self.transaction.session()).run(run)
         held = labels_of(self.transaction.session(), row) if row else {}
-        wanted = (each for each in labels if not (each[0] == HAPPENED and HAPPENED in held))
-        if lacking := tuple(
-            Label(key=key, value=value) for key, value in wanted if value not in held.get(key, ())
-        ):
-            self.transaction.append(run, RunLabelled(labels=lacking))
+        wanted = [
+            Label(key=key, value=value) for key, value in labels if not (key == HAPPENED and key in held)
+        ]
+        if held:
+            stored = self.transaction.redacted(run, RunLabelled(labels=tuple(wanted)))
+            assert isinstance(stored, RunLabelled)
+            wanted = [each for each in stored.labels if each.value not in held.get(each.key, ())]
+        if wanted:
+            self.transaction.append(run, RunLabelled(labels=tuple(wanted)))
 
     def recorded(self, run: RunRow) -> tuple[Thread, dict[int, int]]:
         """The run's conversation as it stands, and the event of each call in it, by position."""

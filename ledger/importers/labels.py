@@ -6,21 +6,21 @@ from typing import TypeAlias
 
 from ledger.explain.periods import time_in
 from ledger.importers.jsonvalues import Object, as_object, word
+from ledger.redaction.subjects import PERSON_KEYS, RECORD_KEYS
 
 # Keys and values, as in `projections.events.runs.Label`.
 Labels: TypeAlias = tuple[tuple[str, str], ...]
 
 THREADS = ("conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId", "chat_id")
 
-_SUBJECTS = ("customer_id", "customerId", "user_id", "userId", "end_user_id", "safety_identifier")
 _KEYS = {
-    "subject": _SUBJECTS,
+    "subject": RECORD_KEYS,
     "model": ("model", "model_name", "modelName", "model_id", "modelId", "modelVersion", "model_version"),
     "agent": ("agent_name", "agentName", "agent_id", "assistant_id"),
     "environment": ("environment",),
     "thread": THREADS,
 }
-_ALL_KEYS = {"customer", "user", *(key for keys in _KEYS.values() for key in keys)}
+_ALL_KEYS = {*PERSON_KEYS, *(key for keys in _KEYS.values() for key in keys)}
 _NESTS = ("metadata", "meta", "response_metadata", "configurable")
 # A longer value, or one of several lines, is content under a key that only sounds like a label's.
 _NAME = re.compile(r"[^\n]{1,200}")
@@ -39,7 +39,7 @@ def labels_in(*holders: Object) -> Labels:
         places = [place for place in places if not place.keys().isdisjoint(_ALL_KEYS)]
         for place in places:
             found += labelled(**{label: word(place, *keys) for label, keys in _KEYS.items()})
-        if not any(word(place, *_SUBJECTS) for place in places):
+        if not any(word(place, *RECORD_KEYS) for place in places):
             found += labelled(subject=next(filter(None, map(_person, places)), None))
     return merged(found)
 
@@ -64,7 +64,7 @@ def happened(time: str | None) -> Labels:
 
 
 def _person(holder: Object) -> str | None:
-    for key in ("customer", "user"):
+    for key in PERSON_KEYS:
         if person := word(holder, key) or word(as_object(holder.get(key)), "id", "email", "name"):
             return person
     return None

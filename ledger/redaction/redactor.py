@@ -1,6 +1,7 @@
 """Redacts each text of a body, and gives a verdict back in the caller's own words."""
 
 import hmac
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Any, TypeVar, get_args
@@ -8,13 +9,14 @@ from typing import Any, TypeVar, get_args
 from pydantic import WithJsonSchema
 
 from ledger.errors import ConflictError
+from ledger.redaction import subjects
 from ledger.redaction.finders import Finder
 from ledger.redaction.texts import Swap, Tokens
 from projections import exactjson
 from projections.events.base import Input, Model, Verdict
 from projections.events.evidence import SourceBlocks, SourceCaptured
 from projections.events.quotes import Finding, QuoteSubmitted
-from projections.events.runs import RunOpened
+from projections.events.runs import HAPPENED, Label, RunLabelled, RunOpened
 from projections.events.standing import AnswerServed, CallRequested, CallVerdict, RulesDeclared
 from projections.events.tokens import TOKEN
 from projections.evidence.v1 import BlockTree
@@ -22,8 +24,9 @@ from projections.evidence.v1 import BlockTree
 M = TypeVar("M", bound=Model)
 V = TypeVar("V", bound=Verdict)
 
-# Who decided, and the ids by which events find each other.
+# Who decided, when, and the ids by which events find each other.
 _KEPT = {
+    "source_time",
     "signed",
     "by",
     "resolved_by",
@@ -35,6 +38,8 @@ _KEPT = {
     "span",
     "parent",
 }
+_TIES = ("replaces", "replaced_by", "overlaps")
+_RUN_ID = re.compile("[0-9a-f]{32}")
 _RUNS_REMEMBERED = 1024
 
 
@@ -48,12 +53,28 @@ class Redactor:
         # A run is found by its name, and rules must be applied as they were written.
         if isinstance(body, RulesDeclared):
             return body
+        if isinstance(body, RunLabelled):
+            return self._labelled(run, body)
         changed = _with_texts(body, self.tokens(run).redacted, only_outside=True)
         if isinstance(body, RunOpened):
             changed = changed.model_copy(update={"name": body.name})
         elif isinstance(body, SourceCaptured) and isinstance(before, SourceBlocks) and before.redacted:
             changed = changed.model_copy(update={"root": BlockTree(before).root().hex()})
         return body if changed == body else changed.model_copy(update={"redacted": True})
+
+    def label(self, run: str, label: Label) -> Label:
+        if label.key == HAPPENED or (label.key in _TIES and _RUN_ID.fullmatch(label.value)):
+            return label
+        tokens, keys = self.tokens(run), (label.key, *subjects.ALL_KEYS * (label.key == "subject"))
+        return Label(key=tokens.redacted(label.key), value=tokens.under(keys, label.value))
+
+    def _labelled(self, run: str, body: RunLabelled) -> RunLabelled:
+        labels = tuple(self.label(run, each) for each in body.labels)
+        if not any(TOKEN.search(f"{each.key}={each.value}") for each in labels):
+            return body
+        return body.model_copy(
+            update={"labels": labels, "redacted": True, "key_check": self.tokens(run).key_check}
+        )
 
     def restored(self, run: str, body: Input, verdict: V) -> V:
         """With the values that the body itself had, at their places in it. No other value is given away."""

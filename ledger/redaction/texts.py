@@ -1,9 +1,10 @@
 """One run's tokens. Equal values become equal tokens, which say nothing of the same values in another run."""
 
 import hmac
+import json
 import re
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -55,9 +56,25 @@ class Tokens:
         return hit.value if (hit := self._values.get(token)) else None
 
     def stands_for(self, token: str, value: str) -> bool:
-        """Whichever finder made the token. Finders drop the case of an address, and the gaps in a number."""
-        spellings = (value, value.lower(), re.sub("[ -]", "", value))
-        return bool(TOKEN.fullmatch(token)) and any(f"_0{self._digest(each)}" in token for each in spellings)
+        """Whichever finder made the token."""
+        return bool(TOKEN.fullmatch(token)) and any(f"_{each}" in token for each in self.words_for(value))
+
+    def words_for(self, value: str) -> set[str]:
+        """What its token may have as a word. Finders drop an address's case, and a number's gaps."""
+        return {f"0{self._digest(each)}" for each in (value, value.lower(), re.sub("[ -]", "", value))}
+
+    @property
+    def key_check(self) -> str:
+        return self._digest("")
+
+    def under(self, keys: Iterable[str], value: str) -> str:
+        """A whole value, as it would be redacted under any of these keys."""
+        texts = (json.dumps({key: value}, ensure_ascii=False) for key in keys if not TOKEN.fullmatch(value))
+        hits = (hit for text in texts for find in self._finders for hit in find(text))
+        if kind := next((hit.kind for hit in hits if hit.kind in ("field", "secret")), None):
+            self._remember([whole := Hit(0, len(value), kind, value)])
+            return self._token(whole)
+        return self.redacted(value)
 
     def _digest(self, value: str) -> str:
         return hmac.digest(self._key, value.encode("utf-8", "surrogatepass"), "sha256").hex()[:12]

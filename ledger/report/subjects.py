@@ -22,6 +22,8 @@ from ledger.report.report_file import write_report
 from ledger.store.words import words_of
 from projections.events.encoding import bytes_of
 
+_LEFT_OUT = "The runs with these ids may be about the same subject, or about someone else. They are left out."
+
 
 @dataclass(frozen=True)
 class Gathered:
@@ -42,11 +44,12 @@ def archive(connection: Connection, subject: str) -> tuple[bytes, tuple[str, ...
     words = " ".join(words_of(subject))
     hits = search.search(connection, f'"{words}"', Where()) if words else ()
     near = [*(run for each in twins for run in each.overlapping), *(hit.run for hit in hits)]
+    near += search.redacted_in(connection, subject)
     mentions = tuple(run for run in dict.fromkeys(near) if run not in runs)
     if not runs:
         raise NotFoundError(
             f"No run is labelled with the subject {subject!r}."
-            + f" Runs whose text has it: {len(mentions):,}. `search` lists them, and `label` labels them."
+            + f" Runs whose text has it: {len(mentions):,}, such as {' '.join(mentions[:5])}. Label them."
             * bool(mentions)
         )
     data = io.BytesIO()
@@ -60,6 +63,8 @@ def archive(connection: Connection, subject: str) -> tuple[bytes, tuple[str, ...
             told = {"run": records.summary_of(connection, row), "events": events}
             zipped.writestr(f"runs/{run}.json", bytes_of(json_text(told, ascii_only=True)))
             zipped.writestr(f"bundles/{run}.json", document_bytes(disclosures.bundle(connection, run)[0]))
+        if mentions:
+            zipped.writestr("left-out.txt", "\n".join((_LEFT_OUT, *mentions, "")))
         zipped.writestr("report.html", _report(connection, runs))
     return data.getvalue(), runs, mentions
 

@@ -20,7 +20,6 @@ FORMAT = 1
 SETTINGS = "ledger.toml"
 PUBLIC_KEY = "log.vkey"
 DATABASE = "ledger.db"
-REDACTION_KEY = "redaction.key"
 
 
 @dataclass(frozen=True)
@@ -105,14 +104,6 @@ class Directory:
     def write_vkey(self, key: VerifierKey) -> None:
         write_atomically(self.path / PUBLIC_KEY, f"{key}\n".encode())
 
-    def redaction_key(self) -> bytes:
-        """It is made when first needed."""
-        file = self.path / REDACTION_KEY
-        with self.locked():
-            if not file.exists():
-                write_atomically(file, f"{os.urandom(32).hex()}\n".encode(), mode=0o600)
-        return redaction_key_in(self.path)
-
     def store(self, settings: Settings | None = None, *, read_only: bool = False) -> Store:
         """With `read_only`, nothing on disk is changed, and the folder need not be writable."""
         database = (settings or self.settings()).database
@@ -135,10 +126,3 @@ class Directory:
             raise InputError(f"{self.name} is a file. A ledger is a folder: name another.") from None
         except OSError as error:
             raise StorageError(f"{error.filename or self.name}: {error.strerror}.") from None
-
-
-def redaction_key_in(folder: Path) -> bytes:
-    key = read_text(folder / REDACTION_KEY, limit=4096).strip()
-    if len(key) < 64:
-        raise InputError(f"{folder / REDACTION_KEY} is too short for a key. Restore it from your backup.")
-    return key.encode()

@@ -1,7 +1,7 @@
 """A ledger in PostgreSQL: writers on many hosts share one log."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import psycopg
@@ -24,6 +24,8 @@ _BEGIN_WRITING = (
     "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10min';"
     " LOCK TABLE stored_events IN EXCLUSIVE MODE; NOTIFY stored_events"
 )
+_BEGIN_AWAITING = "BEGIN"
+_CANCELLED = "The wait for the synchronous standby was cancelled, so the outcome is unknown"
 _LISTEN = "DO 'BEGIN IF NOT pg_is_in_recovery() THEN LISTEN stored_events; END IF; END'"
 _CREATION_LOCK = 0x636C61696D6C6564
 _VACUUM = (
@@ -79,8 +81,7 @@ class PostgresStore:
             if not replicated:
                 ends = f" It ends at event {session.last.position}." if session.last else ""
                 raise StorageError(
-                    "The wait for the synchronous standby was cancelled, so the outcome is unknown: the"
-                    f" primary has the commit, and a failover may lose it.{ends}"
+                    f"{_CANCELLED}: the primary has the commit, and a failover may lose it.{ends}"
                 )
 
     def create(self) -> None:
@@ -104,6 +105,12 @@ class PostgresStore:
 
     def scrub(self, patience: float) -> None:
         """Erasure here is logical. Dead rows, the WAL and replicas are the server's to clear."""
+
+    def await_standby(self, acknowledged: Callable[[], int]) -> None:
+        # A commit whose wait was cancelled can be read, though no standby has it.
+        with self._transaction(_BEGIN_AWAITING) as session:
+            if Tables(session).size() > acknowledged() and not session.commit():
+                raise StorageError(f"{_CANCELLED}: the primary has commits that a failover may lose.")
 
     def wait(self, size: int) -> None:
         # It listens only while it waits: a listener that stalls would fill the server's queue of notices.
@@ -145,7 +152,7 @@ class PostgresStore:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[PostgresSession]:
         """`begin` is its first statement."""
-        pool = self._writers if begin == _BEGIN_WRITING else self._readers
+        pool = self._writers if begin in (_BEGIN_WRITING, _BEGIN_AWAITING) else self._readers
         with forks.gate:
             connection = None
             try:

@@ -26,7 +26,7 @@ FROM current_setting('synchronous_commit') AS setting
 # A commit waits for the standby only if it wrote something.
 _WRITE_NOTHING = (
     "SELECT pg_logical_emit_message(true, 'claimledger', '')"
-    " WHERE current_setting('synchronous_standby_names') <> ''"
+    " WHERE current_setting('synchronous_standby_names') <> '' AND NOT pg_is_in_recovery()"
 )
 _INSERT = f"""
 WITH new (idx, type, entry, body, hashes) AS (

@@ -61,6 +61,8 @@ class Recording(Protocol):
 
     def fold(self, run: str) -> Fold: ...
 
+    def redacted(self, run: str, body: Input) -> Input: ...
+
     def append(self, run: str, body: Input) -> Recorded: ...
 
     def raise_versions(self, run: str, names: Collection[str] = ...) -> tuple[str, ...]: ...
@@ -190,10 +192,15 @@ class Rehearsal:
             self._folds[run][0].catch_up(row.last)
         return self._folds[run][0]
 
+    def redacted(self, run: str, body: Input) -> Input:
+        steps = self.drafts[run].steps if run in self.drafts else []
+        return (
+            self._redactor.redacted(run, body, steps[-1].body if steps else None) if self._redactor else body
+        )
+
     def append(self, run: str, body: Input) -> Recorded:
         fold, steps, given = self.fold(run), self.drafts[run].steps, body
-        if self._redactor:
-            body = self._redactor.redacted(run, body, steps[-1].body if steps else None)
+        body = self.redacted(run, body)
         event = Event(self._next, "", body_from(body.TYPE, salted(encode(body), bytes(16))))
         verdict = judged(fold, event)
         self._folds[run][1].append(event)

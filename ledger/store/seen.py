@@ -27,6 +27,10 @@ class Seen:
             return _parsed(os.pread(file, _LONGEST, 0))
         return None
 
+    def size(self) -> int:
+        checkpoint = self.checkpoint() if self.path.is_file() else None
+        return checkpoint.size if checkpoint else 0
+
     def advance(self, size: int, note: bytes) -> None:
         # The commit is already durable, so a failure here must not make the caller think otherwise.
         with suppress(OSError), flocked(self.path, os.O_RDWR | os.O_CREAT) as file:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -101,6 +101,9 @@ class SQLiteStore:
             if time.monotonic() >= deadline:
                 raise StorageError(f"A reader still has {self._path} open. Close it.")
             time.sleep(0.05)
+
+    def await_standby(self, acknowledged: Callable[[], int]) -> None:
+        """It has none."""
 
     def wait(self, size: int) -> None:
         time.sleep(POLL_SECONDS)

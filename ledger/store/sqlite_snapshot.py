@@ -9,7 +9,7 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -110,6 +110,9 @@ class SQLiteSnapshot:
 
     def scrub(self, patience: float) -> None:
         raise read_only()
+
+    def await_standby(self, acknowledged: Callable[[], int]) -> None:
+        """It has none."""
 
     def wait(self, size: int) -> None:
         time.sleep(POLL_SECONDS)

@@ -4,7 +4,7 @@ Entries are one `eventsourcing` sequence whose version is the entry's index, so 
 fork. Row i of `tree` holds the leaf hash of entry i and the hash of each subtree that it completes.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
@@ -91,6 +91,9 @@ class Store(Protocol):
 
     def wait(self, size: int) -> None:
         """Return when the log may have grown beyond this size, and within a moment in any case."""
+
+    def await_standby(self, acknowledged: Callable[[], int]) -> None:
+        """Return when a failover would keep all that can be read. So many events are known to be kept."""
 
     def close(self) -> None: ...
 

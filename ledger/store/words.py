@@ -20,7 +20,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]{{1,64}}")
 _TERM = re.compile(r'["“]([^"”]*)["”]?|(\S+)')
 # Not what anyone said or was shown.
-_UNSEARCHED = {"once", "signed", "versions", "lookups", "seed", "root", "digest"}
+_UNSEARCHED = {"once", "signed", "versions", "lookups", "seed", "root", "digest", "key_check"}
 
 
 def words_of(text: str) -> list[str]:

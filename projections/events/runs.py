@@ -49,6 +49,8 @@ class RunLabelled(Input):
     ADDED: ClassVar = {TYPE: None}
 
     labels: tuple[Label, ...]
+    # If any is redacted: the digest that the same key gives to the empty text, by which another key is told.
+    key_check: str | None = None
 
 
 def labels_among(events: Iterable[Event[Body]]) -> dict[str, list[str]]:

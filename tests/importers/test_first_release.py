@@ -182,3 +182,13 @@ def test_a_ledger_with_none_of_its_imports_is_spared_the_second_reading():
         log.import_files(save(fare_chat()))
         log.rebuild()
         assert suspected(log)
+
+
+def test_what_it_misread_and_has_grown_since_is_recorded_unasked():
+    with old_ledger(save(THOUGHT)) as log:
+        (old,) = log.runs()
+        grown = save([*THOUGHT, user("And tax?"), says("It is $73.19.")])
+        report = log.import_files(grown)
+        assert (report.runs, report.misread, report.unsupported[0].values) == (1, (), ("$73.19",))
+        assert labels_of(log, list(log.runs())[-1].id) == [("replaces", old.id)]
+        assert log.import_files(grown).unchanged == 1

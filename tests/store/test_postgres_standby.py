@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -74,3 +75,35 @@ def test_a_database_in_sql_ascii_holds_any_text(servers):
         log.run("café").message("user", "Péage: 75 €")
         assert log.run("café").answer("75 €").standing == "consistent"
     assert ledger.replay("audit").ok
+
+
+@pytest.mark.parametrize(
+    "act",
+    [
+        lambda log: log.run("r").label({"subject": "c-17"}),
+        lambda log: log.run("r").raise_versions(),
+        lambda log: log.checkpoint(),
+        lambda log: log.prove(1),
+        lambda log: log.export("out"),
+    ],
+    ids=["label", "raise_versions", "checkpoint", "prove", "export"],
+)
+def test_a_commit_that_the_standby_lacks_is_neither_handed_out_nor_taken_for_done(servers, act):
+    primary, standby = servers
+    with (
+        Ledger.open("audit", create=True, database=primary.new_database()) as log,
+        ThreadPoolExecutor() as pool,
+    ):
+        log.run("r").message("user", "Hello")
+        standby.stop()
+        try:
+            assert pool.submit(log.checkpoint).result(30)
+            for work in (lambda log: log.run("r").label({"subject": "c-17"}), act):
+                attempt = pool.submit(work, log)
+                primary.admin(f"SELECT pg_cancel_backend({waiting_backend(primary)})")
+                with pytest.raises(StorageError, match="outcome is unknown"):
+                    attempt.result(30)
+            assert not Path("out/checkpoint").exists()
+        finally:
+            standby.start()
+        pool.submit(act, log).result(60)

@@ -80,7 +80,7 @@ def cite(
     if headings and (above := heading_row(recorded.blocks, block, captured.extractor or "")) is not None:
         member["headings"] = citation_member(recorded, above)
     held = journal.read(lambda history: claim_on(history, handle.index, captured, block, claim))
-    citation = connection.read(
+    citation = connection.read_kept(
         lambda session: disclosures.prover(session).citation(handle.index, held, member)
     )
     if path is not None:

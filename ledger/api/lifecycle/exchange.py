@@ -56,7 +56,8 @@ def import_folder(recorded: ClaimSet, path: StrPath) -> ClaimsImported:
     own = {source_path(url) for url in _latest_captures(recorded, events)} | (set() if fresh else {REGISTRY})
     files = [each for each in folder.files if _identity(each) not in known and each.path not in own]
     updated = sum(each.claim in claims for each in fresh)
-    recorded.commit([*fresh, *files])
+    if not recorded.commit([*fresh, *files]):
+        recorded.run.connection.await_standby()
     skipped = len(folder.claims) - len(fresh)
     return ClaimsImported(recorded.run.name, len(fresh) - updated, updated, skipped, tuple(folder.warnings))
 

@@ -9,12 +9,11 @@ from ledger.api import records
 from ledger.api.connection import Connection
 from ledger.explain.periods import TOLD, Dates, Where, happened
 from ledger.store.history import StoredHistory, entry_of, labels_of, listed_row
-from ledger.store.redacted_labels import runs_with
+from ledger.store.redacted_labels import Hidden, hidden_in, runs_with
 from ledger.store.tables import Session, Tables
 from ledger.store.views import RunRow, Tagger, Views, label_tag
 from projections.events.reviews import ReviewRecorded
 from projections.events.runs import RunLabelled
-from projections.events.tokens import TOKEN
 
 # They come after the fact, and do not make a run younger.
 _REMARKS = {ReviewRecorded.TYPE, RunLabelled.TYPE}
@@ -41,9 +40,9 @@ def fits(connection: Connection, where: Where, row: RunRow, session: Session) ->
     """The same choice, for runs that are met one by one."""
     labels = labels_of(session, row) if where.labels else {}
     for key, value in where.pairs:
-        values = labels.get(key, ())
-        held = {row.id: values} if any(map(TOKEN.search, values)) else {}
-        if value not in values and not runs_with(connection.directory.path, key, value, held):
+        if value not in labels.get(key, ()) and not runs_with(
+            connection.directory.path, key, value, {row.id: _hidden(session, row, key)}
+        ):
             return False
     return _is_within(where, row, session)
 
@@ -89,7 +88,12 @@ def _labelled(connection: Connection, where: Where, surely: bool, session: Sessi
     for key, value in where.pairs:
         plain = {found.run for found in views.find(label_tag(tag, key, value))}
         hidden = {found.run for found in views.find(label_tag(tag, key, None))} - plain
-        held = {row.id: labels_of(session, row)[key] for row in map(views.run, hidden) if row}
+        held = {row.id: _hidden(session, row, key) for row in map(views.run, hidden) if row}
         each_label.append(plain | runs_with(connection.directory.path, key, value, held, surely=surely))
     rows = filter(None, map(views.run, set.intersection(*each_label)))
     return sorted(rows, key=lambda row: row.first)
+
+
+def _hidden(session: Session, row: RunRow, key: str) -> list[Hidden]:
+    labelled = StoredHistory(row, lambda: session).events([RunLabelled.TYPE]) if row.erased is None else ()
+    return hidden_in(labelled, key)

@@ -10,6 +10,7 @@ from ledger.api.content import as_text
 from ledger.api.oversight import choice, indexes
 from ledger.explain.periods import Where
 from ledger.store import search_view
+from ledger.store.redacted_labels import redactor_of
 from ledger.store.tables import Session
 from ledger.store.views import Views
 from ledger.store.words import phrases_of, surroundings, texts_of
@@ -50,3 +51,16 @@ def hits(
         return SearchHit(row.id, opened.name, first, tuple(found[first]), surroundings(said, phrases))
 
     return filter(None, (connection.read(partial(hit, first)) for first in found if first > after))
+
+
+def redacted_in(connection: Connection, value: str) -> list[str]:
+    """The runs that have a token for this value. Each run has its own, so each is asked for."""
+    if (redactor := redactor_of(connection.directory.path)) is None:
+        return []
+    runs = [row.id for row in records.run_rows(connection) if row.erased is None]
+
+    def find(session: Session) -> list[str]:
+        words = ((run, word) for run in runs for word in redactor.tokens(run).words_for(value))
+        return list(dict.fromkeys(run for run, word in words if search_view.find(session, [word])))
+
+    return indexes.ask(connection, search_view, find)

@@ -27,7 +27,7 @@ class Health(TypedDict):
 @router.get("/health", dependencies=EVERYONE)
 def health(visit: Visit) -> Health:
     """Say whether the ledger can be read. It tells nothing of what is in it."""
-    found = Health(ok=bool(visit.log.checkpoint()))
+    found = Health(ok=visit.log.size > 0)
     if vouchers := visit.request.app.state.service.vouchers:
         found["vouched"] = all(each.working() for each in vouchers)
     return found

@@ -23,6 +23,8 @@ class FirstRuns:
     held: int = 0
     # The runs that hold another reading of it.
     misread: list[RunRow] = field(default_factory=list)
+    # The file has more of it than any of those was given.
+    grown: bool = False
     # Those that hold it under other rules.
     elsewhere: list[RunRow] = field(default_factory=list)
 
@@ -44,7 +46,9 @@ def first_runs(appender: Appender, readings: list[FirstReading], items: list[Ite
     today = [_step(items[at]) for at in places]
     # Where 1.0 cut one conversation into several, a small piece may be the start of any number of others.
     for piece, reading in enumerate(sorted(readings, key=lambda each: -len(each.steps))):
-        for row, held in _holders(appender, reading.links, longer=not piece):
+        holders = _holders(appender, reading.links, longer=not piece)
+        found.grown |= all(held < len(reading.steps) for _, held in holders)
+        for row, held in holders:
             if row.erased is not None:
                 return FirstRuns(erased=True)
             if not appender.under_these_rules(row):

@@ -58,7 +58,7 @@ def record_traces(appender: Appender, read: Traces, *, afresh: bool = False) -> 
             erased.add(trace.subject)
             outcomes["erased", trace.subject] = Written(erased=True)
             continue
-        if misread and not afresh:
+        if misread and not (afresh or (_new_spans(appender, trace, old.id, old) if old else first.grown)):
             outcomes["misread", trace.id] = Written(misread=tuple(map(appender.name_of, misread)))
             continue
         if old and not misread:
@@ -93,17 +93,22 @@ def _store(
         run, written.opened = _file(appender, trace, joined, imported), joined is None
     else:
         run = row.id
-    # A span's id is its idempotency key. Release 1.0 kept one trace in a run, and left the trace's id out.
-    prefix = run if row and _is_of_first_release(appender, row, trace) else f"{run} {trace.id}"
-    keys = {span.span: transaction.tag("span", f"{prefix} {span.span}") for span in trace.stored}
-    views = Views(transaction.session())
-    new = {span: f"{key}:" for span, key in keys.items() if not views.find(key)}
+    new = _new_spans(appender, trace, run, row)
     if new:
         transaction.raise_versions(run)
     for span in trace.stored:
         if once := new.pop(span.span, None):
             written.events.append(_append(transaction, run, span.model_copy(update={"once": once})))
     return Views(transaction.session()).run(run), written
+
+
+def _new_spans(appender: Appender, trace: Trace, run: str, row: RunRow | None) -> dict[str, str]:
+    """The idempotency key of each that the run lacks, by its id."""
+    # Release 1.0 kept one trace in a run, and left the trace's id out.
+    prefix = run if row and _is_of_first_release(appender, row, trace) else f"{run} {trace.id}"
+    keys = {span.span: appender.transaction.tag("span", f"{prefix} {span.span}") for span in trace.stored}
+    views = Views(appender.transaction.session())
+    return {span: f"{key}:" for span, key in keys.items() if not views.find(key)}
 
 
 def _append(transaction: Recording, run: str, span: SpanReceived) -> Recorded:

@@ -1,4 +1,5 @@
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -7,6 +8,7 @@ from ledger import ConflictError
 from ledger.api.journal import Journal
 from ledger.api.lifecycle.claim_set import ClaimSet
 from ledger.explain.claim_records import Scores
+from projections import versions
 from projections.events.lifecycle import PassageScore, StatementScored
 from tests.support.claim_runs import URL
 from tests.support.rule_versions import FIRST, new_runs_pin
@@ -31,6 +33,17 @@ def test_adding_to_an_older_set_of_claims_raises_its_rules_once_and_all_of_it_re
     assert [log.claims.verify(old_claim, copy="page.txt")[0].status for _ in range(2)] == ["deviated"] * 2
     assert raised(log) == [("evidence/2", "lifecycle/2")]
     assert ledger.replay(log.path).ok
+
+
+def test_a_retry_of_a_request_made_under_older_rules_records_nothing(log):
+    def submit():
+        with log.idempotent("once"):
+            return log.claims.submit("The ferry is busier.", URL).id
+
+    with new_runs_pin(FIRST), patch.object(versions, "newer_than", return_value=()):
+        first = submit()
+    size = log.size
+    assert (submit(), log.size) == (first, size)
 
 
 def test_a_refused_move_raises_nothing(log, old_claim):

@@ -170,3 +170,11 @@ def test_named_runs_have_a_dry_run_and_the_same_report(log, cli):
     done = cli("erase", "july-1", "july-2", "--reason", "Due.", "--yes", "--json").json
     assert done.keys() == plan.keys() and done["erased"] == [ids["july-1"], ids["july-2"]]
     assert whole(log) == ["august", "today"]
+
+
+def test_a_certificate_is_never_written_over_or_left_out_in_silence(log, cli):
+    options = ("--reason", "Asked", "--yes", "--certificate", "c.json")
+    assert "no certificate" in cli("erase", "--where", "subject=nobody", *options).err
+    assert cli("erase", "july-1", *options).code == 0
+    first, again = Path("c.json").read_bytes(), cli("erase", "july-2", *options)
+    assert (again.code, Path("c.json").read_bytes()) == (2, first) and "july-2" in whole(log)

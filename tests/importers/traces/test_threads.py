@@ -229,3 +229,11 @@ def test_a_trace_that_the_first_release_misread_is_imported_afresh_when_asked(tm
         old, new = log.runs()
         assert ("replaces", old.id) in labels_of(log, new.id)
         assert log.import_files(file, afresh=True).unchanged == 1
+
+
+def test_a_misread_trace_with_new_spans_is_recorded_unasked():
+    answers = model_span(2, [user("Fare?")], [calls("final_result", '{"levy": 73.19}', "c2")])
+    with under_first_release(save(export(root(), answers))) as log:
+        assert imported(log, root(), answers).misread
+        report = imported(log, root(), answers, tool_span(3, "412.50"))
+        assert (report.runs, report.misread) == (1, ())
