@@ -305,6 +305,8 @@ def test_a_plain_session_that_release_1_imported_goes_on_in_its_run():
 def test_a_session_that_release_1_misread_is_named_or_kept_out(erased):
     main, side = delegation(name=False)
     with old_ledger(save(*main[:2], *side, *main[2:]), erased=erased) as log:
-        main.user("Thanks.")
-        report = log.import_files(save(*main[:2], *side, *main[2:]))
+        report = log.import_files("chat.jsonl")
         assert (report.runs, report.erased, report.misread) == (0, erased, () if erased else ("s1",))
+        main.user("Thanks.")
+        grown = log.import_files(save(*main[:2], *side, *main[2:]))
+        assert (grown.runs, grown.erased, grown.misread) == (not erased, erased, ())
