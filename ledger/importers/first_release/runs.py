@@ -23,7 +23,7 @@ class FirstRuns:
     held: int = 0
     # The runs that hold another reading of it.
     misread: list[RunRow] = field(default_factory=list)
-    # The file has more of it than any of those was given.
+    # The file has more of it than release 1.0 was ever given.
     grown: bool = False
     # Those that hold it under other rules.
     elsewhere: list[RunRow] = field(default_factory=list)
@@ -40,15 +40,14 @@ def may_hold_any(session: Session) -> bool:
 
 def first_runs(appender: Appender, readings: list[FirstReading], items: list[Item]) -> FirstRuns:
     """`items` are today's reading of the same records, without what is omitted."""
-    found = FirstRuns()
+    found, views = FirstRuns(), Views(appender.transaction.session())
     # 1.0 kept no working directory, and that alone does not make its reading wrong.
     places = [at for at, item in enumerate(items) if not is_setting(item)]
     today = [_step(items[at]) for at in places]
     # Where 1.0 cut one conversation into several, a small piece may be the start of any number of others.
     for piece, reading in enumerate(sorted(readings, key=lambda each: -len(each.steps))):
-        holders = _holders(appender, reading.links, longer=not piece)
-        found.grown |= all(held < len(reading.steps) for _, held in holders)
-        for row, held in holders:
+        found.grown |= not views.find(appender.transaction.tag(_HOLDS, reading.links[-1]), 1)
+        for row, held in _holders(appender, reading.links, longer=not piece):
             if row.erased is not None:
                 return FirstRuns(erased=True)
             if not appender.under_these_rules(row):
