@@ -21,6 +21,7 @@ _ALL = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _ENDS = re.compile(r"[ *]*+(?:[.:!\n]|\Z|in total|total)")
+_QUANTITY = re.compile("[0-9]{1,6}")
 # A list under such a name is of whatever its tool gives.
 _UNNAMED = frozenset(("", "data", "result", "item", "record", "row", "entry", "value", "hit"))
 
@@ -51,6 +52,13 @@ class _List:
     @cached_property
     def rows(self) -> list[set[str]]:
         return list(map(_kinds, self.record.children))
+
+    @cached_property
+    def pieces(self) -> int:
+        """Two mugs and a pen are three items, in two rows."""
+        cells = (cell for row in self.record.children for cell in row.cells)
+        counted = (cell.text for cell in cells if parts(cell.field) in (("quantity",), ("qty",)))
+        return sum(int(text) for text in counted if _QUANTITY.fullmatch(text))
 
     @cached_property
     def kinds(self) -> Counter[str]:
@@ -95,6 +103,7 @@ def counts(lists: Lists, mention: Mention) -> list[Count]:
         ]
         if not wanted:
             found.append(Count(document, record, "", len(rows)))
+            found += [Count(document, record, "the quantities of", each.pieces)] if each.pieces else []
         elif all(word in kinds for word in wanted):
             size = sum(row.issuperset(wanted) for row in each.rows)
             found.append(Count(document, record, " ".join(wanted), size))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from projections.events.quotes import Place, ValueKind
 from projections.values.v1.codes import as_typed
-from projections.values.v1.readings import Value
+from projections.values.v1.readings import Name, Value
 from projections.values.v2.figures import Figure, Setting, figures_in, setting_of
 from projections.values.v2.labels import Label, labels_of
 from projections.values.v2.records import Cell, Record, settled
@@ -48,6 +48,9 @@ class Spot(NamedTuple):
 
 _ASKED = re.compile(r': ?"([^"\\]{2,48}+)"')
 _MOST_ASKED = 1000
+_CODE = re.compile("[A-Z]{1,3}")
+# The digits of a flight or a row, and the fields of its record in which its letters are looked for.
+_LONGEST_NUMBER, _MOST_FIELDS = 4, 20
 
 
 class Document:
@@ -61,7 +64,8 @@ class Document:
         for record in self.records:
             own = settings[record] = setting_of(record, settings[record.parent])
             for cell in record.cells:
-                self._add(cell, figures_in(cell.text, cell.field, cell.literal, own))
+                figures = figures_in(cell.text, cell.field, cell.literal, own)
+                self._add(cell, _joined(cell, figures) if len(cell.text) <= _LONGEST_NUMBER else figures)
 
     def _add(self, cell: Cell, figures: tuple[Figure, ...]) -> None:
         if self.source.origin is Origin.USER:
@@ -107,6 +111,15 @@ class Document:
             for label in own:
                 labels.setdefault(label, []).append(thing)
         return labels
+
+
+def _joined(cell: Cell, figures: tuple[Figure, ...]) -> tuple[Figure, ...]:
+    """Flight UA523 and seat 14C may each be kept in two fields."""
+    if len(figures) != 1 or parts(cell.field)[-1:] not in (("number",), ("row",)) or not is_digits(cell.text):
+        return figures
+    codes = [each.text.lower() for each in cell.record.cells[:_MOST_FIELDS] if _CODE.fullmatch(each.text)]
+    names = (Name(text) for code in codes for text in (code + cell.text, cell.text + code))
+    return (figures[0]._replace(keys=figures[0].keys.union(*(name.needs() for name in names))),)
 
 
 def _may_name(cell: Cell) -> bool:

@@ -10,6 +10,7 @@ no amount or measure.
 """
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -37,6 +38,13 @@ _COUNTED = re.compile(r"(?:(?: to | or |-)[0-9]++)?[ -]([A-Za-z]{3,}+)", re.ASCI
 _MONEY_BEFORE = re.compile(r"([A-Za-z]++)(?: is| of|:| =)? \Z")
 # As in "rate_15yr".
 _NUMBERED_UNIT = re.compile(r"_[0-9]++[a-z]++\Z")
+_KEY = re.compile(r"(?=.{1,64}_|.{0,64}[a-z][A-Z0-9])[A-Za-z][A-Za-z0-9_]{2,63}")
+_IN_KEY = re.compile(
+    r"(?<![0-9])(?P<count>[1-9][0-9]{0,2})_?(?P<unit>[hd]|hr|wk|yr|(?i:(?:min|minute|hour|day|week|month|year)s?))"
+    r"(?![a-z0-9])|(?<![A-Za-z0-9])p(?P<rank>50|75|90|95|99)(?![A-Za-z0-9])",
+    re.ASCII,
+)
+_MICRO = Decimal("0.000001")
 _CENT = Decimal("0.01")
 
 
@@ -172,7 +180,18 @@ def _figures(text: str, field: str, literal: bool, setting: Setting) -> tuple[Fi
             elif _counts_something(spelled.text, value):
                 figure = figure._replace(currencies=frozenset())
         figures.append(figure)
-    return tuple(figures)
+    return (*figures, *(_in_key(text) if not field and _KEY.fullmatch(text) else ()))
+
+
+def _in_key(key: str) -> Iterator[Figure]:
+    """The period of `revenue_30d`, and the percentile of `p95_ms`."""
+    for found in _IN_KEY.finditer(key):
+        group = "count" if found["count"] else "rank"
+        number = Quantity(Decimal(found[group]), Decimal(1))
+        for unit in units.units((found["unit"] or "").lower())[:1]:
+            number = number.times(unit.factor)._replace(unit=unit.dimension, factor=unit.factor)
+        value = Value(*found.span(), ValueKind.MEASURE if found["unit"] else ValueKind.NUMBER, (number,))
+        yield Figure(*found.span(), value, frozenset(number.offers()), frozenset())
 
 
 _short = lru_cache(1 << 14)(_figures)
@@ -200,8 +219,14 @@ def _in_field(figure: Figure, number: Quantity, written: str, field: str, settin
     own_scale = next(filter(None, map(units.scale, reversed(named[1:]))), None)
     if scale := own_scale or setting.scale:
         keys.update(number.times(scale).offers())
-    if last == "cent" or (priced and setting.in_cents and number.step == 1):
+    in_cents = "cent" in named and "per" not in named
+    if in_cents or (priced and setting.in_cents and number.step == 1):
         keys.update(number.times(_CENT).offers())
+    if last == "micro":
+        keys.update(number.times(_MICRO).offers())
+    if in_cents and number.size:
+        # 1099 cents are not $1,099.
+        keys = keys - {number.key()} | {number._replace(unit=LOOSE).key()}
     own = _unit_in(field)
     # A loose unit may or may not be this number's, so the number stays good for any other.
     usual = [unit for word in vocabulary.USUAL_UNITS.get(last, "").split() for unit in units.units(word)]

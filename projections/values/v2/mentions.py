@@ -148,7 +148,9 @@ class Mention:
             elif label or word.stem not in links:
                 break
             start = word.start
-        return tuple(reversed(label[:_MOST_WORDS]))
+        earlier = [word.stem for word in self.words_before[-3 * _MOST_WORDS :] if word.start < start]
+        qualifiers = [*label[1:], *(earlier[-_MOST_WORDS:] if earlier[-1:] == ["and"] else ())]
+        return () if vocabulary.QUALIFYING.intersection(qualifiers) else tuple(reversed(label[:_MOST_WORDS]))
 
 
 class Answer:

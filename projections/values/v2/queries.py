@@ -18,6 +18,7 @@ from projections.values.v1.readings import (
     size_key,
     size_of,
 )
+from projections.values.v2 import vocabulary
 from projections.values.v2.documents import Document, Spot
 
 # From so many steps of its last place a size may be cut short, and "about" allows one part in so many.
@@ -26,12 +27,24 @@ _ABOUT = 6
 # These state a limit. It may be given as a round figure, and yet one of 300 is not "up to 400".
 _LIMIT = re.compile(r"\b(?:up to|at least|at most) [ *_~]*+\Z", re.ASCII | re.IGNORECASE)
 _NEAR_A_LIMIT = 20
+_DOWNWARD = re.compile(rf"(?:{vocabulary.DOWNWARD})[^0-9.;\n]{{0,16}}\Z", re.ASCII | re.IGNORECASE)
+# The second number of "+100 -37" counts what was taken away.
+_ADDED = re.compile(r"\+[0-9][0-9,]*+ \Z")
 
 
 class Match(NamedTuple):
     spot: Spot
     # What the value is a rounding of, in the value's own unit. None if it is the same.
     unrounded: Decimal | None = None
+
+
+def _with_other_sign(text: str, value: Value) -> list[Value]:
+    """The value as the evidence may hold it, where a word or an arrow stands for its sign."""
+    numbers = [each for each in value.readings if isinstance(each, Quantity)]
+    cue = _ADDED if numbers and numbers[0].negative else _DOWNWARD
+    if not numbers or not cue.search(text, max(0, value.start - 28), value.start):
+        return []
+    return [value._replace(readings=tuple(each._replace(negative=not each.negative) for each in numbers))]
 
 
 class Query:
@@ -41,10 +54,12 @@ class Query:
         self.number = first if isinstance(first, Quantity) else None
         self.money = bool(self.number and units.is_money(self.number.unit))
         self.percent = bool(self.number and self.number.unit == PERCENT)
-        self.keys = list(dict.fromkeys((*value.needs(), *(form.key() for form in signed_forms(text, value)))))
+        signed = [value, *_with_other_sign(text, value)]
+        forms = (form.key() for each in signed for form in signed_forms(text, each))
+        self.keys = list(dict.fromkeys((*value.needs(), *forms)))
         self._about = bool(self.number and step_of(text, value, self.number)[1])
         self._limit = _LIMIT.search(text, max(0, value.start - 16), value.start) is not None
-        self.ranges = rounding_ranges(text, value)
+        self.ranges = list(dict.fromkeys(span for each in signed for span in rounding_ranges(text, each)))
         if (
             self.number
             and self.number.unit == BYTES

@@ -25,7 +25,9 @@ _FOIL = re.compile(
 )
 _FORMER = re.compile(r"\b(?:previous|earlier|prior|former|usual) (?:[a-z]++ of )?\Z", re.ASCII)
 # What is named in such an opening clause does not own the rest of the sentence, unless a pronoun says so.
-_CONCESSION = re.compile(r"(?:Although|Though|Even though|While|Whereas) (?:[^,]|,[0-9])*+, ", re.ASCII)
+_ASIDE = re.compile(
+    r"(?:Although|Though|Even though|While|Whereas|After|Before) (?:[^,]|,[0-9])*+, ", re.ASCII
+)
 _FROM = re.compile(r"\b(?:from|between) \Z", re.ASCII | re.IGNORECASE)
 _UNTIL = re.compile(r" ?- ?| (?:and|to|through|until) ")
 _DATED = re.compile("|".join((r"\b(?:19|20)[0-9]{2}\b", *vocabulary.MONTHS)), re.ASCII | re.IGNORECASE)
@@ -205,7 +207,7 @@ class Scene:
         turn = max(
             (w.end for w in statement.words if w.stem in vocabulary.TURNS and w.end < span[0]), default=0
         )
-        if (clause := _CONCESSION.match(self.answer.text, statement.start, span[0])) and not any(
+        if (clause := _ASIDE.match(self.answer.text, statement.start, span[0])) and not any(
             word.stem in vocabulary.PRONOUNS
             for word in statement.words
             if clause.end() <= word.start < span[0]

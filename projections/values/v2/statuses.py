@@ -7,13 +7,18 @@ from projections.values.v2 import vocabulary
 from projections.values.v2.records import Cell
 from projections.values.v2.scene import MOST_ROWS, Name, Scene
 from projections.values.v2.statements import Statement
-from projections.values.v2.states import BEING, State
+from projections.values.v2.states import State
+from projections.values.v2.wording import BEING
 from projections.values.v2.words import parts, stems
 
 _ADVERBS = frozenset(stems("now already currently still successfully also fully marked"))
 _IS_NOW = re.compile(
     r"(?:\b(?:is|are|has|remains)(?: still| now| currently)?(?: in| at)?(?: the| a)?|:)[ *_`]++\Z", re.ASCII
 )
+# These say when or how something is done, and not how it stands.
+_A_VERB = re.compile(r"scheduled (?:to|for)\b|paid (?:by|with|using|via|from)\b", re.ASCII)
+# "1 is failed" is said of some of the rows.
+_OF_SOME = re.compile(r"(?<![^ (])[0-9]{1,2} (?:is|are) \Z")
 _CHANGES = frozenset(stems("will next when again"))
 _CARRIED_OUT = frozenset(stems("completed complete processed done finished"))
 _PAST = frozenset(stems("was were been"))
@@ -73,6 +78,9 @@ def _status(scene: Scene, statement: Statement, at: int, columns: list[str]) -> 
     held = [(cell, _GROUPS.get(stem)) for cell in cells for stem in _content(cell)]
     if agreeing := [cell for cell in cells if word.stem in stems(cell.text)]:
         return State(*span, agreeing[0], True)
+    text = statement.answer
+    if _A_VERB.match(text, word.start) or _OF_SOME.search(text, max(0, word.start - 8), word.start):
+        return None
     # "The cancellation has been completed" is said of the act that led to the status.
     stopped = (stem for cell in cells for stem in _content(cell) if stem in vocabulary.STOPPED)
     acts = tuple(stem.removesuffix("ed")[:6] for stem in stopped)

@@ -54,6 +54,11 @@ CHANGE = stem_set(
     " improved doubled halved"
 )
 
+# Beside a figure, these say what a minus sign does. Version 1 has the commoner words.
+DOWNWARD = r"[▼▾↓⬇📉🔻]|\b(?:dip(?:s|ped)?|slid(?:es?)?|sheds?|sank|plunged|tumbled|eased|is off)\b"
+# The words of a label after one of these are what the value leaves out or takes in: "the price before tax".
+QUALIFYING = stem_set("before after excluding including without plus less minus pre")
+
 # --- Spellings
 
 # Common words of languages that write 1.234,5.
@@ -66,6 +71,8 @@ DECIMAL_POINT = stem_set("the and is are your you of to with for was has it that
 EVERYDAY = (
     r"(?:52|fifty-two)[- ]weeks?|24[- ]?h(?:ours?|r)?(?= (?:change|high|low|volume|clock|format|time\b))"
     r"|(?:(?<=mid.)|(?<=low.)|(?<=high.)|(?<=upper.)|(?<=lower.))[1-9]0s"
+    r"|(?:50|100|200)-day(?= (?:moving )?average)"
+    r"|(?:utc|gmt)-[0-9]|(?:(?<=utc[-+])|(?<=gmt[-+]))[0-9]|(?:(?<=utc)|(?<=gmt))[-+][0-9]"
     r"|web3|(?:720|1080|1440)p|(?:one|two|three)-(?:way|stop|time)"
     r"|(?:k-12|http/(?:1\.[01]|[23])|(?<=vitamin )[a-k][0-9]{1,2})(?![-./]?\w)"
 )
@@ -93,13 +100,13 @@ DIMENSIONS = {
 }
 # What programs give a measure in when its field does not say.
 USUAL_UNITS = {
-    **dict.fromkeys(("distance", "length"), "metres"),
-    **dict.fromkeys(("duration", "elapsed", "latency"), "s ms"),
+    **dict.fromkeys(("distance", "length", "visibility"), "metres"),
+    **dict.fromkeys(("duration", "elapsed", "latency", "timeout", "ttl"), "s ms"),
 }
 MONEY_FIELDS = stem_set(
     "price cost fare fee amount total subtotal balance charge refund tax rate value payment paid due owed"
     " discount credit debit revenue income expense salary wage budget spend profit deposit premium rent tip"
-    " savings earnings proceeds funds winnings shipping surcharge penalty interest"
+    " net gross savings earnings proceeds funds winnings shipping surcharge penalty interest"
     " preis betrag prix montant precio importe"
 )
 # A unit after one of these is what the money is paid for: "price_kg".
@@ -116,7 +123,7 @@ NAMING_FIELDS = stem_set("id zip zipcode postcode postal phone sku isbn four pid
 # As the end of a field's name these are not units: "temp_min", "retry_d".
 NOT_UNITS = stem_set("min m g l d h w v degree cent foot mi gi ti ki pa ah pp try php")
 CURRENCY_FIELDS = stem_set("currency ccy waehrung währung devise moneda valuta")
-STATUS_FIELDS = stem_set("status state stage phase")
+STATUS_FIELDS = stem_set("status state stage phase conclusion")
 # These hold one of a few words too, which say nothing of how far a thing has come.
 RANK_FIELDS = stem_set("health priority severity")
 
@@ -135,7 +142,7 @@ NO_FLAGS = FUNCTION | stem_set(
 )
 IDIOMS = frozenset(("a lot",))
 NEGATIONS = stem_set(
-    "no not t never without lack lacks lacking neither nor non none cannot absence exclude excluding"
+    "no not nothing t never without lack lacks lacking neither nor non none cannot absence exclude excluding"
 )
 # After the thing that they deny: "backups are disabled".
 DENIALS = stem_set("unavailable disabled lacking absent missing prohibited")
@@ -146,6 +153,11 @@ SOUGHT = (
     r"(?:e|t?ing)?(?: (?:up|on|off|in|out))?(?: (?:for|to|of))?"
     r"|\b(?:recommend|suggest|advise|consider)(?: [a-z]++ing(?: up| on| off)?)?"
     r"|\b(?:ask|asked|asking|question|questions) (?:about|for)|\b(?:regarding|as for)"
+)
+# And these make it something to come, or what is not the case.
+UNSAID = (
+    r"\b(?:to be|being|rather than|instead of"
+    r"|(?:after|before|when) (?:it|they|(?:the|your) [a-z]++)(?: is| are|'s| has been| have been))"
 )
 AFFIRMING = stem_set("offer offering provide has have accept allow feature")
 # With one of these before it, or one of the next after it, a field is said to hold and is not merely named.
