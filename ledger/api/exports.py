@@ -1,5 +1,6 @@
 """The whole log as static files: writing them, and filling an empty store from them."""
 
+import logging
 from collections.abc import Iterable, Iterator
 
 from ledger.api.connection import Connection
@@ -12,7 +13,7 @@ from ledger.audit.export_files import files_at
 from ledger.audit.export_source import ExportSource
 from ledger.audit.trust import Trust, trust_from
 from ledger.audit.verification import Terms
-from ledger.errors import DamageError, InputError
+from ledger.errors import DamageError, InputError, StorageError
 from ledger.files import StrPath, name_of
 from ledger.log.entry import parse_entry
 from ledger.progress import Progress, halves
@@ -28,7 +29,11 @@ def export(connection: Connection, path: StrPath, progress: Progress | None) -> 
         if not isinstance(audit.contents, LogContents):
             assert audit.verification.failure
             raise DamageError(f"Nothing was exported. {audit.verification.failure.message}")
-        connection.await_standby()
+        try:
+            connection.await_standby()
+        except StorageError as error:
+            # A backup is needed most when the standby is down.
+            logging.getLogger("claimledger").warning("%s Do not publish this export yet.", error)
         return write_export(audit.contents, path, writing)
 
     return audited(connection.directory.path, Terms(Trust(), quick=True), write, progress=verifying)

@@ -11,9 +11,11 @@ from pydantic import WithJsonSchema
 from ledger.errors import ConflictError
 from ledger.redaction import subjects
 from ledger.redaction.finders import Finder
-from ledger.redaction.texts import Swap, Tokens
+from ledger.redaction.swaps import Swap, swapped
+from ledger.redaction.texts import Tokens
 from projections import exactjson
 from projections.events.base import Input, Model, Verdict
+from projections.events.conversation import ResultServed
 from projections.events.evidence import SourceBlocks, SourceCaptured
 from projections.events.quotes import Finding, QuoteSubmitted
 from projections.events.runs import HAPPENED, Label, RunLabelled, RunOpened
@@ -40,6 +42,9 @@ _KEPT = {
 }
 _TIES = ("replaces", "replaced_by", "overlaps")
 _RUN_ID = re.compile("[0-9a-f]{32}")
+_CLAIM_ID = re.compile("claim-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_PERIOD = re.compile(r'"period"\s*+:\s*+\{(?:[^{}]|\{[^{}]*+\})*+\}')
+_END = re.compile(r'"[12][0-9]{3}(?:-(?:Q[1-4]|[01][0-9](?:-[0-3][0-9](?:[T ][-+:.0-9Z]++)?)?))?"')
 _RUNS_REMEMBERED = 1024
 
 
@@ -58,6 +63,8 @@ class Redactor:
         changed = _with_texts(body, self.tokens(run).redacted, only_outside=True)
         if isinstance(body, RunOpened):
             changed = changed.model_copy(update={"name": body.name})
+        elif isinstance(body, ResultServed) and body.marks:
+            changed = changed.model_copy(update={"marks": _but_for_period(self.tokens(run), body.marks)})
         elif isinstance(body, SourceCaptured) and isinstance(before, SourceBlocks) and before.redacted:
             changed = changed.model_copy(update={"root": BlockTree(before).root().hex()})
         return body if changed == body else changed.model_copy(update={"redacted": True})
@@ -84,7 +91,7 @@ class Redactor:
         text = _judged_text(body)
         if not (swaps := tokens.swaps(text)):
             return verdict
-        own = {swap.token.strip('"'): text[swap.start : swap.end] for swap in swaps}
+        own = {swap.token.strip('\\"'): text[swap.start : swap.end] for swap in swaps}
         verdict = _with_texts(verdict, lambda each: TOKEN.sub(lambda t: own.get(t[0], t[0]), each), False)
         values: tuple[Finding, ...] = getattr(verdict, "values", ())
         placed = tuple(_placed(finding, text, swaps) for finding in values)
@@ -100,6 +107,16 @@ class Redactor:
 
     def _tokens(self, run: str) -> Tokens:
         return Tokens(hmac.digest(self._key, run.encode(), "sha256"), self._finders)
+
+
+def _but_for_period(tokens: Tokens, marks: str) -> str:
+    """With a token for one of its ends, none of the marks could be read."""
+    periods = [found.span() for found in _PERIOD.finditer(marks)]
+    ends = [found.span() for span in periods for found in _END.finditer(marks, *span)]
+    swaps = (
+        swap for swap in tokens.swaps(marks) if not any(a < swap.start and swap.end < b for a, b in ends)
+    )
+    return swapped(marks, swaps)
 
 
 def _judged_text(body: Input) -> str:
@@ -140,7 +157,7 @@ def _with_texts(model: M, change: Callable[[str], str], only_outside: bool) -> M
             return _with_texts(value, change, only_outside)
         if isinstance(value, tuple):
             return tuple(changed(each, is_text) for each in value)
-        return change(value) if is_text and type(value) is str else value
+        return change(value) if is_text and type(value) is str and not _CLAIM_ID.fullmatch(value) else value
 
     outside = _from_outside(type(model))
     return model.model_copy(

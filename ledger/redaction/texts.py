@@ -6,22 +6,14 @@ import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from ledger.redaction.finders import Finder, Hit
+from ledger.redaction.swaps import Swap, kept_as_json, swapped
 from projections.events.tokens import TOKEN
 
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)
-_OPENS_AS_JSON = re.compile(r'\s*+[\[{][\s\[{]*+["0-9-]')
 _MOST_REMEMBERED = 1000
 # A shorter value would be found where it does not stand.
 _SHORTEST_REMEMBERED = 6
-
-
-class Swap(NamedTuple):
-    start: int
-    end: int
-    token: str
 
 
 class Tokens:
@@ -43,14 +35,10 @@ class Tokens:
                 merged.append(hit)
             elif hit.end > (last := merged[-1]).end:
                 merged[-1] = Hit(last.start, hit.end, "value", text[last.start : hit.end])
-        return list(_quoted_in_json(text, [Swap(hit.start, hit.end, self._token(hit)) for hit in merged]))
+        return list(kept_as_json(text, [Swap(hit.start, hit.end, self._token(hit)) for hit in merged]))
 
     def redacted(self, text: str) -> str:
-        parts, at = list[str](), 0
-        for swap in self.swaps(text):
-            parts += text[at : swap.start], swap.token
-            at = swap.end
-        return "".join([*parts, text[at:]])
+        return swapped(text, self.swaps(text))
 
     def value_of(self, token: str) -> str | None:
         return hit.value if (hit := self._values.get(token)) else None
@@ -68,13 +56,15 @@ class Tokens:
         return self._digest("")
 
     def under(self, keys: Iterable[str], value: str) -> str:
-        """A whole value, as it would be redacted under any of these keys."""
+        """A value as redacted under any of these keys: whole or not at all, so that it can be looked for."""
         texts = (json.dumps({key: value}, ensure_ascii=False) for key in keys if not TOKEN.fullmatch(value))
         hits = (hit for text in texts for find in self._finders for hit in find(text))
         if kind := next((hit.kind for hit in hits if hit.kind in ("field", "secret")), None):
             self._remember([whole := Hit(0, len(value), kind, value)])
             return self._token(whole)
-        return self.redacted(value)
+        redacted = self.redacted(value)
+        in_part = redacted != value and not TOKEN.fullmatch(redacted)
+        return self._token(Hit(0, len(value), "value", value)) if in_part else redacted
 
     def _digest(self, value: str) -> str:
         return hmac.digest(self._key, value.encode("utf-8", "surrogatepass"), "sha256").hex()[:12]
@@ -106,17 +96,3 @@ class Tokens:
 def _order(hit: Hit) -> tuple[int, int, bool]:
     """An address under a named key is an address still, so that it has the same token in prose."""
     return hit.start, -hit.end, hit.kind == "field"
-
-
-def _quoted_in_json(text: str, swaps: list[Swap]) -> Iterator[Swap]:
-    """A token that takes the place of a number or an object must be a string, or the JSON is broken."""
-    if not swaps or not _OPENS_AS_JSON.match(text) or not text.rstrip().endswith(("}", "]")):
-        yield from swaps
-        return
-    strings = _STRING.finditer(text)
-    string = next(strings, None)
-    for swap in swaps:
-        while string and string.end() <= swap.start:
-            string = next(strings, None)
-        inside = string and string.start() < swap.start
-        yield swap if inside else swap._replace(token=f'"{swap.token}"')

@@ -15,6 +15,7 @@ from ledger.sources.formats import PLAIN, extract
 from ledger.sources.limits import CaptureLimits
 from projections.events.encoding import bytes_of
 from projections.events.evidence import Failure, Loss, SourceBlocks, SourceCaptured, Via
+from projections.events.tokens import TOKEN
 from projections.evidence.v1 import BlockTree
 
 _LOGIN_PATH = re.compile(r"/(?:log[-_]?[io]n|sign[-_]?[io]n|sso|oauth2?|authorize)(?:[/.]|$)", re.I)
@@ -41,6 +42,12 @@ def capture_url(url: str, limits: CaptureLimits | None = None) -> CaptureBodies:
     except ModuleNotFoundError:
         raise MissingExtraError("sources") from None
     limits = limits or CaptureLimits()
+    if TOKEN.search(url):
+        problem = (
+            "part of its address was redacted, so it was not fetched. Check the claim against a saved copy"
+        )
+        asked = {"via": Via.URL, "url": without_credentials(url)}
+        return _bodies(Extraction(limits.max_blocks), None, asked, Failure.BAD_URL, problem)
     got = download(url, limits)
     found = Extraction(limits.max_blocks, losses={got.loss} if got.loss else set())
     data = None if got.failure else bytes(got.data)

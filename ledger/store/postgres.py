@@ -1,5 +1,6 @@
 """A ledger in PostgreSQL: writers on many hosts share one log."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,8 @@ from ledger.store.views import VIEW_TABLES, Views, view_schema
 
 # How long a commit of unknown outcome waits for the server to come back.
 SETTLE_SECONDS = 30.0
+# How long one who writes nothing waits for a synchronous standby.
+STANDBY_SECONDS = 10.0
 # Release 1.0 and replicas send no notice of a commit, so a follower also looks this often.
 POLL_SECONDS = 0.25
 # The most connections that one open ledger holds.
@@ -25,7 +28,6 @@ _BEGIN_WRITING = (
     " LOCK TABLE stored_events IN EXCLUSIVE MODE; NOTIFY stored_events"
 )
 _BEGIN_AWAITING = "BEGIN"
-_CANCELLED = "The wait for the synchronous standby was cancelled, so the outcome is unknown"
 _LISTEN = "DO 'BEGIN IF NOT pg_is_in_recovery() THEN LISTEN stored_events; END IF; END'"
 _CREATION_LOCK = 0x636C61696D6C6564
 _VACUUM = (
@@ -81,7 +83,8 @@ class PostgresStore:
             if not replicated:
                 ends = f" It ends at event {session.last.position}." if session.last else ""
                 raise StorageError(
-                    f"{_CANCELLED}: the primary has the commit, and a failover may lose it.{ends}"
+                    "The wait for the synchronous standby was cancelled, so the outcome is unknown: the"
+                    f" primary has the commit, and a failover may lose it.{ends}"
                 )
 
     def create(self) -> None:
@@ -109,8 +112,19 @@ class PostgresStore:
     def await_standby(self, acknowledged: Callable[[], int]) -> None:
         # A commit whose wait was cancelled can be read, though no standby has it.
         with self._transaction(_BEGIN_AWAITING) as session:
-            if Tables(session).size() > acknowledged() and not session.commit():
-                raise StorageError(f"{_CANCELLED}: the primary has commits that a failover may lose.")
+            if Tables(session).size() <= acknowledged():
+                return
+            (limit := threading.Timer(STANDBY_SECONDS, session.connection.cancel_safe)).start()
+            try:
+                replicated = session.commit()
+            finally:
+                limit.cancel()
+                limit.join()
+        if not replicated:
+            raise StorageError(
+                "No synchronous standby has confirmed the latest commits, so their outcome is unknown: a"
+                " failover may lose them."
+            )
 
     def wait(self, size: int) -> None:
         # It listens only while it waits: a listener that stalls would fill the server's queue of notices.

@@ -9,7 +9,7 @@ import pytest
 
 import ledger
 from ledger import ConflictError, InputError, Ledger
-from tests.support.transcripts import export, model_span, root, save, says, user
+from tests.support.transcripts import calls, export, flagged, gives, model_span, root, save, says, user
 
 MIA = {"subject": "mia@example.org"}
 CHAT = {
@@ -102,3 +102,50 @@ def test_gathering_names_the_runs_that_mention_a_redacted_subject():
         assert ledger.gather(log, MIA["subject"], "mia.zip").mentions == (about,)
     with zipfile.ZipFile("mia.zip") as zipped:
         assert zipped.read("left-out.txt").decode().splitlines()[1:] == [about]
+
+
+@pytest.mark.parametrize("value", ["CUST-12345678", "Bob <bob@example.org>"])
+def test_a_label_that_is_only_partly_secret_is_found_by_its_whole_value(value):
+    with Ledger.open("log", create=True, redact=["emails", {"pattern": r"\b\d{8}\b"}]) as log:
+        log.run("theirs", labels={"subject": value})
+        log.run("other", labels={"subject": "CUST-87654321"})
+        assert names(log.runs(where={"subject": value})) == ["theirs"]
+
+
+def test_a_redacted_number_in_a_spans_messages_leaves_them_readable():
+    given = [
+        user("Balance?"),
+        calls("get", '{"user_id": 4711}'),
+        gives('{"balance": 77.25, "user_id": 4711}'),
+    ]
+    file = save(export(root(), model_span(2, given, [says("It is $99.10.")])))
+    with Ledger.open("log", create=True, redact=[{"key": "user_id"}]) as log:
+        assert flagged(log.import_files(file)) == ["$99.10"]
+        assert not list(log.search("4711"))
+
+
+def test_a_pattern_for_dates_leaves_the_period_that_a_result_marks():
+    period = {"from": "2030-03-01", "to": "2030-03-20", "grain": "day"}
+    marks = {"period": period, "absent": ["refunds"], "provenance": "file of 1984-02-11"}
+    with Ledger.open("log", create=True, redact=[{"pattern": r"\d{4}-\d{2}-\d{2}"}]) as log:
+        log.run("r").record("orders", {}, [{"total": 5}], marks=marks)
+        assert "declared-absent" in [each.code for each in log.run("r").answer("One order.").reasons]
+        assert not list(log.search("1984"))
+
+
+def test_claims_keep_their_ids_and_a_redacted_address_is_not_fetched():
+    with Ledger.open("log", create=True, redact=[{"pattern": r"\d+"}]) as log:
+        claim = log.claims.submit("The ferry is safe.", "https://example.invalid/news/2024/a.html")
+        assert "redacted" not in claim.id
+        (checked,) = log.claims.verify(claim)
+        assert "address was redacted" in checked.verification_notes
+
+
+def test_a_folder_of_claims_is_known_again_under_redaction():
+    with Ledger.open("first", create=True) as log:
+        log.claims.submit("Write to mia@example.org.", "https://example.invalid/a")
+        log.claims.export_folder("claims")
+    with Ledger.open("log", create=True, redact=["emails"]) as log:
+        log.claims.import_folder("claims")
+        size = log.size
+        assert (log.claims.import_folder("claims").updated, log.size) == (0, size)

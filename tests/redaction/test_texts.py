@@ -107,3 +107,38 @@ def test_json_stays_json_with_nothing_left_to_redact(value):
     assert "a" in json.loads(once)
     assert not re.search("mia@|4111111111111111|member 4417", once)
     assert redacted(once) == once
+
+
+NUMBERS = [12345678, -12345678, 0.12345678, 12345678.5, 12345678.12345678, 1.2345678e-30, "id 12345678", 84.5]
+documents = st.recursive(
+    st.sampled_from([*NUMBERS, 'say "x\\', "[1] 12345678."]),
+    lambda inner: (
+        st.lists(inner, min_size=1, max_size=3)
+        | st.fixed_dictionaries(
+            {"a": inner}, optional={"ssn": st.sampled_from([4711, {"x": [2]}]), "b": inner}
+        )
+        | st.builds(
+            lambda each, indent: json.dumps({"in": each}, indent=indent), inner, st.sampled_from([None, 1])
+        )
+    ),
+    max_leaves=6,
+)
+
+
+def leaves(value):
+    """Each, with the JSON within a string opened."""
+    if isinstance(value, str) and value.startswith("{"):
+        value = json.loads(value)
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return [leaf for key, each in items for leaf in (["<ssn>"] if key == "ssn" else leaves(each))]
+    return [value]
+
+
+@given(documents)
+def test_part_of_a_number_and_json_within_a_string_leave_every_level_readable(value):
+    tokens = Tokens(b"k", finders_of([{"pattern": r"\b\d{8}\b"}, {"key": "ssn"}], "redact"))
+    once = tokens.redacted(json.dumps([value]))
+    before, after = leaves([value]), leaves(json.loads(once))
+    assert "12345678" not in TOKEN.sub("", once) and len(before) == len(after)
+    assert [each == 84.5 for each in before] == [each == 84.5 for each in after]

@@ -84,9 +84,8 @@ def test_a_database_in_sql_ascii_holds_any_text(servers):
         lambda log: log.run("r").raise_versions(),
         lambda log: log.checkpoint(),
         lambda log: log.prove(1),
-        lambda log: log.export("out"),
     ],
-    ids=["label", "raise_versions", "checkpoint", "prove", "export"],
+    ids=["label", "raise_versions", "checkpoint", "prove"],
 )
 def test_a_commit_that_the_standby_lacks_is_neither_handed_out_nor_taken_for_done(servers, act):
     primary, standby = servers
@@ -103,7 +102,21 @@ def test_a_commit_that_the_standby_lacks_is_neither_handed_out_nor_taken_for_don
                 primary.admin(f"SELECT pg_cancel_backend({waiting_backend(primary)})")
                 with pytest.raises(StorageError, match="outcome is unknown"):
                     attempt.result(30)
-            assert not Path("out/checkpoint").exists()
         finally:
             standby.start()
         pool.submit(act, log).result(60)
+
+
+def test_a_reader_does_not_wait_for_ever_and_can_still_take_a_backup(servers, monkeypatch, caplog):
+    primary, standby = servers
+    monkeypatch.setattr("ledger.store.postgres.STANDBY_SECONDS", 0.5)
+    with Ledger.open("audit", create=True, database=primary.new_database()) as log:
+        log.run("r").message("user", "Hello")
+        Path("audit/checkpoint.seen").unlink()
+        standby.stop()
+        try:
+            with pytest.raises(StorageError, match="No synchronous standby has confirmed"):
+                log.checkpoint()
+            assert log.export("out").size == 3 and "Do not publish" in caplog.text
+        finally:
+            standby.start()

@@ -42,19 +42,21 @@ def import_folder(recorded: ClaimSet, path: StrPath) -> ClaimsImported:
     earlier = [event.body for event in events if isinstance(event.body, StatementImported | FileImported)]
     known = {_identity(body) for body in earlier}
     histories = {body.claim: body.history for body in earlier if isinstance(body, StatementImported)}
+
+    def is_new(body: StatementImported | FileImported) -> bool:
+        return tuple(each and recorded.run.as_recorded(each) for each in _identity(body)) not in known
+
     # A registry that comes without its folder takes no history away.
     offered = [
         each if each.history else each.model_copy(update={"history": histories.get(each.claim)})
         for each in folder.claims
     ]
     fresh = [
-        each
-        for each in offered
-        if each.claim not in claims or (claims[each.claim].imported and _identity(each) not in known)
+        each for each in offered if each.claim not in claims or (claims[each.claim].imported and is_new(each))
     ]
     # What an export of this run wrote itself is no news, and neither is a registry's bare timestamp.
     own = {source_path(url) for url in _latest_captures(recorded, events)} | (set() if fresh else {REGISTRY})
-    files = [each for each in folder.files if _identity(each) not in known and each.path not in own]
+    files = [each for each in folder.files if is_new(each) and each.path not in own]
     updated = sum(each.claim in claims for each in fresh)
     if not recorded.commit([*fresh, *files]):
         recorded.run.connection.await_standby()
