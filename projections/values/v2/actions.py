@@ -14,6 +14,7 @@ from projections.values.v2.words import parts, stem_set
 
 _TOOL_WORDS = {verb: stem_set(tools) for verbs, tools in vocabulary.ACTIONS.items() for verb in verbs.split()}
 _SPECIFIC = frozenset[str]().union(*_TOOL_WORDS.values())
+_ALSO = {verb: stem_set(tools) for verbs, tools in vocabulary.ALONG_THE_WAY.items() for verb in verbs.split()}
 _VERBS = "|".join([*_TOOL_WORDS, *vocabulary.ANY_ACTION.split()])
 _ADVERBS = r"(?:(?:now|just|already|also|successfully|gone ahead and) )*+"
 _WITH_OBJECT = "(?=[a-z]++ (?:it|them|the|your|you|an?)\\b)"
@@ -58,13 +59,14 @@ def deeds(answer: Answer, calls: Sequence[Call], told: Sequence[Source]) -> Iter
     def has(word: str, origin: Origin) -> bool:
         return any(source.origin is origin and word in source.text.lower() for source in told)
 
+    looked_up = {noun for source in told for noun in parts(source.tool)[-1:]}
     for claim in _CLAIM.finditer(answer.text) if answer.statements else ():
         statement, verb = answer.statement_at(claim.start()), claim["verb"].lower()
         if statement.code or _is_supposed(statement, claim.start()):
             continue
         if able := able_to(verb):
             yield Deed(*claim.span("verb"), _concerned(answer, statement, able), bool(claim["own"]))
-        elif _is_the_agents(claim, statement, has):
+        elif _is_the_agents(claim, statement, has, looked_up):
             yield Deed(*claim.span("verb"), None, bool(claim["own"]))
 
 
@@ -85,7 +87,7 @@ def _could_do(call: Call, verb: str) -> bool:
     # A tool that is named for one deed does not do another.
     return (
         verb not in _TOOL_WORDS
-        or bool(named & (_TOOL_WORDS[verb] | vocabulary.CHANGING))
+        or bool(named & (_TOOL_WORDS[verb] | _ALSO.get(verb, frozenset()) | vocabulary.CHANGING))
         or not changes
         or verb in call.source.text.lower()
     )
@@ -107,7 +109,9 @@ def _concerned(answer: Answer, statement: Statement, able: list[Source]) -> Sour
     return None
 
 
-def _is_the_agents(claim: re.Match[str], statement: Statement, has: Callable[[str, Origin], bool]) -> bool:
+def _is_the_agents(
+    claim: re.Match[str], statement: Statement, has: Callable[[str, Origin], bool], looked_up: set[str]
+) -> bool:
     """Whether it claims a deed in the world, and is no report of one that the evidence tells of."""
     verb = claim["verb"].lower()
     if verb in vocabulary.WRITING and statement.stems & vocabulary.IN_THE_REPLY:
@@ -119,4 +123,7 @@ def _is_the_agents(claim: re.Match[str], statement: Statement, has: Callable[[st
     spellings = ("cancelled", "canceled", "cancellation") if verb.startswith("cancel") else (verb,)
     if any(has(each, Origin.RESULT) for each in spellings):
         return False
-    return "successfully" in statement.stems or "your" in statement.stems or has(root, Origin.USER)
+    if "successfully" in statement.stems or has(root, Origin.USER):
+        return True
+    is_shown = any(noun in statement.stems or noun.startswith(root) for noun in looked_up)
+    return "your" in statement.stems and not (verb in vocabulary.ON_RECORD and is_shown)

@@ -110,8 +110,11 @@ class Comparisons:
     def _changes(self, mention: Mention, said: Cue) -> Iterator[Result]:
         """In "North fell 7% to $2,213": how that figure differs from the rows of North beside its own."""
         others = self._scene.answer.mentions_in(mention.statement)
-        at = others.index(mention) if mention.compares or Cue.CHANGE in said else None
-        beside = [] if at is None else others[max(0, at - 1) : at] + others[at + 1 : at + 2]
+        if not (mention.compares or Cue.CHANGE in said):
+            return
+        beside = [
+            each for pair in pairwise(others) if mention in pair for each in pair if each is not mention
+        ]
         stated = {Fraction(number.size) for each in beside if (number := each.query.number)}
         for column, terms in self._terms.items():
             for cells in self._groups(mention, column) if stated & self._sizes[column] else ():

@@ -21,6 +21,7 @@ _ALL = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _ENDS = re.compile(r"[ *]*+(?:[.:!\n]|\Z|in total|total)")
+_ON_A_DAY = re.compile("On [A-Z0-9]|(?:This|Next) (?:week|month)")
 _QUANTITY = re.compile("[0-9]{1,6}")
 # A list under such a name is of whatever its tool gives.
 _UNNAMED = frozenset(("", "data", "result", "item", "record", "row", "entry", "value", "hit"))
@@ -103,7 +104,8 @@ def counts(lists: Lists, mention: Mention) -> list[Count]:
         ]
         if not wanted:
             found.append(Count(document, record, "", len(rows)))
-            found += [Count(document, record, "the quantities of", each.pieces)] if each.pieces else []
+            if mention.noun[noun] in vocabulary.PIECES and each.pieces:
+                found.append(Count(document, record, "the quantities of", each.pieces))
         elif all(word in kinds for word in wanted):
             size = sum(row.issuperset(wanted) for row in each.rows)
             found.append(Count(document, record, " ".join(wanted), size))
@@ -136,10 +138,17 @@ def is_of_all(mention: Mention, found: list[Count], said: list[Match]) -> bool:
         return False
     if not _ALL.search(statement.answer, max(0, value.start - 40), value.start):
         return False
-    # The noun may open with a word of the number itself, as that of "2 million orders" does.
+    if number.size > sum(count.size for count in found):
+        return True
+    # A day narrows it, and so does a word after the list's own noun: "2 invoices outstanding".
+    if not statement.stems.isdisjoint(vocabulary.RELATIVE_DAYS) or _ON_A_DAY.match(statement.text):
+        return False
+    own = {
+        part for count in found for part in (*parts(count.record.name), *parts(count.document.source.tool))
+    }
     words = mention.words_after[: len(mention.noun)]
-    end = max((word.end for word in words if word.stem in mention.noun), default=value.end)
-    return number.size > sum(count.size for count in found) or bool(_ENDS.match(statement.answer, end))
+    end = max((word.end for word in words if word.stem in own), default=value.end)
+    return bool(_ENDS.match(statement.answer, end))
 
 
 def _gives_a_count(match: Match, mention: Mention) -> bool:

@@ -19,6 +19,12 @@ class Named(IntEnum):
 class Fields:
     def __init__(self, scene: Scene) -> None:
         self._parts = {column: _parts(cells[0].field) for column, cells in scene.columns.items()}
+        # What a field such as `price_per_night` holds, which is no number of nights.
+        self._rates = {
+            column: named[: named.index("per")]
+            for column, cells in scene.columns.items()
+            if "per" in (named := parts(cells[0].field))
+        }
         self._columns: dict[str, list[str]] = {}
         for column, named in self._parts.items():
             for part in named:
@@ -33,6 +39,8 @@ class Fields:
         for column in dict.fromkeys(
             c for each in meant for part in sorted(each) for c in self._columns[part]
         ):
+            if head_first and column in self._rates and meant[0].isdisjoint(self._rates[column]):
+                continue
             own = self._parts[column]
             covers = [not each.isdisjoint(own) for each in meant]
             if not (covers[0] if head_first else covers[-1]):

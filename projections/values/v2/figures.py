@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from projections.events.quotes import ValueKind
@@ -41,7 +42,7 @@ _NUMBERED_UNIT = re.compile(r"_[0-9]++[a-z]++\Z")
 _KEY = re.compile(r"(?=.{1,64}_|.{0,64}[a-z][A-Z0-9])[A-Za-z][A-Za-z0-9_]{2,63}")
 _IN_KEY = re.compile(
     r"(?<![0-9])(?P<count>[1-9][0-9]{0,2})_?(?P<unit>[hd]|hr|wk|yr|(?i:(?:min|minute|hour|day|week|month|year)s?))"
-    r"(?![a-z0-9])|(?<![A-Za-z0-9])p(?P<rank>50|75|90|95|99)(?![A-Za-z0-9])",
+    r"(?![a-z0-9])",
     re.ASCII,
 )
 _MICRO = Decimal("0.000001")
@@ -184,14 +185,13 @@ def _figures(text: str, field: str, literal: bool, setting: Setting) -> tuple[Fi
 
 
 def _in_key(key: str) -> Iterator[Figure]:
-    """The period of `revenue_30d`, and the percentile of `p95_ms`."""
+    """The period of `revenue_30d`. It supports that length of time, and no bare 30."""
     for found in _IN_KEY.finditer(key):
-        group = "count" if found["count"] else "rank"
-        number = Quantity(Decimal(found[group]), Decimal(1))
-        for unit in units.units((found["unit"] or "").lower())[:1]:
-            number = number.times(unit.factor)._replace(unit=unit.dimension, factor=unit.factor)
-        value = Value(*found.span(), ValueKind.MEASURE if found["unit"] else ValueKind.NUMBER, (number,))
-        yield Figure(*found.span(), value, frozenset(number.offers()), frozenset())
+        unit, *_ = units.units(found["unit"].lower())
+        number = Quantity(Decimal(found["count"]), Decimal(1)).times(unit.factor)
+        number = number._replace(unit=unit.dimension, factor=unit.factor)
+        value = Value(*found.span(), ValueKind.MEASURE, (number,))
+        yield Figure(*found.span(), value, frozenset([number.key()]), frozenset())
 
 
 _short = lru_cache(1 << 14)(_figures)
@@ -219,7 +219,7 @@ def _in_field(figure: Figure, number: Quantity, written: str, field: str, settin
     own_scale = next(filter(None, map(units.scale, reversed(named[1:]))), None)
     if scale := own_scale or setting.scale:
         keys.update(number.times(scale).offers())
-    in_cents = "cent" in named and "per" not in named
+    in_cents = "cent" in named and ("per", "cent") not in pairwise(named)
     if in_cents or (priced and setting.in_cents and number.step == 1):
         keys.update(number.times(_CENT).offers())
     if last == "micro":
@@ -229,10 +229,11 @@ def _in_field(figure: Figure, number: Quantity, written: str, field: str, settin
         keys = keys - {number.key()} | {number._replace(unit=LOOSE).key()}
     own = _unit_in(field)
     # A loose unit may or may not be this number's, so the number stays good for any other.
+    may_be_unit = "per" not in named and (
+        len(named) > 1 or (last in vocabulary.CALENDAR and field.endswith("s"))
+    )
     usual = [unit for word in vocabulary.USUAL_UNITS.get(last, "").split() for unit in units.units(word)]
-    for unit in (
-        own or setting.unit or usual or (units.units(last) if len(named) > 1 and "per" not in named else ())
-    ):
+    for unit in own or setting.unit or usual or (units.units(last) if may_be_unit else ()):
         keys.update(number.times(unit.factor)._replace(unit=unit.dimension, factor=unit.factor).offers())
     sure = own or (setting.unit if last in ("value", "amount", "quantity") else ())
     currencies = frozenset(unit.dimension for unit in sure if units.is_money(unit.dimension))

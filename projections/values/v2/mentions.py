@@ -38,6 +38,8 @@ _EXAMPLE = re.compile(r"(?i:e\.g|example|instance|such as|like|format|z\. ?b|exe
 _GAP_BEFORE = re.compile(rf"{vocabulary.GAP_BEFORE}[ *~]++\Z", re.ASCII | re.IGNORECASE)
 _GAP_AFTER = re.compile(vocabulary.GAP_AFTER, re.ASCII | re.IGNORECASE)
 _PASSIVE = re.compile(r"[ *]++(?:(?:has|have) been|was|were|is|are) ([a-z]+ed)\b", re.ASCII)
+# The "day" of "a 3-day rental".
+_OF_A_VALUE = re.compile("(?<=[0-9]-)")
 _MOST_WORDS = 3
 # After other counts, as in "two doors, a window and a pair of lamps", these are counts too.
 _UNNUMBERED = re.compile(r"(?:(?<=, )|(?<= and ))(?:an? pair of|an?)(?= [a-z])", re.ASCII)
@@ -143,13 +145,15 @@ class Mention:
         for word in reversed(self.words_before[-3 * _MOST_WORDS :]):
             if not (_JOINED if label else _LABELLED).fullmatch(answer, word.end, start):
                 break
+            if label and _OF_A_VALUE.match(answer, word.start):
+                break
             if word.stem not in vocabulary.FUNCTION and (label or word.stem not in links):
                 label.append(word.stem)
             elif label or word.stem not in links:
                 break
             start = word.start
         earlier = [word.stem for word in self.words_before[-3 * _MOST_WORDS :] if word.start < start]
-        qualifiers = [*label[1:], *(earlier[-_MOST_WORDS:] if earlier[-1:] == ["and"] else ())]
+        qualifiers = [*label[1:_MOST_WORDS], *(earlier[-_MOST_WORDS:] if earlier[-1:] == ["and"] else ())]
         return () if vocabulary.QUALIFYING.intersection(qualifiers) else tuple(reversed(label[:_MOST_WORDS]))
 
 

@@ -27,7 +27,7 @@ _ABOUT = 6
 # These state a limit. It may be given as a round figure, and yet one of 300 is not "up to 400".
 _LIMIT = re.compile(r"\b(?:up to|at least|at most) [ *_~]*+\Z", re.ASCII | re.IGNORECASE)
 _NEAR_A_LIMIT = 20
-_DOWNWARD = re.compile(rf"(?:{vocabulary.DOWNWARD})[^0-9.;\n]{{0,16}}\Z", re.ASCII | re.IGNORECASE)
+_DOWNWARD = re.compile(rf"(?:{vocabulary.DOWNWARD})(?: by| about| nearly)?[ *]*+\Z", re.ASCII | re.IGNORECASE)
 # The second number of "+100 -37" counts what was taken away.
 _ADDED = re.compile(r"\+[0-9][0-9,]*+ \Z")
 
@@ -57,6 +57,9 @@ class Query:
         signed = [value, *_with_other_sign(text, value)]
         forms = (form.key() for each in signed for form in signed_forms(text, each))
         self.keys = list(dict.fromkeys((*value.needs(), *forms)))
+        if self.money and self.number and self.number.factor < 1:
+            # 19 cents are the 0.19 of a price.
+            self.keys.append(Quantity(self.number.size, self.number.step).key())
         self._about = bool(self.number and step_of(text, value, self.number)[1])
         self._limit = _LIMIT.search(text, max(0, value.start - 16), value.start) is not None
         self.ranges = list(dict.fromkeys(span for each in signed for span in rounding_ranges(text, each)))

@@ -23,10 +23,11 @@ _PAUSE = re.compile(r"[,;—]|:(?![0-9])| - ")
 _FOIL = re.compile(
     r"\b(?:unlike|than|compared (?:to|with)|instead of|except|besides) (?:the |your )?\Z", re.I | re.A
 )
-_FORMER = re.compile(r"\b(?:previous|earlier|prior|former|usual) (?:[a-z]++ of )?\Z", re.ASCII)
-# What is named in such an opening clause does not own the rest of the sentence, unless a pronoun says so.
+_FORMER = re.compile(r"\b(?:usual |(?:previous|earlier|prior|former) (?:[a-z]++ of )?)\Z", re.ASCII)
+# What is named in such an opening clause does not own what is said next, unless a pronoun says so.
 _ASIDE = re.compile(
-    r"(?:Although|Though|Even though|While|Whereas|After|Before) (?:[^,]|,[0-9])*+, ", re.ASCII
+    r"(?:Although|Though|Even though|While|Whereas|After|Before) (?:[^,]|,[0-9])*+, (?=you|I |we |there )",
+    re.ASCII,
 )
 _FROM = re.compile(r"\b(?:from|between) \Z", re.ASCII | re.IGNORECASE)
 _UNTIL = re.compile(r" ?- ?| (?:and|to|through|until) ")

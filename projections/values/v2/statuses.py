@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from projections.values.v2 import vocabulary
 from projections.values.v2.records import Cell
@@ -15,10 +16,12 @@ _ADVERBS = frozenset(stems("now already currently still successfully also fully 
 _IS_NOW = re.compile(
     r"(?:\b(?:is|are|has|remains)(?: still| now| currently)?(?: in| at)?(?: the| a)?|:)[ *_`]++\Z", re.ASCII
 )
-# These say when or how something is done, and not how it stands.
-_A_VERB = re.compile(r"scheduled (?:to|for)\b|paid (?:by|with|using|via|from)\b", re.ASCII)
+# It says when something is to be done, and not how it stands.
+_SCHEDULED = re.compile(r"scheduled (?:to|for)\b", re.ASCII)
+_JOINING = frozenset(stems("and but because so while since"))
 # "1 is failed" is said of some of the rows.
 _OF_SOME = re.compile(r"(?<![^ (])[0-9]{1,2} (?:is|are) \Z")
+_MOST_BESIDE = 30
 _CHANGES = frozenset(stems("will next when again"))
 _CARRIED_OUT = frozenset(stems("completed complete processed done finished"))
 _PAST = frozenset(stems("was were been"))
@@ -78,8 +81,7 @@ def _status(scene: Scene, statement: Statement, at: int, columns: list[str]) -> 
     held = [(cell, _GROUPS.get(stem)) for cell in cells for stem in _content(cell)]
     if agreeing := [cell for cell in cells if word.stem in stems(cell.text)]:
         return State(*span, agreeing[0], True)
-    text = statement.answer
-    if _A_VERB.match(text, word.start) or _OF_SOME.search(text, max(0, word.start - 8), word.start):
+    if not cells or _is_of_something_else(scene, statement, at, cells):
         return None
     # "The cancellation has been completed" is said of the act that led to the status.
     stopped = (stem for cell in cells for stem in _content(cell) if stem in vocabulary.STOPPED)
@@ -95,11 +97,35 @@ def _status(scene: Scene, statement: Statement, at: int, columns: list[str]) -> 
     return State(*span, cells[0], False)
 
 
+def _is_of_something_else(scene: Scene, statement: Statement, at: int, cells: list[Cell]) -> bool:
+    """Whether the word is no rival to these statuses: "It is cancelled, and the refund is pending"."""
+    word, text = statement.words[at], statement.answer
+    held, own = {stem for cell in cells for stem in _content(cell)}, _nouns_for(scene, cells[0])
+    if _OF_SOME.search(text, max(0, word.start - 8), word.start):
+        return True
+    if _SCHEDULED.match(text, word.start):
+        return held.isdisjoint(vocabulary.STOPPED)
+    if word.stem in vocabulary.PAYING and (held | own).isdisjoint(vocabulary.PAYING | vocabulary.PAYABLE):
+        return True
+    if word.stem in vocabulary.SETBACKS and held <= vocabulary.LIVE:
+        return True
+    earlier = (each.stem for each in reversed(statement.words[:at]))
+    if not (vocabulary.PAYABLE | vocabulary.DEALINGS).isdisjoint(
+        set(takewhile(lambda stem: stem not in _JOINING, earlier)) - own
+    ):
+        return True
+    beside = (other for cell in cells[:_MOST_BESIDE] for other in cell.record.cells[:_MOST_BESIDE])
+    return any(other.field and stems(other.text) == (word.stem,) for other in beside)
+
+
+def _nouns_for(scene: Scene, cell: Cell) -> set[str]:
+    nouns = (scene.document_of(cell).source.tool, cell.column, cell.record.cells[0].field)
+    return {part for noun in nouns for part in parts(noun)} - vocabulary.STATUS_FIELDS
+
+
 def _is_spoken_of(scene: Scene, cell: Cell, statement: Statement) -> bool:
     """Whether the statement has the noun for the one record that there is: "your order" for `get_order`."""
-    nouns = (scene.document_of(cell).source.tool, cell.column, cell.record.cells[0].field)
-    own = {part for noun in nouns for part in parts(noun)} - vocabulary.STATUS_FIELDS
-    return not statement.stems.isdisjoint(own - vocabulary.READING - vocabulary.FUNCTION)
+    return not statement.stems.isdisjoint(_nouns_for(scene, cell) - vocabulary.READING - vocabulary.FUNCTION)
 
 
 def _may_follow(said: frozenset[str], held: frozenset[str]) -> bool:

@@ -73,6 +73,7 @@ EVERYDAY = (
     r"|(?:(?<=mid.)|(?<=low.)|(?<=high.)|(?<=upper.)|(?<=lower.))[1-9]0s"
     r"|(?:50|100|200)-day(?= (?:moving )?average)"
     r"|(?:utc|gmt)-[0-9]|(?:(?<=utc[-+])|(?<=gmt[-+]))[0-9]|(?:(?<=utc)|(?<=gmt))[-+][0-9]"
+    r"|(?:50|75|90|95|99)th(?=[- ]percentile)|(?:[1-9]br|bd|beds?)/[1-9](?![0-9])"
     r"|web3|(?:720|1080|1440)p|(?:one|two|three)-(?:way|stop|time)"
     r"|(?:k-12|http/(?:1\.[01]|[23])|(?<=vitamin )[a-k][0-9]{1,2})(?![-./]?\w)"
 )
@@ -117,6 +118,8 @@ SPEEDS = stem_set("speed wind gust velocity")
 ANY_FIELD = stem_set("value val text content data result name key label detail info")
 # Over the first column, these say that each row is a field.
 SIDEWAYS = stem_set("spec specification feature attribute property field metric measure parameter criteria")
+# These count a list's pieces as well as its rows.
+PIECES = stem_set("item product unit")
 COUNT_FIELDS = stem_set("count quantity qty number num")
 # Under these a number names something, and is no amount or measure.
 NAMING_FIELDS = stem_set("id zip zipcode postcode postal phone sku isbn four pid port version release")
@@ -156,7 +159,7 @@ SOUGHT = (
 )
 # And these make it something to come, or what is not the case.
 UNSAID = (
-    r"\b(?:to be|being|rather than|instead of"
+    r"\b(?:to be|being|rather than|instead of|next|earliest|nearest"
     r"|(?:after|before|when) (?:it|they|(?:the|your) [a-z]++)(?: is| are|'s| has been| have been))"
 )
 AFFIRMING = stem_set("offer offering provide has have accept allow feature")
@@ -189,6 +192,12 @@ DONE = stem_set(
 STOPPED = stem_set(
     "cancelled canceled voided rejected declined denied failed failure expired suspended terminated inactive"
 )
+# These are statuses only of what is paid, and the next befall a thing that stays active.
+PAYING = stem_set("paid unpaid overdue")
+SETBACKS = stem_set("declined denied rejected failed")
+PAYABLE = stem_set("payment invoice bill charge refund payout transaction")
+# What is done about a thing has a status of its own.
+DEALINGS = stem_set("request cancellation creation submission check")
 NOT_YET = stem_set("not t never will can cannot may to be once when after before only")
 
 # --- The calendar
@@ -197,6 +206,7 @@ CALENDAR = stem_set("second minute hour day week month year")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = stems("january february march april may june july august september october november december")
 DAY_GROUPS = {"weekday": WEEKDAYS[:5], "weekend": WEEKDAYS[5:], "daily": WEEKDAYS, "everyday": WEEKDAYS}
+RELATIVE_DAYS = stem_set("today tonight tomorrow yesterday")
 # A timetable with one of these has exceptions that the sentence does not spell out.
 VARYING = stem_set("except extended extending vary varying varies most some certain shorter longer later")
 # How many of a shorter period make each of these, or of it make a longer one.
@@ -224,6 +234,20 @@ ACTIONS = {
     "deployed published pushed committed merged": "deploy publish push commit merge release post git",
     "restarted rebooted": "restart reboot start reset rollout",
 }
+# A tool with one of these words does the deed as well, though it is not named for it.
+ALONG_THE_WAY = {
+    "sent": "transfer pay payment refund invitation reset ticket",
+    "emailed": "invitation reset",
+    "transferred": "payment",
+    "escalated forwarded": "ticket case incident",
+    "deployed": "deployment",
+    "scheduled": "pay payment",
+    "rescheduled": "move",
+}
+# That a record of the thing exists is enough to say that these have been done.
+ON_RECORD = stem_set(
+    "created placed submitted filed booked reserved scheduled issued processed registered assigned"
+)
 # Any tool that changes something can have done these, if only along the way.
 ANY_ACTION = (
     "updated changed modified created added removed saved submitted processed issued refunded credited"

@@ -13,7 +13,9 @@ BEING = frozenset(stems("is are was were been be remains remain status state as"
 
 _SHORT_ITEM = 4
 _CLAUSE_END = re.compile(r"[;:()—]| - ")
-_OWN_CLAUSE = re.compile(r", (?:and (?:the|your)|(?:and )?(?:it|they|you|we|there))\b", re.ASCII)
+_OWN_CLAUSE = re.compile(
+    r", (?:and (?:the|your)|(?:and )?(?:it|they|you|we|there|I))\b|,? (?:so|because|since)\b", re.ASCII
+)
 _COPULAS = frozenset(stems("is are isn aren was were"))
 _SUBJECTS = frozenset(stems("it they there we you which"))
 _ANSWERS = vocabulary.TRUE | vocabulary.FALSE | {"none", "not"}
@@ -83,8 +85,14 @@ def affirms(statement: Statement, first: int, last: int) -> bool:
         or _CROSSED.search(text, max(statement.start, start - 8), start)
     ):
         return False
+    # "It is locked and the PIN is not set" has said all that it says of being locked.
+    is_predicate = first > 0 and words[first - 1].stem in _COPULAS and words[0].stem not in _COPULAS
     for at, stem in enumerate(after):
-        if stem in vocabulary.TURNS | vocabulary.AFFIRMING | _SUBJECTS:
+        if stem in vocabulary.TURNS | vocabulary.AFFIRMING | _SUBJECTS or _OWN_CLAUSE.match(
+            text, words[last + at - 1].end
+        ):
+            break
+        if is_predicate and (stem == "and" or text.startswith(",", words[last + at - 1].end)):
             break
         if _new_clause(text, words[last - 1 : last + at + 1]):
             break

@@ -34,3 +34,7 @@ def test_a_figure_that_follows_passes_and_one_beside_it_does_not(result, answer,
         return served(result).user("We are 14 people.").flags(answer.format(value))
 
     assert (flags(right), flags(wrong)) == ([], [wrong])
+
+
+def test_a_change_on_the_line_that_closes_a_fence_is_checked():
+    assert served(SALES).flags("```\nNorth\n``` It rose by $9,137.") == ["$9,137"]
