@@ -141,7 +141,9 @@ class Ledger:
 
     def checkpoint(self) -> str:
         """The latest signed checkpoint. Kept elsewhere, it shows later whether the log was cut back."""
-        return records.checkpoint(self._connection)
+        note = records.checkpoint(self._connection)
+        self._connection.await_standby()
+        return note
 
     # Runs and what is recorded in them
 

@@ -167,7 +167,6 @@ def checkpoint(connection: Connection) -> str:
         note = Tables(session).checkpoint()
     if note is None:
         raise DamageError("The ledger has no checkpoint. Run verify.")
-    connection.await_standby()
     return note.decode(errors="replace")
 
 

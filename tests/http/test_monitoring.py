@@ -1,10 +1,13 @@
 import json
 import queue
+import sqlite3
 import subprocess
 import sys
 from base64 import b64encode
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from standardwebhooks import Webhook as Verifier
@@ -118,3 +121,12 @@ def test_no_optional_member_has_a_default_which_generators_would_take_for_a_prom
             if name not in schema.get("required", ())
         ]
         assert not any("default" in each for each in optional)
+
+
+def test_a_ledger_without_its_checkpoint_is_not_healthy(log):
+    with served(log) as server:
+        assert httpx.get(f"{server.url}/health", trust_env=False).json() == {"ok": True}
+        with closing(sqlite3.connect(log.path / "ledger.db")) as database, database:
+            database.execute("DELETE FROM checkpoint")
+        answer = httpx.get(f"{server.url}/health", trust_env=False)
+    assert answer.status_code >= 500

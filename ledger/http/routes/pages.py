@@ -8,6 +8,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse, Response
 from typing_extensions import TypedDict
 
+from ledger.api import records
+from ledger.api.ledger import connection_of
 from ledger.audit.selection import Selection
 from ledger.explain.periods import Dates, parse_where
 from ledger.http.access import ANY_TOKEN, BROWSERS, EVERYONE
@@ -27,7 +29,8 @@ class Health(TypedDict):
 @router.get("/health", dependencies=EVERYONE)
 def health(visit: Visit) -> Health:
     """Say whether the ledger can be read. It tells nothing of what is in it."""
-    found = Health(ok=visit.log.size > 0)
+    # Nothing is handed out, so it does not wait for a standby as `Ledger.checkpoint` does.
+    found = Health(ok=bool(records.checkpoint(connection_of(visit.log))))
     if vouchers := visit.request.app.state.service.vouchers:
         found["vouched"] = all(each.working() for each in vouchers)
     return found
