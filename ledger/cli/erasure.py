@@ -71,12 +71,13 @@ def erase(
             return
         _confirm(log, runs, yes)
         erased = log.erase_many(runs, reason, by=by, wait=wait)
-        signed = log.certificate(erased) if certificate or as_json else None
+        as_report = not run or len(run) > 1
+        signed = log.certificate(erased) if certificate or (as_report and as_json) else None
         if certificate and signed:
             write_disclosure(connection_of(log), certificate, document_bytes(signed))
         if not erased[0].physical:
             warn('PostgreSQL keeps deleted bytes for a time. See "Erasing" in docs/reference/operations.md.')
-        if not run or len(run) > 1:
+        if as_report:
             ids = tuple(each.run for each in erased)
             _print_report(log, replace(plan, dry_run=False, erased=ids, certificate=signed), as_json)
             return

@@ -125,7 +125,11 @@ class StoredHistory:
         return event_of(row, entry)
 
 
-def labels_of(session: Session, run: RunRow) -> dict[str, list[str]]:
-    """An erased run has none."""
+def labelling_of(session: Session, run: RunRow) -> list[Event[Body]]:
+    """The events that label a run. An erased run has none."""
     history = StoredHistory(run, lambda: session)
-    return labels_among(history.events([RunLabelled.TYPE])) if run.erased is None else {}
+    return list(history.events([RunLabelled.TYPE])) if run.erased is None else []
+
+
+def labels_of(session: Session, run: RunRow) -> dict[str, list[str]]:
+    return labels_among(labelling_of(session, run))

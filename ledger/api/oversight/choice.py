@@ -8,12 +8,12 @@ from typing import NamedTuple
 from ledger.api import records
 from ledger.api.connection import Connection
 from ledger.explain.periods import TOLD, Dates, Where, happened
-from ledger.store.history import StoredHistory, entry_of, labels_of, listed_row
-from ledger.store.redacted_labels import Hidden, hidden_in, runs_with
+from ledger.store.history import StoredHistory, entry_of, labelling_of, labels_of, listed_row
+from ledger.store.redacted_labels import hidden_in, runs_with
 from ledger.store.tables import Session, Tables
 from ledger.store.views import RunRow, Tagger, Views, label_tag
 from projections.events.reviews import ReviewRecorded
-from projections.events.runs import RunLabelled
+from projections.events.runs import RunLabelled, labels_among
 
 # They come after the fact, and do not make a run younger.
 _REMARKS = {ReviewRecorded.TYPE, RunLabelled.TYPE}
@@ -38,10 +38,11 @@ def chosen(connection: Connection, where: Where, *, surely: bool = False, after:
 
 def fits(connection: Connection, where: Where, row: RunRow, session: Session) -> bool:
     """The same choice, for runs that are met one by one."""
-    labels = labels_of(session, row) if where.labels else {}
+    labelling = labelling_of(session, row) if where.labels else []
+    labels = labels_among(labelling)
     for key, value in where.pairs:
         if value not in labels.get(key, ()) and not runs_with(
-            connection.directory.path, key, value, {row.id: _hidden(session, row, key)}
+            connection.directory.path, key, value, {row.id: hidden_in(labelling, key)}
         ):
             return False
     return _is_within(where, row, session)
@@ -88,12 +89,7 @@ def _labelled(connection: Connection, where: Where, surely: bool, session: Sessi
     for key, value in where.pairs:
         plain = {found.run for found in views.find(label_tag(tag, key, value))}
         hidden = {found.run for found in views.find(label_tag(tag, key, None))} - plain
-        held = {row.id: _hidden(session, row, key) for row in map(views.run, hidden) if row}
+        held = {row.id: hidden_in(labelling_of(session, row), key) for row in map(views.run, hidden) if row}
         each_label.append(plain | runs_with(connection.directory.path, key, value, held, surely=surely))
     rows = filter(None, map(views.run, set.intersection(*each_label)))
     return sorted(rows, key=lambda row: row.first)
-
-
-def _hidden(session: Session, row: RunRow, key: str) -> list[Hidden]:
-    labelled = StoredHistory(row, lambda: session).events([RunLabelled.TYPE]) if row.erased is None else ()
-    return hidden_in(labelled, key)

@@ -1,6 +1,6 @@
 """Erasing by label, by age or by name, and passing over the runs that must stay."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -69,10 +69,8 @@ def erase_where(
             due.update({each.id: each for each in family})
             overlapping.update(twins.overlapping)
 
-    ids = {row.id for row in named or ()}
-    for row in choice.chosen(connection, where, surely=True):
-        if named is None or row.id in ids:
-            connection.read(partial(weigh, row))
+    for row in _chosen(connection, where, named):
+        connection.read(partial(weigh, row))
     erased = [] if dry_run else erasure.erase(connection, list(due.values()), reason, by, wait)
     others = tuple(sorted(overlapping - due.keys()))
     return ErasureReport(
@@ -84,6 +82,14 @@ def erase_where(
         choice.lacking(connection, where),
         certificate(connection, erased),
     )
+
+
+def _chosen(connection: Connection, where: Where, named: Sequence[RunRow] | None) -> Iterable[RunRow]:
+    """In the order opened. Runs that are only named are found without a walk over the rest."""
+    by_id = {row.id: row for row in named or ()}
+    if named is not None and not where:
+        return sorted(by_id.values(), key=lambda row: row.first)
+    return (row for row in choice.chosen(connection, where, surely=True) if named is None or row.id in by_id)
 
 
 def certificate(connection: Connection, erased: list[erasure.Erasure]) -> dict[str, Any] | None:
